@@ -1,0 +1,4 @@
+//! x
+fn main() {
+    shaderc::Compiler::new().unwrap();
+}

@@ -1,0 +1,6 @@
+//! Draws up to billions of boxes and voxels, exactly, on hand-written Vulkan.
+
+pub mod scene;
+
+pub use glam;
+pub use scene::{Bounds, Boxes, Camera, Color, Layer, Look};

@@ -1,0 +1,58 @@
+//! Colours as people write them.
+
+use std::{fmt, str::FromStr};
+
+use super::SceneError;
+
+/// An sRGB colour as red, green, blue and alpha bytes. Everything is drawn opaque, whatever its alpha.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(transparent)]
+pub struct Color(pub [u8; 4]);
+
+impl Color {
+    /// The colour of an item that was given none.
+    pub const DEFAULT: Self = Self::rgb(200, 204, 212);
+    /// The colour of an item that lacks the attribute being shown.
+    pub const MISSING: Self = Self::rgb(128, 128, 128);
+
+    /// An opaque colour.
+    pub const fn rgb(red: u8, green: u8, blue: u8) -> Self {
+        Self([red, green, blue, 255])
+    }
+
+    /// The word that shaders read, with red in the low byte.
+    pub const fn to_bits(self) -> u32 {
+        u32::from_le_bytes(self.0)
+    }
+}
+
+impl From<[u8; 3]> for Color {
+    fn from([red, green, blue]: [u8; 3]) -> Self {
+        Self::rgb(red, green, blue)
+    }
+}
+
+/// Reads `RRGGBB`, with or without a leading `#`.
+impl FromStr for Color {
+    type Err = SceneError;
+
+    fn from_str(text: &str) -> Result<Self, SceneError> {
+        let digits = text.strip_prefix('#').unwrap_or(text);
+        let is_hex = digits.len() == 6 && digits.bytes().all(|digit| digit.is_ascii_hexdigit());
+        let value = u32::from_str_radix(digits, 16).ok().filter(|_| is_hex);
+        let [_, red, green, blue] = value
+            .ok_or_else(|| {
+                SceneError::Invalid(format!("{text:?} is not a colour: write six hex digits, as in 1a2b3c"))
+            })?
+            .to_be_bytes();
+        Ok(Self::rgb(red, green, blue))
+    }
+}
+
+/// Writes `rrggbb`.
+impl fmt::Display for Color {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [red, green, blue, _] = self.0;
+        write!(f, "{red:02x}{green:02x}{blue:02x}")
+    }
+}

@@ -1,0 +1,69 @@
+//! One part of a scene: what it holds, where it is and how it looks.
+
+use glam::DAffine3;
+
+use super::{Attribute, AttributeInfo, Bounds, Boxes, Look};
+
+/// What a layer holds.
+#[derive(Clone, Debug)]
+pub enum Content {
+    /// Boxes of any size and rotation.
+    Boxes(Boxes),
+}
+
+impl Content {
+    /// The number of items.
+    pub fn count(&self) -> u64 {
+        match self {
+            Self::Boxes(boxes) => boxes.len() as u64,
+        }
+    }
+
+    /// The bounds of the outer faces, before the layer's transform.
+    pub fn bounds(&self) -> Bounds {
+        match self {
+            Self::Boxes(boxes) => boxes.bounds(),
+        }
+    }
+
+    /// A summary of each attribute.
+    pub fn attributes(&self) -> Vec<AttributeInfo> {
+        match self {
+            Self::Boxes(boxes) => boxes.attributes.iter().map(Attribute::info).collect(),
+        }
+    }
+}
+
+/// One part of a scene: what it holds, where it is and how it looks.
+#[derive(Clone, Debug)]
+pub struct Layer {
+    /// What people call it.
+    pub name: String,
+    /// The items.
+    pub content: Content,
+    /// From the content's coordinates to the world's.
+    pub transform: DAffine3,
+    /// Which items are shown, and in what colours.
+    pub look: Look,
+}
+
+impl Layer {
+    /// A layer that shows all of `content` where it is.
+    pub fn new(name: impl Into<String>, content: Content) -> Self {
+        Self { name: name.into(), content, transform: DAffine3::IDENTITY, look: Look::default() }
+    }
+
+    /// The bounds of the outer faces in the world.
+    pub fn bounds(&self) -> Bounds {
+        self.content.bounds().transformed(&self.transform)
+    }
+}
+
+/// Names one box, voxel or mesh instance in a scene.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ItemId {
+    /// The layer's number. A renderer numbers layers from zero as they are added.
+    pub layer: usize,
+    /// The item's position in the caller's order. A voxel's is its cell's C-order index.
+    pub item: u64,
+}

@@ -1,0 +1,26 @@
+//! What is drawn and from where: plain data and maths, with no Vulkan.
+//!
+//! The world is right-handed with Z up, and positions in it are `f64`.
+
+mod attribute;
+mod bounds;
+mod boxes;
+mod camera;
+mod color;
+mod colormap;
+pub mod demo;
+mod error;
+mod filter;
+mod layer;
+mod look;
+
+pub use attribute::{Attribute, AttributeInfo, AttributeKind, Values};
+pub use bounds::Bounds;
+pub use boxes::{Boxes, Centers, PerBox};
+pub use camera::{Camera, Frustum, Lens, Ray, StandardView};
+pub use color::Color;
+pub use colormap::{ColorTable, Colormap};
+pub use error::SceneError;
+pub use filter::{Condition, Filter, ValueTest};
+pub use layer::{Content, ItemId, Layer};
+pub use look::{ColorBy, Look, ResolvedLook};
