@@ -1,5 +1,6 @@
 //! Draws up to billions of boxes and voxels, exactly, on hand-written Vulkan.
 
+pub mod reference;
 pub mod scene;
 
 pub use glam;

@@ -1,0 +1,92 @@
+//! Rays against boxes.
+
+use glam::{DMat3, DVec3};
+use rayon::prelude::*;
+
+use super::{Caster, LayerRays, LocalHit, Style};
+use crate::scene::{Bounds, Boxes, Layer, Ray, SceneError};
+
+/// The depth beyond `near` at which `ray` enters `bounds`, and the normal of that face. Faces belong to the box.
+pub(super) fn enter(bounds: &Bounds, ray: &Ray, near: f64) -> Option<(f64, DVec3)> {
+    let (mut entry, mut exit, mut normal) = (f64::NEG_INFINITY, f64::INFINITY, DVec3::ZERO);
+    for axis in 0..3 {
+        let (low, high) = (bounds.min[axis] - ray.origin[axis], bounds.max[axis] - ray.origin[axis]);
+        let speed = ray.direction[axis];
+        if speed == 0.0 {
+            if low > 0.0 || high < 0.0 {
+                return None;
+            }
+            continue;
+        }
+        let (first, last) = if speed > 0.0 { (low / speed, high / speed) } else { (high / speed, low / speed) };
+        if first > entry {
+            (entry, normal) = (first, DVec3::AXES[axis] * -speed.signum());
+        }
+        exit = exit.min(last);
+    }
+    (near < entry && entry <= exit).then_some((entry, normal))
+}
+
+pub(super) struct BoxCaster<'a> {
+    boxes: &'a Boxes,
+    style: Style,
+}
+
+/// One box, with its rotation as a matrix.
+struct Solid {
+    center: DVec3,
+    half: DVec3,
+    axes: DMat3,
+}
+
+impl Solid {
+    fn enter(&self, ray: &Ray, near: f64) -> Option<(f64, DVec3)> {
+        let to_box = self.axes.transpose();
+        let ray = Ray { origin: to_box * (ray.origin - self.center), direction: to_box * ray.direction };
+        enter(&Bounds::around(DVec3::ZERO, self.half), &ray, near).map(|(depth, normal)| (depth, self.axes * normal))
+    }
+}
+
+impl<'a> BoxCaster<'a> {
+    pub fn new(boxes: &'a Boxes, layer: &Layer) -> Result<Self, SceneError> {
+        boxes.validate()?;
+        Ok(Self { boxes, style: Style::new(layer)? })
+    }
+
+    #[inline]
+    fn solid(&self, index: usize) -> Solid {
+        let boxes = self.boxes;
+        Solid {
+            center: boxes.centers.get(index),
+            half: boxes.sizes.get(index).as_dvec3() * 0.5,
+            axes: if boxes.is_rotated() { DMat3::from_quat(boxes.unit_rotation(index)) } else { DMat3::IDENTITY },
+        }
+    }
+
+    fn hit(&self, index: usize, solid: &Solid, ray: &Ray, near: f64) -> Option<LocalHit> {
+        let (depth, normal) = solid.enter(ray, near)?;
+        let value = |attribute: usize| self.boxes.attributes[attribute].values.get(index);
+        self.style.shows(solid.center, value).then(|| {
+            let color = self.style.color(self.boxes.colors.get(index), value);
+            LocalHit { item: index as u64, depth, normal, color }
+        })
+    }
+}
+
+impl Caster for BoxCaster<'_> {
+    fn cast(&self, rays: &LayerRays) {
+        (0..self.boxes.len()).into_par_iter().for_each(|index| {
+            let solid = self.solid(index);
+            rays.through(solid.center, solid.axes.abs() * solid.half, |number, ray| {
+                if let Some(hit) = self.hit(index, &solid, ray, rays.near()) {
+                    rays.offer(number, hit);
+                }
+            });
+        });
+    }
+
+    fn depth_of(&self, item: u64, ray: &Ray, near: f64) -> Option<f64> {
+        let index = usize::try_from(item).ok().filter(|&index| index < self.boxes.len())?;
+        self.hit(index, &self.solid(index), ray, near).map(|hit| hit.depth)
+    }
+}

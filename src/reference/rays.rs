@@ -1,0 +1,147 @@
+//! The rays of one query, and the nearest hit of each so far.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use glam::{DAffine3, DMat3, DVec2, DVec3};
+use parking_lot::Mutex;
+
+use super::{Hit, LocalHit};
+use crate::scene::{Frustum, ItemId, Ray};
+
+/// Added to screen bounds, in pixels. It is far above `f64` rounding, and too small to bring in needless rays.
+const PIXEL_SLACK: f64 = 1e-3;
+/// Added to extents, as a share of their distance from the eye.
+const DISTANCE_SLACK: f64 = 1e-9;
+
+/// `ray` under an affine map, which keeps the meaning of its parameter.
+pub(super) fn transformed(ray: &Ray, map: &DAffine3) -> Ray {
+    Ray { origin: map.transform_point3(ray.origin), direction: map.transform_vector3(ray.direction) }
+}
+
+/// A bundle of rays around each of some pixels, found by position so that items can be streamed past them.
+pub(super) struct Rays<'a> {
+    frustum: &'a Frustum,
+    rays: Vec<Ray>,
+    nearest: Vec<Nearest>,
+    rays_per_pixel: usize,
+    /// How far from its pixel's centre a ray may pass, in pixels.
+    reach: f64,
+    /// For each row, its pixels' columns in rising order, each with its position in the query.
+    rows: Vec<Vec<(u32, usize)>>,
+}
+
+struct Nearest {
+    hit: Mutex<Option<Hit>>,
+    /// The bits of the hit's depth, which can be read without the lock.
+    depth: AtomicU64,
+}
+
+impl<'a> Rays<'a> {
+    pub fn new(frustum: &'a Frustum, pixels: &[[u32; 2]], offsets: &[DVec2]) -> Self {
+        let mut rows = vec![Vec::new(); frustum.size[1] as usize];
+        for (position, &[x, y]) in pixels.iter().enumerate() {
+            if let Some(row) = rows.get_mut(y as usize) {
+                row.push((x, position));
+            }
+        }
+        rows.iter_mut().for_each(|row| row.sort_unstable());
+        let bundle = |&pixel| offsets.iter().map(move |&offset| frustum.ray(center_of(pixel) + offset));
+        let rays: Vec<Ray> = pixels.iter().flat_map(bundle).collect();
+        let nothing = |_| Nearest { hit: Mutex::new(None), depth: f64::INFINITY.to_bits().into() };
+        let nearest = rays.iter().map(nothing).collect();
+        let reach = offsets.iter().map(|offset| offset.abs().max_element()).fold(0.0, f64::max) + PIXEL_SLACK;
+        Self { frustum, rays, nearest, rays_per_pixel: offsets.len(), reach, rows }
+    }
+
+    /// The rays as layer number `layer` sees them.
+    pub fn in_layer(&self, layer: usize, transform: &DAffine3) -> LayerRays<'_> {
+        let Frustum { eye, right, up, forward, .. } = *self.frustum;
+        let view_axes = DMat3::from_cols(right, up, forward).transpose();
+        let from_world = transform.inverse();
+        LayerRays {
+            all: self,
+            layer,
+            rays: self.rays.iter().map(|ray| transformed(ray, &from_world)).collect(),
+            to_view: DAffine3::from_mat3_translation(
+                view_axes * transform.matrix3,
+                view_axes * (transform.translation - eye),
+            ),
+            normals_to_world: from_world.matrix3.transpose(),
+            pixels_per_unit: self.frustum.pixel_step().recip(),
+        }
+    }
+
+    pub fn into_nearest(self) -> Vec<Option<Hit>> {
+        self.nearest.into_iter().map(|nearest| nearest.hit.into_inner()).collect()
+    }
+}
+
+/// The centre of a pixel, in pixels from the picture's corner.
+pub(super) fn center_of([x, y]: [u32; 2]) -> DVec2 {
+    DVec2::new(x.into(), y.into()) + 0.5
+}
+
+/// The rays of a query in one layer's own coordinates. Any thread may offer them hits.
+pub(super) struct LayerRays<'a> {
+    all: &'a Rays<'a>,
+    layer: usize,
+    /// Every ray. Its position here is what [`offer`](Self::offer) takes.
+    pub rays: Vec<Ray>,
+    /// To distances from the eye along the camera's right, up and forward axes.
+    to_view: DAffine3,
+    normals_to_world: DMat3,
+    pixels_per_unit: DVec2,
+}
+
+impl LayerRays<'_> {
+    /// The depth that a hit must exceed.
+    pub fn near(&self) -> f64 {
+        self.all.frustum.near
+    }
+
+    /// Calls `visit` with each ray for which something within `half` of `center` on each axis could be the nearest hit.
+    #[inline]
+    pub fn through(&self, center: DVec3, half: DVec3, mut visit: impl FnMut(usize, &Ray)) {
+        let Rays { frustum, reach, rows, rays_per_pixel, nearest, .. } = self.all;
+        let center = self.to_view.transform_point3(center);
+        let half = self.to_view.matrix3.abs() * half + DISTANCE_SLACK * center.abs().element_sum();
+        let (low, high) = (center - half, center + half);
+        if high.z < frustum.near {
+            return;
+        }
+        let (mut min, mut max) = (low.truncate(), high.truncate());
+        if !frustum.orthographic {
+            let (largest, smallest) = (low.z.max(frustum.near).recip(), high.z.recip());
+            (min, max) = ((min * largest).min(min * smallest), (max * largest).max(max * smallest));
+        }
+        let to_pixels = |point: DVec2| (point - DVec2::new(frustum.min.x, frustum.max.y)) * self.pixels_per_unit;
+        let (a, b) = (to_pixels(min), to_pixels(max));
+        // A pixel's centre is at a half, and the casts round down and stop at zero.
+        let first = (a.min(b) + (0.5 - reach)).as_uvec2();
+        let end = (a.max(b) + (0.5 + reach)).as_uvec2().min(frustum.size.into());
+        if first.x >= end.x || first.y >= end.y {
+            return;
+        }
+        for row in &rows[first.y as usize..end.y as usize] {
+            let start = row.partition_point(|&(x, _)| x < first.x);
+            for &(_, pixel) in row[start..].iter().take_while(|&&(x, _)| x < end.x) {
+                let bundle = pixel * rays_per_pixel..(pixel + 1) * rays_per_pixel;
+                bundle
+                    .filter(|&ray| low.z <= f64::from_bits(nearest[ray].depth.load(Relaxed)))
+                    .for_each(|ray| visit(ray, &self.rays[ray]));
+            }
+        }
+    }
+
+    /// Keeps `hit` if it is the nearest so far on ray number `ray`, or as near and of a lower id.
+    pub fn offer(&self, ray: usize, hit: LocalHit) {
+        let nearest = &self.all.nearest[ray];
+        let id = ItemId { layer: self.layer, item: hit.item };
+        let mut best = nearest.hit.lock();
+        if best.is_none_or(|best| (hit.depth, id) < (best.depth, best.id)) {
+            let normal = (self.normals_to_world * hit.normal).normalize();
+            *best = Some(Hit { id, depth: hit.depth, normal, color: hit.color });
+            nearest.depth.store(hit.depth.to_bits(), Relaxed);
+        }
+    }
+}
