@@ -2,13 +2,15 @@
 
 use glam::DAffine3;
 
-use super::{Attribute, AttributeInfo, Bounds, Boxes, Look};
+use super::{Attribute, AttributeInfo, Bounds, Boxes, Look, Meshes};
 
 /// What a layer holds.
 #[derive(Clone, Debug)]
 pub enum Content {
     /// Boxes of any size and rotation.
     Boxes(Boxes),
+    /// Instances of triangle meshes.
+    Meshes(Meshes),
 }
 
 impl Content {
@@ -16,6 +18,7 @@ impl Content {
     pub fn count(&self) -> u64 {
         match self {
             Self::Boxes(boxes) => boxes.len() as u64,
+            Self::Meshes(meshes) => meshes.len() as u64,
         }
     }
 
@@ -23,6 +26,7 @@ impl Content {
     pub fn bounds(&self) -> Bounds {
         match self {
             Self::Boxes(boxes) => boxes.bounds(),
+            Self::Meshes(meshes) => meshes.bounds(),
         }
     }
 
@@ -30,6 +34,7 @@ impl Content {
     pub fn attributes(&self) -> Vec<AttributeInfo> {
         match self {
             Self::Boxes(boxes) => boxes.attributes.iter().map(Attribute::info).collect(),
+            Self::Meshes(_) => Vec::new(),
         }
     }
 }

@@ -13,6 +13,7 @@ mod error;
 mod filter;
 mod layer;
 mod look;
+mod meshes;
 
 pub use attribute::{Attribute, AttributeInfo, AttributeKind, Values};
 pub use bounds::Bounds;
@@ -24,3 +25,4 @@ pub use error::SceneError;
 pub use filter::{Condition, Filter, ValueTest};
 pub use layer::{Content, ItemId, Layer};
 pub use look::{ColorBy, Look, ResolvedLook};
+pub use meshes::{Animation, Group, Influence, Instance, Mesh, Meshes, Part, Pose, Texture, Vertex, Wrap};

@@ -1,8 +1,12 @@
 //! The built-in scenes. All are seeded, and generated on all cores.
 
+mod bouncing;
 mod boxes;
+mod crowd;
 
+pub use bouncing::Bouncing;
 pub use boxes::{blocks, cloud, cube_camera, lattice};
+pub use crowd::{crowd, crowd_camera};
 
 /// Scrambles `value`, with the constants of Chris Wellons's `lowbias32`. Shaders have the same function.
 pub(crate) fn hash(mut value: u32) -> u32 {
