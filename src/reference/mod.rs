@@ -17,6 +17,7 @@
 
 mod boxes;
 mod judge;
+mod meshes;
 mod rays;
 mod style;
 #[cfg(test)]
@@ -75,17 +76,26 @@ pub struct Reference<'a> {
 }
 
 impl<'a> Reference<'a> {
-    /// Prepares `layers`.
+    /// Prepares `layers`, with their animations at the start.
     ///
     /// # Errors
     /// If a layer's content, look or transform cannot be drawn.
     pub fn new(layers: &'a [Layer]) -> Result<Self, SceneError> {
+        Self::at_time(layers, 0.0)
+    }
+
+    /// Prepares `layers`, with their animations `time` seconds in.
+    ///
+    /// # Errors
+    /// As for [`new`](Self::new).
+    pub fn at_time(layers: &'a [Layer], time: f64) -> Result<Self, SceneError> {
         let place = |layer: &'a Layer| {
             if !layer.transform.inverse().is_finite() {
                 return Err(SceneError::Invalid(format!("the transform of layer {:?} has no inverse", layer.name)));
             }
             let caster: Box<dyn Caster> = match &layer.content {
                 Content::Boxes(content) => Box::new(boxes::BoxCaster::new(content, layer)?),
+                Content::Meshes(content) => Box::new(meshes::MeshCaster::new(content, layer, time)?),
             };
             Ok(PlacedLayer { caster, transform: layer.transform })
         };

@@ -2,6 +2,8 @@
 
 use std::{fmt, str::FromStr};
 
+use glam::DVec3;
+
 use super::SceneError;
 
 /// An sRGB colour as red, green, blue and alpha bytes. Everything is drawn opaque, whatever its alpha.
@@ -14,10 +16,25 @@ impl Color {
     pub const DEFAULT: Self = Self::rgb(200, 204, 212);
     /// The colour of an item that lacks the attribute being shown.
     pub const MISSING: Self = Self::rgb(128, 128, 128);
+    /// The colour of a mesh instance that shows its mesh's own colours.
+    pub const WHITE: Self = Self::rgb(255, 255, 255);
 
     /// An opaque colour.
     pub const fn rgb(red: u8, green: u8, blue: u8) -> Self {
         Self([red, green, blue, 255])
+    }
+
+    /// The colour nearest to linear red, green and blue from 0 to 1.
+    pub fn from_linear(linear: DVec3) -> Self {
+        let encode =
+            |value: f64| if value <= 0.003_130_8 { value * 12.92 } else { 1.055 * value.powf(1.0 / 2.4) - 0.055 };
+        linear.to_array().map(|value| (encode(value) * 255.0).round() as u8).into()
+    }
+
+    /// Red, green and blue from 0 to 1, in proportion to light.
+    pub fn to_linear(self) -> DVec3 {
+        let decode = |value: f64| if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) };
+        DVec3::from_array([0, 1, 2].map(|channel| decode(f64::from(self.0[channel]) / 255.0)))
     }
 
     /// The word that shaders read, with red in the low byte.

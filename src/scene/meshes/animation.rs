@@ -7,7 +7,7 @@ use super::{MAX_MAGNITUDE, Mesh, is_in_range, require};
 use crate::scene::{Bounds, SceneError};
 
 /// Up to this many vertices times frames, bounds come from skinning every vertex in every frame.
-const EXACT_BOUNDS_WORK: usize = 1 << 22;
+const EXACT_BOUNDS_WORK: usize = 1 << 20;
 /// How far from 1 a vertex's weights may sum.
 const WEIGHT_TOLERANCE: f32 = 1e-4;
 
@@ -89,7 +89,7 @@ impl Animation {
         let vertices =
             || (0..).zip(&mesh.vertices).map(|(index, vertex)| (vertex.position.as_dvec3(), mesh.influence(index)));
         let frames = (0..self.frames()).into_par_iter().map(|frame| self.frame(frame));
-        if mesh.vertices.len().saturating_mul(self.frames()) <= EXACT_BOUNDS_WORK {
+        if !mesh.influences.is_empty() && mesh.vertices.len().saturating_mul(self.frames()) <= EXACT_BOUNDS_WORK {
             let exact = |pose: Pose| vertices().map(|(position, influence)| pose.skin(position, influence)).collect();
             return frames.map(exact).reduce(|| Bounds::EMPTY, Bounds::union);
         }
