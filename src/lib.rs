@@ -4,4 +4,4 @@ pub mod reference;
 pub mod scene;
 
 pub use glam;
-pub use scene::{Bounds, Boxes, Camera, Color, Layer, Look, Mesh, Meshes};
+pub use scene::{Bounds, Boxes, Camera, Color, Layer, Look, Mesh, Meshes, Voxels};

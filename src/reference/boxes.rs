@@ -8,6 +8,11 @@ use crate::scene::{Bounds, Boxes, Layer, Ray, SceneError};
 
 /// The depth beyond `near` at which `ray` enters `bounds`, and the normal of that face. Faces belong to the box.
 pub(super) fn enter(bounds: &Bounds, ray: &Ray, near: f64) -> Option<(f64, DVec3)> {
+    span(bounds, ray).and_then(|(entry, _, normal)| (near < entry).then_some((entry, normal)))
+}
+
+/// The depths at which the line of `ray` enters and leaves `bounds`, and the normal where it enters.
+pub(super) fn span(bounds: &Bounds, ray: &Ray) -> Option<(f64, f64, DVec3)> {
     let (mut entry, mut exit, mut normal) = (f64::NEG_INFINITY, f64::INFINITY, DVec3::ZERO);
     for axis in 0..3 {
         let (low, high) = (bounds.min[axis] - ray.origin[axis], bounds.max[axis] - ray.origin[axis]);
@@ -24,7 +29,7 @@ pub(super) fn enter(bounds: &Bounds, ray: &Ray, near: f64) -> Option<(f64, DVec3
         }
         exit = exit.min(last);
     }
-    (near < entry && entry <= exit).then_some((entry, normal))
+    (entry <= exit).then_some((entry, exit, normal))
 }
 
 pub(super) struct BoxCaster<'a> {

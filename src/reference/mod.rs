@@ -22,6 +22,7 @@ mod rays;
 mod style;
 #[cfg(test)]
 mod tests;
+mod voxels;
 
 use glam::{DAffine3, DVec2, DVec3};
 
@@ -96,6 +97,7 @@ impl<'a> Reference<'a> {
             let caster: Box<dyn Caster> = match &layer.content {
                 Content::Boxes(content) => Box::new(boxes::BoxCaster::new(content, layer)?),
                 Content::Meshes(content) => Box::new(meshes::MeshCaster::new(content, layer, time)?),
+                Content::Voxels(content) => Box::new(voxels::VoxelCaster::new(content, layer)?),
             };
             Ok(PlacedLayer { caster, transform: layer.transform })
         };

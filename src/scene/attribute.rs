@@ -57,6 +57,20 @@ impl Values {
             Self::Categories { codes, labels } => ((codes[item] as usize) < labels.len()).then(|| codes[item].into()),
         }
     }
+
+    /// The values of the items that are `kept`, in order.
+    pub(super) fn select(&self, kept: &(impl Fn(usize) -> bool + Sync)) -> Self {
+        fn select<T: Copy + Send + Sync>(values: &[T], kept: &(impl Fn(usize) -> bool + Sync)) -> Vec<T> {
+            values.par_iter().enumerate().filter_map(|(item, &value)| kept(item).then_some(value)).collect()
+        }
+        match self {
+            Self::F32(values) => Self::F32(select(values, kept)),
+            Self::F64(values) => Self::F64(select(values, kept)),
+            Self::Categories { codes, labels } => {
+                Self::Categories { codes: select(codes, kept), labels: labels.clone() }
+            }
+        }
+    }
 }
 
 impl From<Vec<f32>> for Values {
@@ -179,10 +193,19 @@ impl AttributeInfo {
     /// Values that are large beside their spread, such as timestamps, are measured from the low end of their range.
     #[inline]
     pub fn key(&self, value: Option<f64>) -> f32 {
-        let offset = match self.kind {
+        value.map_or(f32::NAN, |value| ((value - self.key_origin()) as f32).clamp(f32::MIN, f32::MAX))
+    }
+
+    /// The value that has this [key](Self::key), to the key's precision, unless it is missing.
+    pub fn value(&self, key: f32) -> Option<f64> {
+        (!key.is_nan()).then(|| f64::from(key) + self.key_origin())
+    }
+
+    #[inline]
+    fn key_origin(&self) -> f64 {
+        match self.kind {
             AttributeKind::Number { typical: [low, high], .. } if low.abs() > 64.0 * (high - low) => low,
             _ => 0.0,
-        };
-        value.map_or(f32::NAN, |value| ((value - offset) as f32).clamp(f32::MIN, f32::MAX))
+        }
     }
 }

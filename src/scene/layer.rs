@@ -2,7 +2,7 @@
 
 use glam::DAffine3;
 
-use super::{Attribute, AttributeInfo, Bounds, Boxes, Look, Meshes};
+use super::{Attribute, AttributeInfo, Bounds, Boxes, Look, Meshes, Voxels};
 
 /// What a layer holds.
 #[derive(Clone, Debug)]
@@ -11,6 +11,8 @@ pub enum Content {
     Boxes(Boxes),
     /// Instances of triangle meshes.
     Meshes(Meshes),
+    /// The filled cells of a grid.
+    Voxels(Voxels),
 }
 
 impl Content {
@@ -19,6 +21,7 @@ impl Content {
         match self {
             Self::Boxes(boxes) => boxes.len() as u64,
             Self::Meshes(meshes) => meshes.len() as u64,
+            Self::Voxels(voxels) => voxels.len(),
         }
     }
 
@@ -27,6 +30,7 @@ impl Content {
         match self {
             Self::Boxes(boxes) => boxes.bounds(),
             Self::Meshes(meshes) => meshes.bounds(),
+            Self::Voxels(voxels) => voxels.bounds(),
         }
     }
 
@@ -35,6 +39,7 @@ impl Content {
         match self {
             Self::Boxes(boxes) => boxes.attributes.iter().map(Attribute::info).collect(),
             Self::Meshes(_) => Vec::new(),
+            Self::Voxels(voxels) => voxels.material().attributes.clone(),
         }
     }
 }

@@ -14,6 +14,7 @@ mod filter;
 mod layer;
 mod look;
 mod meshes;
+pub(crate) mod voxels;
 
 pub use attribute::{Attribute, AttributeInfo, AttributeKind, Values};
 pub use bounds::Bounds;
@@ -26,3 +27,6 @@ pub use filter::{Condition, Filter, ValueTest};
 pub use layer::{Content, ItemId, Layer};
 pub use look::{ColorBy, Look, ResolvedLook};
 pub use meshes::{Animation, Group, Influence, Instance, Mesh, Meshes, Part, Pose, Texture, Vertex, Wrap};
+pub use voxels::{
+    CellBox, Material, Paint, RegionWriter, Shape, Voxel, VoxelColors, VoxelData, VoxelHit, VoxelRef, Voxels,
+};

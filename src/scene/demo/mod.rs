@@ -3,10 +3,12 @@
 mod bouncing;
 mod boxes;
 mod crowd;
+mod voxels;
 
 pub use bouncing::Bouncing;
 pub use boxes::{blocks, cloud, cube_camera, lattice};
 pub use crowd::{crowd, crowd_camera};
+pub use voxels::{sponge, terrain, terrain_camera};
 
 /// Scrambles `value`, with the constants of Chris Wellons's `lowbias32`. Shaders have the same function.
 pub(crate) fn hash(mut value: u32) -> u32 {

@@ -1,0 +1,70 @@
+//! Rays against voxels, each taken as the box of its cell.
+//!
+//! There is no stepping from cell to cell here. Space is halved until a cube is empty, missed or a single cell.
+
+use glam::{IVec3, UVec3};
+use rayon::prelude::*;
+
+use super::{Caster, LayerRays, LocalHit, Style, boxes};
+use crate::scene::voxels::tree::Tree;
+use crate::scene::{Bounds, CellBox, Layer, Ray, SceneError, Voxels};
+
+pub(super) struct VoxelCaster<'a> {
+    voxels: &'a Voxels,
+    style: Style,
+}
+
+impl<'a> VoxelCaster<'a> {
+    pub fn new(voxels: &'a Voxels, layer: &Layer) -> Result<Self, SceneError> {
+        Ok(Self { voxels, style: Style::new(layer)? })
+    }
+
+    fn hit(&self, cell: IVec3, ray: &Ray, near: f64) -> Option<LocalHit> {
+        let (voxel, item) = (self.voxels.get(cell)?, self.voxels.id_of(cell)?);
+        let (depth, normal) = boxes::enter(&self.faces(CellBox::cube(cell, 1)), ray, near)?;
+        let value = |attribute| voxel.value(attribute);
+        let shown = self.style.shows(self.voxels.center(cell), value);
+        shown.then(|| LocalHit { item, depth, normal, color: self.style.color(voxel.color(), value) })
+    }
+
+    fn faces(&self, cells: CellBox) -> Bounds {
+        Bounds::new(self.voxels.corner(cells.min), self.voxels.corner(cells.max))
+    }
+
+    /// Improves on `best` with the voxels of the cube at `corner` that is `1 << shift` cells wide.
+    fn search(&self, tree: &Tree, (corner, shift): (IVec3, u32), ray: &Ray, near: f64, best: &mut Option<LocalHit>) {
+        let is_promising = |(entry, exit, _)| exit > near && best.is_none_or(|best| entry <= best.depth);
+        if !boxes::span(&self.faces(CellBox::cube(corner, 1 << shift)), ray).is_some_and(is_promising)
+            || tree.find((corner - tree.corner).as_uvec3()).is_err_and(|empty| empty >= shift)
+        {
+            return;
+        }
+        if shift == 0 {
+            let is_better = |hit: &LocalHit| best.is_none_or(|best| (hit.depth, hit.item) < (best.depth, best.item));
+            *best = self.hit(corner, ray, near).filter(is_better).or(*best);
+            return;
+        }
+        // Any order gives the same answer, and the nearest first gives it soonest.
+        for octant in (0..8).map(|octant| octant ^ ray.direction.is_negative_bitmask()) {
+            let offset = (UVec3::new(octant, octant >> 1, octant >> 2) & 1) << (shift - 1);
+            self.search(tree, (corner + offset.as_ivec3(), shift - 1), ray, near, best);
+        }
+    }
+}
+
+impl Caster for VoxelCaster<'_> {
+    fn cast(&self, rays: &LayerRays) {
+        let Some(tree) = &self.voxels.tree else { return };
+        rays.rays.par_iter().enumerate().for_each(|(number, ray)| {
+            let mut best = None;
+            self.search(tree, (tree.corner, tree.shift), ray, rays.near(), &mut best);
+            if let Some(hit) = best {
+                rays.offer(number, hit);
+            }
+        });
+    }
+
+    fn depth_of(&self, item: u64, ray: &Ray, near: f64) -> Option<f64> {
+        self.hit(self.voxels.cell_of(item)?, ray, near).map(|hit| hit.depth)
+    }
+}
