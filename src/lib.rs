@@ -1,5 +1,7 @@
 //! Draws up to billions of boxes and voxels, exactly, on hand-written Vulkan.
 
+#[cfg(feature = "import")]
+pub mod import;
 pub mod reference;
 pub mod scene;
 

@@ -1,0 +1,65 @@
+//! Colours from columns, whichever scale they are on.
+
+use rayon::prelude::*;
+
+use super::{Data, List, Numbers, from_columns};
+use crate::import::{Fault, Format, Report};
+use crate::scene::{Color, PerBox};
+
+const BYTE: f64 = 255.0;
+const WORD: f64 = 65535.0;
+
+/// The colours that `columns` give: three channels, or one column of `#rrggbb`.
+pub(super) fn read(list: &List, columns: &[usize], report: &mut Report) -> Result<Option<PerBox<Color>>, Fault> {
+    let names: Vec<String> = columns.iter().map(|&column| list.columns[column].name.clone()).collect();
+    let mut phrase = from_columns("colours", &names);
+    let colors = match *columns {
+        [red, green, blue] => {
+            let is_channel = |value: f64| value.is_nan() || (0.0..=WORD).contains(&value);
+            let channels = list.require([red, green, blue], "a colour channel", is_channel)?;
+            // Lidar formats have room for colour whether or not any was measured.
+            let is_blank = |channel: &&Numbers| channel.all(|value| value.is_nan() || (value == 0.0 && list.is_scan));
+            if channels.iter().all(is_blank) {
+                return Ok(None);
+            }
+            let white = list.columns[red].white.unwrap_or_else(|| white_of(&channels));
+            if white == WORD && report.format == Format::Table && !is_bright(&channels) {
+                list.require([red, green, blue], "a colour channel from 0 to 255", |value| {
+                    value.is_nan() || value <= BYTE
+                })?;
+            }
+            phrase += &format!(" (0 to {white})");
+            (0..list.rows).into_par_iter().map(|row| mix(channels.map(|channel| channel.get(row)), white)).collect()
+        }
+        [column] => {
+            let Data::Categories { codes, labels } = &list.columns[column].data else { return Ok(None) };
+            let colors: Vec<Color> = labels.iter().map(|label| label.parse()).collect::<Result<_, _>>()?;
+            codes.par_iter().map(|&code| colors.get(code as usize).copied().unwrap_or(Color::MISSING)).collect()
+        }
+        _ => return Ok(None),
+    };
+    report.step(phrase);
+    report.color_columns = Some(names);
+    Ok(Some(PerBox::Each(colors)))
+}
+
+/// The value of full brightness: the least of 1, 255 and 65,535 that no channel exceeds.
+pub(in crate::import) fn white_of(channels: &[&Numbers]) -> f64 {
+    let holds = |white: &f64| channels.iter().all(|channel| channel.all(|value| value.is_nan() || value <= *white));
+    [1.0, BYTE].into_iter().find(holds).unwrap_or(WORD)
+}
+
+/// Whether some channel is well beyond a byte, so that the scale is 16 bits and not a slip of the hand.
+fn is_bright(channels: &[&Numbers; 3]) -> bool {
+    let beyond = |limit: f64| channels.iter().flat_map(|channel| channel.iter()).filter(|&value| value > limit).count();
+    2 * beyond(BYTE) > beyond(0.0)
+}
+
+/// The colour of three channels that reach `white`.
+pub(in crate::import) fn mix(channels: [f64; 3], white: f64) -> Color {
+    if channels.iter().any(|channel| channel.is_nan()) {
+        return Color::MISSING;
+    }
+    // A byte widens to 16 bits as `v * 257` or as `v << 8`, and the high byte undoes both.
+    channels.map(|channel| if white == WORD { channel / 256.0 } else { channel * BYTE / white + 0.5 } as u8).into()
+}

@@ -1,0 +1,85 @@
+//! How far apart scattered points are.
+
+use glam::DVec3;
+use rayon::prelude::*;
+
+use crate::scene::{Bounds, Centers};
+
+/// How many points measure the distance to their neighbours.
+const PROBES: usize = 201;
+/// How many points give each probe a first bound on that distance.
+const BOUNDING_POINTS: usize = 1 << 15;
+/// On a regular surface the fourth neighbour is as near as the first, and on a random one it is about as far as
+/// cubes must be wide to close the gaps.
+const COVERING_RANK: usize = 4;
+/// With fewer points than this, the fourth neighbour is on the other side of the scene.
+const FEW_POINTS: usize = 32;
+
+/// The edge of cubes that show these points as the surface, line or volume that they sample.
+pub(super) fn box_edge(centers: &Centers) -> f64 {
+    let rank = if centers.len() < FEW_POINTS { 1 } else { COVERING_RANK };
+    Some(median_distance(centers, DVec3::ONE, rank)).filter(|edge| edge.is_normal()).unwrap_or(1.0)
+}
+
+/// The least few distinct squared distances from one probe, rising.
+#[derive(Clone, Copy)]
+struct Nearest([f64; COVERING_RANK], [DVec3; COVERING_RANK]);
+
+impl Nearest {
+    const NONE: Self = Self([f64::INFINITY; COVERING_RANK], [DVec3::NAN; COVERING_RANK]);
+
+    /// Takes in a neighbour at `offset`. Repeats of a point count once, and those of the probe not at all.
+    #[inline]
+    fn add(&mut self, offset: DVec3) {
+        let squared = offset.length_squared();
+        if squared < self.0[COVERING_RANK - 1] && squared > 0.0 && !self.1.contains(&offset) {
+            let place = self.0.partition_point(|&nearer| nearer <= squared);
+            self.0[place..].rotate_right(1);
+            self.1[place..].rotate_right(1);
+            (self.0[place], self.1[place]) = (squared, offset);
+        }
+    }
+}
+
+/// The median distance from a point to its `rank`-th nearest neighbour, measured in `unit`s on each axis.
+pub(super) fn median_distance(centers: &Centers, unit: DVec3, rank: usize) -> f64 {
+    let point = |row: usize| centers.get(row) / unit;
+    // The golden ratio spreads the rows evenly, in step with no pattern of the file's.
+    let spread = |count: usize| {
+        let row = move |index: usize| ((index as f64 * 0.618_033_988_749_895).fract() * centers.len() as f64) as usize;
+        (0..count.min(centers.len())).map(move |index| if count < centers.len() { row(index) } else { index })
+    };
+    let mut probes: Vec<DVec3> = spread(PROBES).map(point).collect();
+    let axis = probes.iter().copied().collect::<Bounds>().size().max_position();
+    probes.sort_unstable_by(|a, b| a[axis].total_cmp(&b[axis]));
+    let median = |nearest: Vec<Nearest>| {
+        let mut distances: Vec<f64> = nearest.iter().map(|nearest| nearest.0[rank - 1].sqrt()).collect();
+        distances.sort_unstable_by(f64::total_cmp);
+        distances.get(distances.len().saturating_sub(1) / 2).copied().unwrap_or(f64::INFINITY)
+    };
+
+    let some: Vec<DVec3> = spread(BOUNDING_POINTS).map(point).collect();
+    let among_some = |probe: &DVec3| {
+        let mut nearest = Nearest::NONE;
+        some.iter().for_each(|point| nearest.add(point - probe));
+        nearest
+    };
+    let bound = median(probes.par_iter().map(among_some).collect());
+    if some.len() == centers.len() {
+        return bound;
+    }
+
+    // The median among all points is no greater, so each point need only meet the probes within that bound.
+    let none = || vec![Nearest::NONE; probes.len()];
+    let meet = |mut nearest: Vec<Nearest>, point: DVec3| {
+        let first = probes.partition_point(|probe| probe[axis] < point[axis] - bound);
+        let near = probes[first..].iter().take_while(|probe| probe[axis] <= point[axis] + bound);
+        near.zip(&mut nearest[first..]).for_each(|(probe, nearest)| nearest.add(point - probe));
+        nearest
+    };
+    let merge = |mut all: Vec<Nearest>, more: Vec<Nearest>| {
+        all.iter_mut().zip(more).for_each(|(all, more)| more.1.into_iter().for_each(|offset| all.add(offset)));
+        all
+    };
+    median((0..centers.len()).into_par_iter().map(point).fold(none, meet).reduce(none, merge)).min(bound)
+}

@@ -1,0 +1,138 @@
+//! Why a file cannot be read: the place, the cause and the cure.
+
+use std::path::{Path, PathBuf};
+use std::{fmt, io};
+
+use super::Plain;
+use crate::scene::SceneError;
+
+/// What sort of trouble a [`Fault`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FaultKind {
+    /// The system could not open or read the file.
+    Io(io::ErrorKind),
+    /// The file breaks the rules of its format, or is cut short.
+    Malformed,
+    /// The file may be sound, but holds nothing that gigacube draws.
+    Unsupported,
+    /// The file could mean two things, and an option must say which.
+    Ambiguous,
+    /// The file is beyond a stated limit.
+    TooLarge,
+    /// An option makes no sense, or does not fit the file.
+    BadOption,
+}
+
+/// Where in a file a [`Fault`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    /// A line of text, counted from one.
+    Line(u64),
+    /// A record of a binary list, counted from zero as ids are.
+    Row(u64),
+    /// An offset from the start.
+    Byte(u64),
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Line(line) => write!(f, "line {line}"),
+            Self::Row(row) => write!(f, "row {row}"),
+            Self::Byte(offset) => write!(f, "byte {offset}"),
+        }
+    }
+}
+
+/// What is wrong with a file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    /// What sort of trouble it is.
+    pub kind: FaultKind,
+    /// Where it is, unless it is the file as a whole.
+    pub place: Option<Place>,
+    /// The cause, worded to follow the place, or else the file's name.
+    pub cause: String,
+    /// What to do about it.
+    pub help: Option<String>,
+}
+
+impl Fault {
+    pub(super) fn new(kind: FaultKind, cause: impl Into<String>) -> Self {
+        Self { kind, place: None, cause: cause.into(), help: None }
+    }
+
+    pub(super) fn malformed(cause: impl Into<String>) -> Self {
+        Self::new(FaultKind::Malformed, cause)
+    }
+
+    pub(super) fn unsupported(cause: impl Into<String>) -> Self {
+        Self::new(FaultKind::Unsupported, cause)
+    }
+
+    pub(super) fn ambiguous(cause: impl Into<String>) -> Self {
+        Self::new(FaultKind::Ambiguous, cause)
+    }
+
+    pub(super) fn too_large(cause: impl Into<String>) -> Self {
+        Self::new(FaultKind::TooLarge, cause)
+    }
+
+    pub(super) fn bad_option(cause: impl Into<String>) -> Self {
+        Self::new(FaultKind::BadOption, cause)
+    }
+
+    pub(super) fn cut_short(detail: impl fmt::Display) -> Self {
+        Self::malformed(format!("is cut short: {detail}")).help("copy or export the file again")
+    }
+
+    pub(super) fn at(self, place: Place) -> Self {
+        Self { place: Some(place), ..self }
+    }
+
+    pub(super) fn help(self, help: impl Into<String>) -> Self {
+        Self { help: Some(help.into()), ..self }
+    }
+
+    pub(super) fn in_file(self, path: &Path) -> ImportError {
+        ImportError { path: path.into(), fault: self }
+    }
+}
+
+impl From<io::Error> for Fault {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::UnexpectedEof => Self::cut_short("it ends in the middle of its data"),
+            io::ErrorKind::InvalidData | io::ErrorKind::InvalidInput => Self::malformed(format!("is damaged: {error}")),
+            kind => Self::new(FaultKind::Io(kind), format!("cannot be read: {error}")),
+        }
+    }
+}
+
+impl From<SceneError> for Fault {
+    fn from(error: SceneError) -> Self {
+        Self::malformed(format!("cannot be drawn: {error}"))
+    }
+}
+
+/// A file that cannot be read. Text from the file is printed escaped, so it stays text in a terminal.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub struct ImportError {
+    /// The file.
+    pub path: PathBuf,
+    /// What is wrong with it.
+    pub fault: Fault,
+}
+
+impl fmt::Display for ImportError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Fault { place, cause, help, .. } = &self.fault;
+        write!(f, "{}", Plain(&self.path.to_string_lossy()))?;
+        if let Some(place) = place {
+            write!(f, ", {place}:")?;
+        }
+        write!(f, " {}", Plain(cause))?;
+        help.iter().try_for_each(|help| write!(f, "\n  help: {}", Plain(help)))
+    }
+}

@@ -1,0 +1,87 @@
+//! Readers for the files that people have. Each gives scene data, and says how it read the file.
+//!
+//! ```
+//! use gigacube::import::{ReadOptions, read_bytes};
+//!
+//! let table = "XC;YC;ZC;Au\n5;5;2,5;0,4\n15;5;2,5;2,1\n";
+//! let imported = read_bytes("pit.csv", table.into(), &ReadOptions::default())?;
+//! assert_eq!(imported.layers[0].content.count(), 2);
+//! assert_eq!(imported.report.box_size, Some([10.0; 3]));
+//! # Ok::<(), gigacube::import::ImportError>(())
+//! ```
+
+mod cells;
+mod columns;
+mod error;
+mod info;
+mod options;
+mod report;
+mod source;
+mod table;
+mod text;
+mod vox;
+
+use std::path::Path;
+
+pub use error::{Fault, FaultKind, ImportError, Place};
+pub use info::Info;
+pub use options::{BoxSize, DecimalMark, LayerKind, Progress, ProgressCallback, ReadOptions};
+pub use report::{Format, Report};
+pub use text::Plain;
+
+use crate::scene::Layer;
+use source::Source;
+
+/// What one input holds.
+#[derive(Clone, Debug)]
+pub struct Imported {
+    /// The layers, in the file's coordinates, each with the look that suits it.
+    pub layers: Vec<Layer>,
+    /// How the file was read. It displays as a line or two.
+    pub report: Report,
+}
+
+impl Imported {
+    /// Wraps layers that came from no file, so that [`info`](Self::info) can describe them.
+    pub fn generated(layers: Vec<Layer>) -> Self {
+        Self { layers, report: Report::new(Format::Demo) }
+    }
+
+    /// Measures the layers: their bounds, and the range or the categories of each attribute.
+    pub fn info(&self) -> Info {
+        Info::new(&self.layers, &self.report)
+    }
+
+    fn single(layer: Layer, report: Report) -> Self {
+        Self { layers: vec![layer], report }
+    }
+}
+
+/// Reads a file in any [`Format`], which its first bytes tell whatever its extension.
+///
+/// # Errors
+/// If the file cannot be read, is damaged, is beyond a limit, or could mean two things.
+pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Imported, ImportError> {
+    let path = path.as_ref();
+    Source::file(path, options).and_then(|source| read_source(&source, options)).map_err(|fault| fault.in_file(path))
+}
+
+/// Reads a file's content from memory. `name` names the layer, and the file in errors.
+///
+/// # Errors
+/// As for [`read`].
+pub fn read_bytes(name: impl AsRef<Path>, bytes: Vec<u8>, options: &ReadOptions) -> Result<Imported, ImportError> {
+    let path = name.as_ref();
+    read_source(&Source::memory(path, bytes, options), options).map_err(|fault| fault.in_file(path))
+}
+
+fn read_source(source: &Source, options: &ReadOptions) -> Result<Imported, Fault> {
+    options.validate()?;
+    let mut imported = match source.format()? {
+        Format::Vox => vox::read(source, options)?,
+        _ => table::read(source, options)?,
+    };
+    imported.report.count = imported.layers.iter().map(|layer| layer.content.count()).sum();
+    imported.report.kind = imported.layers.first().map_or("boxes", |layer| info::kind_of(&layer.content));
+    Ok(imported)
+}

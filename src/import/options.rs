@@ -1,0 +1,153 @@
+//! What the caller may say about a file.
+
+use std::{fmt, str::FromStr, sync::Arc};
+
+use super::Fault;
+
+/// How to read a file. The default lets the file speak for itself.
+#[derive(Clone, Debug, Default)]
+pub struct ReadOptions {
+    /// The columns of the centres, each by name or by zero-based number.
+    pub position: Option<[String; 3]>,
+    /// The boxes' full edge lengths.
+    pub box_size: Option<BoxSize>,
+    /// Turns each box about its centre, in degrees counter-clockwise seen from above.
+    pub rotate_z: Option<f64>,
+    /// The kind of layer to make. By default grids of cells give voxels, and lists give boxes.
+    pub kind: Option<LayerKind>,
+    /// Bins points into voxels with this edge length.
+    pub voxel_size: Option<f64>,
+    /// The value that means "nothing here": an array's empty cell, or a list's missing value.
+    pub empty: Option<f64>,
+    /// Makes a crowd of a mesh.
+    pub copies: Option<u32>,
+    /// A table's decimal mark, for when its numbers all look like `1,234`.
+    pub decimal: Option<DecimalMark>,
+    /// The array to read from an `.npz` file that holds several.
+    pub array: Option<String>,
+    /// Told how far reading has got.
+    pub progress: Option<ProgressCallback>,
+}
+
+impl ReadOptions {
+    pub(super) fn validate(&self) -> Result<(), Fault> {
+        let wrong = |cause: &str| Err(Fault::bad_option(format!("cannot be read with {cause}")));
+        if self.voxel_size.is_some_and(|size| !(size.is_normal() && size > 0.0)) {
+            return wrong("a --voxel-size that is not a positive number");
+        }
+        if self.rotate_z.is_some_and(|angle| !angle.is_finite()) {
+            return wrong("a --rotate-z that is not a number of degrees");
+        }
+        if self.voxel_size.is_some() && self.box_size.is_some() {
+            return wrong("both --voxel-size and --box-size, since each gives the size");
+        }
+        Ok(())
+    }
+
+    /// The options that were given and that only a list of positions can use, by their command-line names.
+    pub(super) fn given_for_lists(&self) -> impl Iterator<Item = &'static str> {
+        let options = [
+            ("--position", self.position.is_some()),
+            ("--box-size", self.box_size.is_some()),
+            ("--rotate-z", self.rotate_z.is_some()),
+            ("--voxel-size", self.voxel_size.is_some()),
+        ];
+        options.into_iter().filter(|&(_, given)| given).map(|(name, _)| name)
+    }
+}
+
+/// Full edge lengths. As text, `S`, `A,B,C` in numbers, or the names of one or three columns.
+#[derive(Clone, Debug, PartialEq)]
+pub enum BoxSize {
+    /// One size for all boxes.
+    Fixed([f64; 3]),
+    /// The column for each axis, by name or by zero-based number.
+    Columns([String; 3]),
+}
+
+impl FromStr for BoxSize {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let parts = match text.split(',').map(str::trim).collect::<Vec<_>>()[..] {
+            [edge] => [edge; 3],
+            [x, y, z] => [x, y, z],
+            _ => return Err("give one size or three, as in 10,10,5 or dx,dy,dz".into()),
+        };
+        match parts.map(|part| part.parse::<f64>().ok()) {
+            [Some(x), Some(y), Some(z)] if [x, y, z].iter().all(|edge| edge.is_finite() && *edge >= 0.0) => {
+                Ok(Self::Fixed([x, y, z]))
+            }
+            [None, None, None] if !parts.contains(&"") => Ok(Self::Columns(parts.map(String::from))),
+            _ => Err("give numbers that are not negative, or else only column names".into()),
+        }
+    }
+}
+
+/// The kinds of layer that a file of boxes or cells can become.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LayerKind {
+    /// A box for each item.
+    Boxes,
+    /// A tree of cells on one grid.
+    Voxels,
+}
+
+impl FromStr for LayerKind {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text.to_ascii_lowercase().as_str() {
+            "boxes" => Ok(Self::Boxes),
+            "voxels" => Ok(Self::Voxels),
+            _ => Err("choose boxes or voxels".into()),
+        }
+    }
+}
+
+/// What comes before a number's fraction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DecimalMark {
+    /// As in `1,234.5`.
+    Point,
+    /// As in `1.234,5`.
+    Comma,
+}
+
+impl FromStr for DecimalMark {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text.to_ascii_lowercase().as_str() {
+            "point" | "." => Ok(Self::Point),
+            "comma" | "," => Ok(Self::Comma),
+            _ => Err("choose point or comma".into()),
+        }
+    }
+}
+
+/// How far reading has got. It starts again from zero if the file needs a second pass.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Progress {
+    /// The bytes read.
+    pub done: u64,
+    /// The file's length in bytes.
+    pub total: u64,
+}
+
+/// A function that is told the [`Progress`] often, from any thread.
+#[derive(Clone)]
+pub struct ProgressCallback(pub(super) Arc<dyn Fn(Progress) + Send + Sync>);
+
+impl ProgressCallback {
+    /// Wraps `callback`, which should return quickly.
+    pub fn new(callback: impl Fn(Progress) + Send + Sync + 'static) -> Self {
+        Self(Arc::new(callback))
+    }
+}
+
+impl fmt::Debug for ProgressCallback {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("ProgressCallback")
+    }
+}

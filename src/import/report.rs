@@ -1,0 +1,121 @@
+//! How a file was read.
+
+use std::fmt;
+
+use super::Plain;
+use super::text::{counted, listed};
+
+/// The kinds of input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Format {
+    /// Rows of text: a block model, a box list or XYZ points.
+    Table,
+    /// MagicaVoxel.
+    Vox,
+    /// One NumPy array.
+    Npy,
+    /// An archive of NumPy arrays.
+    Npz,
+    /// The polygon file format, read for its points.
+    Ply,
+    /// Lidar points.
+    Las,
+    /// Compressed lidar points.
+    Laz,
+    /// glTF, as text or binary.
+    Gltf,
+    /// No file: a generated scene.
+    Demo,
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Table => "table",
+            Self::Vox => "MagicaVoxel file",
+            Self::Npy => "NumPy array",
+            Self::Npz => "NumPy archive",
+            Self::Ply => "PLY file",
+            Self::Las => "LAS file",
+            Self::Laz => "LAZ file",
+            Self::Gltf => "glTF file",
+            Self::Demo => "built-in scene",
+        })
+    }
+}
+
+/// How a file was read: everything that was inferred, and everything that was left out.
+///
+/// It displays as one line, and a line more for each warning.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Report {
+    /// The file's format.
+    pub format: Format,
+    /// What the items are: `boxes`, `voxels` or `meshes`.
+    pub kind: &'static str,
+    /// The number of items.
+    pub count: u64,
+    /// The columns that gave the centres, or the lowest corners.
+    pub position_columns: Option<[String; 3]>,
+    /// The columns that gave the sizes, or the highest corners.
+    pub size_columns: Option<[String; 3]>,
+    /// The columns that gave the colours.
+    pub color_columns: Option<Vec<String>>,
+    /// The size that all boxes share.
+    pub box_size: Option<[f64; 3]>,
+    /// The turn about Z that all boxes share, in degrees.
+    pub rotation_z: Option<f64>,
+    /// Each decision, as a phrase.
+    pub steps: Vec<String>,
+    /// What the file's owner should check, each as a sentence.
+    pub warnings: Vec<String>,
+}
+
+impl Report {
+    pub(super) fn new(format: Format) -> Self {
+        Self {
+            format,
+            kind: "boxes",
+            count: 0,
+            position_columns: None,
+            size_columns: None,
+            color_columns: None,
+            box_size: None,
+            rotation_z: None,
+            steps: Vec::new(),
+            warnings: Vec::new(),
+        }
+    }
+
+    pub(super) fn step(&mut self, phrase: impl Into<String>) {
+        self.steps.push(phrase.into());
+    }
+
+    pub(super) fn warn(&mut self, sentence: impl Into<String>) {
+        self.warnings.push(sentence.into());
+    }
+
+    /// Warns that `options` changed nothing. It is no error, since they may be meant for another input of the scene.
+    pub(super) fn unused(&mut self, options: impl Iterator<Item = &'static str>) {
+        let options = listed(options);
+        if !options.is_empty() {
+            self.warn(format!("this input has no use for {options}"));
+        }
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let one = match self.kind {
+            "boxes" => "box",
+            "voxels" => "voxel",
+            _ => "mesh",
+        };
+        write!(f, "{} from a {}", counted(self.count, one, self.kind), self.format)?;
+        self.steps.iter().try_for_each(|step| write!(f, "; {}", Plain(step)))?;
+        self.warnings.iter().try_for_each(|warning| write!(f, "\n  warning: {}", Plain(warning)))
+    }
+}
