@@ -14,7 +14,11 @@ mod cells;
 mod columns;
 mod error;
 mod info;
+mod lidar;
+mod numpy;
 mod options;
+mod ply;
+mod records;
 mod report;
 mod source;
 mod table;
@@ -79,6 +83,10 @@ fn read_source(source: &Source, options: &ReadOptions) -> Result<Imported, Fault
     options.validate()?;
     let mut imported = match source.format()? {
         Format::Vox => vox::read(source, options)?,
+        Format::Npy => numpy::read_array(source, options)?,
+        Format::Npz => numpy::read_archive(source, options)?,
+        Format::Ply => ply::read(source, options)?,
+        Format::Las => lidar::read(source, options)?,
         _ => table::read(source, options)?,
     };
     imported.report.count = imported.layers.iter().map(|layer| layer.content.count()).sum();

@@ -44,7 +44,7 @@ pub(super) fn read(list: &List, columns: &[usize], report: &mut Report) -> Resul
 }
 
 /// The value of full brightness: the least of 1, 255 and 65,535 that no channel exceeds.
-pub(in crate::import) fn white_of(channels: &[&Numbers]) -> f64 {
+fn white_of(channels: &[&Numbers]) -> f64 {
     let holds = |white: &f64| channels.iter().all(|channel| channel.all(|value| value.is_nan() || value <= *white));
     [1.0, BYTE].into_iter().find(holds).unwrap_or(WORD)
 }

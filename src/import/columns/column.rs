@@ -106,11 +106,6 @@ impl Numbers {
         }
     }
 
-    /// Whether a stored `value` is `wanted`, which was typed in decimal.
-    pub fn matches(value: f64, wanted: f64) -> bool {
-        value == wanted || value == f64::from(wanted as f32)
-    }
-
     /// The values, with each that equals `empty` made missing.
     pub fn into_values(self, empty: Option<f64>) -> Values {
         let mut values = match self {

@@ -6,12 +6,15 @@ mod column;
 mod geometry;
 mod grid;
 mod names;
+mod part;
 mod roles;
 mod spacing;
 mod turn;
 
+pub(super) use colors::mix;
 pub(super) use column::{Column, Data, Labels, Numbers};
 pub(super) use names::{Names, find_column};
+pub(super) use part::{Gaps, Part};
 
 use super::text::{listed, quoted};
 use super::{Fault, Imported, LayerKind, Place, ReadOptions, Report};

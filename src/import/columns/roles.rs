@@ -3,7 +3,7 @@
 use super::names::{Names, Role, find_column};
 use super::{Column, Data, List, Numbers};
 use crate::import::text::{listed, quoted};
-use crate::import::{BoxSize, Fault, ReadOptions, Report};
+use crate::import::{BoxSize, Fault, Format, ReadOptions, Report};
 use crate::scene::Color;
 
 /// How many rows are compared to tell whether one column follows from another.
@@ -50,6 +50,7 @@ impl Roles {
         let (position, extent) = match given_position {
             Some(position) => (position, sizes.map(Extent::Sizes)),
             None if list.has_names => list.position_by_name(&names, sizes)?,
+            None if report.format != Format::Table => ([0, 1, 2], sizes.map(Extent::Sizes)),
             None => (list.position_by_place(report)?, sizes.map(Extent::Sizes)),
         };
         let mut roles = Self { position, extent, color: Vec::new() };

@@ -4,43 +4,8 @@ use super::fields::{BadQuote, Cell, Separator, comment_text, is_line_end, line_e
 use super::layout::Layout;
 use super::number::{is_missing, is_missing_number, leading_number};
 use crate::import::Fault;
-use crate::import::columns::{Labels, Numbers, unnamed};
+use crate::import::columns::{Gaps, Labels, Part, unnamed};
 use crate::import::text::{counted, decode, quoted};
-
-/// The cells of a column of numbers that hold none.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Gaps {
-    /// The first, and its row.
-    pub first: Option<(usize, String)>,
-    /// The first that is not a usual way to write "no value".
-    pub first_word: Option<(usize, String)>,
-    /// How many are such words.
-    pub words: u64,
-}
-
-/// Some rows of one column.
-#[derive(Clone, Debug)]
-pub(super) enum Part {
-    Numbers(Numbers, Gaps),
-    Labels(Labels),
-}
-
-impl Part {
-    /// Adds `more` after the `rows` that are there.
-    pub fn append(&mut self, rows: usize, more: Self) {
-        match (self, more) {
-            (Self::Numbers(numbers, gaps), Self::Numbers(more, more_gaps)) => {
-                let moved = |gap: Option<(usize, String)>| gap.map(|(row, text)| (rows + row, text));
-                numbers.append(more);
-                gaps.first = gaps.first.take().or(moved(more_gaps.first));
-                gaps.first_word = gaps.first_word.take().or(moved(more_gaps.first_word));
-                gaps.words += more_gaps.words;
-            }
-            (Self::Labels(labels), Self::Labels(more)) => labels.append(more),
-            _ => unreachable!("one layout decides the kind of every part of a column"),
-        }
-    }
-}
 
 /// The rows of a piece of text. Rows and lines count from zero at its start.
 #[derive(Debug, Default)]

@@ -11,10 +11,9 @@ use std::io::{self, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::columns::{Column, Data, List, unnamed};
+use super::columns::{Column, Data, Gaps, List, Part, unnamed};
 use super::text::{counted, quoted};
 use super::{DecimalMark, Fault, Format, Imported, ReadOptions, Report, Source};
-use chunk::Part;
 use fields::Separator;
 use layout::Layout;
 use number::Notation;
@@ -76,7 +75,18 @@ pub(super) fn read_numbers(text: impl Read + Send, names: Vec<String>, count: us
         line,
         skipped: 0,
     };
-    Ok(into_list(Rows::read(text, &layout, count)?, layout))
+    let rows = Rows::read(text, &layout, count)?;
+    let word = rows.parts.iter().enumerate().find_map(|(column, part)| match part {
+        Part::Numbers(_, gaps) => Some(column).zip(gaps.first_word.clone()),
+        Part::Labels(_) => None,
+    });
+    let list = into_list(rows, layout);
+    if let Some((column, (row, word))) = word {
+        let cause =
+            format!("column {} holds {}, which is not a number", quoted(&list.columns[column].name), quoted(&word));
+        return Err(Fault::malformed(cause).at(list.place(row)).help("correct or remove the row"));
+    }
+    Ok(list)
 }
 
 /// The text, with UTF-16 turned into UTF-8. Other bytes pass, and are decoded where they become a name or a label.
@@ -117,7 +127,7 @@ fn name_of(layout: &Layout, column: usize) -> String {
 fn warn_of_words(rows: &Rows, layout: &Layout, is_meant: impl Fn(usize) -> bool, outcome: &str, report: &mut Report) {
     let places = List { lines: rows.row_lines.clone(), ..List::default() };
     for (column, part) in rows.parts.iter().enumerate().filter(|(column, _)| is_meant(*column)) {
-        if let Part::Numbers(_, chunk::Gaps { first_word: Some((row, word)), words, .. }) = part {
+        if let Part::Numbers(_, Gaps { first_word: Some((row, word)), words, .. }) = part {
             let (name, cells) = (quoted(&name_of(layout, column)), counted(*words, "cell that is", "cells that are"));
             report.warn(format!(
                 "column {name} has {cells} no number, such as {} on {}; {outcome}",
@@ -143,12 +153,7 @@ fn describe(layout: &Layout, skipped_among_rows: u64, report: &mut Report) {
 }
 
 fn into_list(rows: Rows, layout: Layout) -> List {
-    let column = |(index, part): (usize, Part)| match part {
-        Part::Numbers(numbers, gaps) => {
-            Column { first_gap: gaps.first, ..Column::of_numbers(name_of(&layout, index), numbers) }
-        }
-        Part::Labels(labels) => Column::new(name_of(&layout, index), labels.finish()),
-    };
+    let column = |(index, part): (usize, Part)| part.into_column(name_of(&layout, index));
     let mut columns: Vec<Column> = rows.parts.into_iter().enumerate().map(column).collect();
     // A separator at the end of each line makes a column with no name and no values.
     let is_blank = |column: &Column| matches!(&column.data, Data::Numbers(numbers) if numbers.all(f64::is_nan));

@@ -4,9 +4,10 @@ use std::io::Read;
 
 use rayon::prelude::*;
 
-use super::chunk::{Chunk, Part, open_quote};
+use super::chunk::{Chunk, open_quote};
 use super::fields::is_line_end;
 use super::layout::Layout;
+use crate::import::columns::Part;
 use crate::import::{Fault, Place};
 
 /// The longest line, or record with line breaks in quotes.
