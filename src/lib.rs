@@ -2,6 +2,7 @@
 
 #[cfg(feature = "import")]
 pub mod import;
+pub mod lab;
 pub mod reference;
 pub mod scene;
 

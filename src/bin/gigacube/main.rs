@@ -1,2 +1,38 @@
-//! x
-fn main() {}
+//! The `gigacube` program. Results go to standard output, and progress and messages to standard error.
+
+mod info;
+mod input;
+mod options;
+mod output;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use options::WrongCall;
+
+/// Draws up to billions of boxes and voxels, exactly.
+///
+/// An INPUT is a file or a built-in scene, written demo:NAME or demo:NAME:COUNT.
+#[derive(Debug, Parser)]
+#[command(name = "gigacube", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    /// Say how an input is read. Needs no GPU
+    Info(Box<info::Info>),
+}
+
+/// Exits with 0 for success, 1 for a failure and 2 for a wrong call.
+fn main() -> ExitCode {
+    let result = match Cli::parse().command {
+        Command::Info(command) => command.run(),
+    };
+    let Err(error) = result else { return ExitCode::SUCCESS };
+    eprintln!("error: {error:#}");
+    ExitCode::from(if error.is::<WrongCall>() { 2 } else { 1 })
+}

@@ -1,0 +1,62 @@
+//! What the user says about a file.
+
+use clap::Args;
+use gigacube::import::{BoxSize, DecimalMark, LayerKind, ReadOptions};
+
+use super::{CommandLine, values};
+
+#[derive(Args, Clone, Debug, Default, PartialEq)]
+#[command(next_help_heading = "Reading")]
+pub struct ReadingOptions {
+    /// The columns of the centres, by name or zero-based number
+    #[arg(long, value_name = "A,B,C", value_parser = columns)]
+    pub position: Option<[String; 3]>,
+    /// Full edge lengths: one or three numbers, or the names of columns
+    #[arg(long, value_name = "A,B,C|S", allow_hyphen_values = true)]
+    pub box_size: Option<BoxSize>,
+    /// Turn each box about its centre, counter-clockwise seen from above
+    #[arg(long, value_name = "DEG", allow_hyphen_values = true, value_parser = values::finite)]
+    pub rotate_z: Option<f64>,
+    /// The kind of layer to make [default: voxels for grids, boxes for lists]
+    #[arg(long = "as", value_name = "boxes|voxels")]
+    pub kind: Option<LayerKind>,
+    /// Bin points into voxels of this size
+    #[arg(long, value_name = "S", allow_hyphen_values = true, value_parser = values::positive)]
+    #[arg(conflicts_with = "box_size")]
+    pub voxel_size: Option<f64>,
+    /// The value that means "nothing here"
+    #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
+    pub empty: Option<f64>,
+    /// Make a crowd of a mesh
+    #[arg(long, value_name = "N", value_parser = gigacube::lab::parse_count)]
+    pub copies: Option<u32>,
+    /// A table's decimal mark, for when its numbers all look like 1,234
+    #[arg(long, value_name = "point|comma")]
+    pub decimal: Option<DecimalMark>,
+    /// The array to read from an .npz file that holds several
+    #[arg(long, value_name = "NAME")]
+    pub array: Option<String>,
+}
+
+fn columns(text: &str) -> Result<[String; 3], String> {
+    values::list(text, |name| Ok(name.trim().into()))
+}
+
+impl ReadingOptions {
+    pub fn read_options(&self) -> ReadOptions {
+        let Self { position, box_size, rotate_z, kind, voxel_size, empty, copies, decimal, array } = self.clone();
+        ReadOptions { position, box_size, rotate_z, kind, voxel_size, empty, copies, decimal, array, progress: None }
+    }
+
+    pub fn write(&self, line: &mut CommandLine) {
+        let box_size = self.box_size.as_ref().map(|size| match size {
+            BoxSize::Fixed(edges) => edges.map(|edge| edge.to_string()).join(","),
+            BoxSize::Columns(names) => names.join(","),
+        });
+        line.values("position", self.position.as_ref().map(|names| names.join(","))).values("box-size", box_size);
+        line.values("rotate-z", self.rotate_z).values("as", self.kind.map(|kind| format!("{kind:?}").to_lowercase()));
+        line.values("voxel-size", self.voxel_size).values("empty", self.empty).values("copies", self.copies);
+        line.values("decimal", self.decimal.map(|mark| format!("{mark:?}").to_lowercase()));
+        line.values("array", &self.array);
+    }
+}

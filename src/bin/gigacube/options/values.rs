@@ -1,0 +1,108 @@
+//! Option values as people type them.
+
+use std::{fmt, str::FromStr};
+
+use gigacube::Bounds;
+use gigacube::glam::DVec3;
+
+/// A finite number.
+pub fn finite(text: &str) -> Result<f64, String> {
+    let number = text.trim().parse().ok().filter(|number: &f64| number.is_finite());
+    number.ok_or_else(|| format!("{text:?} is not a finite number"))
+}
+
+/// A finite number above zero.
+pub fn positive(text: &str) -> Result<f64, String> {
+    Some(finite(text)?).filter(|&number| number > 0.0).ok_or_else(|| "it must be above zero".into())
+}
+
+/// An angle between 0 and 180 degrees.
+pub fn field_of_view(text: &str) -> Result<f64, String> {
+    Some(positive(text)?).filter(|&degrees| degrees < 180.0).ok_or_else(|| "it must be below 180 degrees".into())
+}
+
+/// Exactly `N` values between commas.
+pub fn list<T, const N: usize>(text: &str, parse: impl Fn(&str) -> Result<T, String>) -> Result<[T; N], String> {
+    let values: Vec<T> = text.split(',').map(parse).collect::<Result<_, _>>()?;
+    values.try_into().map_err(|values: Vec<T>| format!("it needs {N} values between commas, and has {}", values.len()))
+}
+
+/// `WxH`: a picture's width and height in pixels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Size(pub [u32; 2]);
+
+impl FromStr for Size {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let side = |text: &str| text.trim().parse().ok().filter(|&pixels: &u32| pixels > 0);
+        let sides = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+        sides.map(Self).ok_or("write a width and a height of at least one pixel, as in 1920x1080")
+    }
+}
+
+impl fmt::Display for Size {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}x{}", self.0[0], self.0[1])
+    }
+}
+
+/// `X,Y,Z`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Point(pub DVec3);
+
+impl FromStr for Point {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        list(text, finite).map(|coordinates| Self(DVec3::from_array(coordinates)))
+    }
+}
+
+impl fmt::Display for Point {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{},{},{}", self.0.x, self.0.y, self.0.z)
+    }
+}
+
+/// `LO..HI`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Range(pub [f64; 2]);
+
+impl FromStr for Range {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (low, high) = text.split_once("..").ok_or("write two ends, as in 0.5..4")?;
+        Ok(Self([finite(low)?, finite(high)?]))
+    }
+}
+
+impl fmt::Display for Range {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}..{}", self.0[0], self.0[1])
+    }
+}
+
+/// `X0,Y0,Z0,X1,Y1,Z1`: any two opposite corners, which may be infinite.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Corners(pub Bounds);
+
+impl FromStr for Corners {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let coordinate = |text: &str| {
+            let number = text.trim().parse().ok().filter(|number: &f64| !number.is_nan());
+            number.ok_or_else(|| format!("{text:?} is not a number"))
+        };
+        let coordinates: [f64; 6] = list(text, coordinate)?;
+        Ok(Self(coordinates.chunks(3).map(DVec3::from_slice).collect()))
+    }
+}
+
+impl fmt::Display for Corners {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{},{}", Point(self.0.min), Point(self.0.max))
+    }
+}
