@@ -13,6 +13,7 @@
 mod cells;
 mod columns;
 mod error;
+mod gltf;
 mod info;
 mod lidar;
 mod numpy;
@@ -82,6 +83,7 @@ pub fn read_bytes(name: impl AsRef<Path>, bytes: Vec<u8>, options: &ReadOptions)
 fn read_source(source: &Source, options: &ReadOptions) -> Result<Imported, Fault> {
     options.validate()?;
     let mut imported = match source.format()? {
+        Format::Gltf => gltf::read(source, options)?,
         Format::Vox => vox::read(source, options)?,
         Format::Npy => numpy::read_array(source, options)?,
         Format::Npz => numpy::read_archive(source, options)?,

@@ -76,6 +76,11 @@ impl Source {
         self.path.file_name().unwrap_or(self.path.as_os_str()).to_string_lossy().into()
     }
 
+    /// The folder that holds the file, unless the content came from memory or a pipe.
+    pub fn folder(&self) -> Option<&Path> {
+        self.path.parent().filter(|_| self.memory.is_none())
+    }
+
     /// A reader at the start, which reports its progress.
     pub fn open(&self) -> io::Result<BufReader<Stream>> {
         let inner: Box<dyn ReadSeek> = match &self.memory {

@@ -1,0 +1,120 @@
+//! Base colours and their textures.
+
+use std::collections::HashMap;
+use std::io::Cursor;
+use std::sync::Arc;
+
+use glam::{Affine2, Vec2, Vec3};
+use gltf::json::texture::{Info, MagFilter, WrappingMode};
+use gltf::json::{self, Index, validation::Checked};
+use serde::Deserialize;
+
+use super::{Document, Fault, extension};
+use crate::scene::{Color, Texture, Wrap};
+
+/// Images compress far better than other data, so this many of their bytes count as one number made.
+const TEXEL_BYTES_PER_NUMBER: usize = 32;
+
+/// What a material gives to a surface's base colour.
+pub(super) struct Paint {
+    /// Linear, and multiplies the texture.
+    pub color: Vec3,
+    pub texture: Option<Arc<Texture>>,
+    /// Which of the vertices' sets of texture coordinates to use.
+    pub uv_set: u32,
+    pub uv_transform: Affine2,
+}
+
+/// `KHR_materials_pbrSpecularGlossiness`, which has the base colour under another name.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct SpecularGlossiness {
+    diffuse_factor: Option<[f32; 4]>,
+    diffuse_texture: Option<Info>,
+}
+
+/// `KHR_texture_transform`.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct TextureTransform {
+    offset: [f32; 2],
+    rotation: f32,
+    scale: Option<[f32; 2]>,
+    tex_coord: Option<u32>,
+}
+
+/// Reads materials, and each of their textures once.
+pub(super) struct Materials<'a> {
+    document: &'a Document<'a>,
+    textures: HashMap<usize, Arc<Texture>>,
+}
+
+impl<'a> Materials<'a> {
+    pub fn new(document: &'a Document<'a>) -> Self {
+        Self { document, textures: HashMap::new() }
+    }
+
+    pub fn paint(&mut self, material: Option<Index<json::Material>>) -> Result<Paint, Fault> {
+        let mut paint = Paint { color: Vec3::ONE, texture: None, uv_set: 0, uv_transform: Affine2::IDENTITY };
+        let Some(index) = material else { return Ok(paint) };
+        let material = self.document.get("material", index)?;
+        let others = material.extensions.as_ref().map(|extensions| &extensions.others);
+        let (factor, info) = match extension(others, "KHR_materials_pbrSpecularGlossiness")? {
+            Some(SpecularGlossiness { diffuse_factor, diffuse_texture }) => {
+                (diffuse_factor.unwrap_or([1.0; 4]), diffuse_texture)
+            }
+            None => {
+                let base = &material.pbr_metallic_roughness;
+                (base.base_color_factor.0, base.base_color_texture.clone())
+            }
+        };
+        paint.color = Vec3::from_slice(&factor);
+        if let Some(info) = info {
+            let others = info.extensions.as_ref().map(|extensions| &extensions.others);
+            let TextureTransform { offset, rotation, scale, tex_coord } =
+                extension(others, "KHR_texture_transform")?.unwrap_or_default();
+            let scale = scale.map_or(Vec2::ONE, Vec2::from);
+            // The rotation is counter-clockwise in an image, whose V points down.
+            paint.uv_transform = Affine2::from_scale_angle_translation(scale, -rotation, offset.into());
+            paint.uv_set = tex_coord.unwrap_or(info.tex_coord);
+            paint.texture = Some(self.texture(info.index)?);
+        }
+        Ok(paint)
+    }
+
+    fn texture(&mut self, index: Index<json::Texture>) -> Result<Arc<Texture>, Fault> {
+        if let Some(texture) = self.textures.get(&index.value()) {
+            return Ok(texture.clone());
+        }
+        let entry = self.document.get("texture", index)?;
+        let Some(image) = self.document.root.get(entry.source) else {
+            return Err(Fault::malformed(format!("texture {index} has no PNG or JPEG image")));
+        };
+        let mut texture = self.decode(image).map_err(|fault| fault.within("image", entry.source.value()))?;
+        if let Some(sampler) = entry.sampler {
+            let sampler = self.document.get("sampler", sampler)?;
+            texture.smooth = sampler.mag_filter != Some(Checked::Valid(MagFilter::Nearest));
+            texture.wrap = [sampler.wrap_s, sampler.wrap_t].map(|mode| match mode {
+                Checked::Valid(WrappingMode::ClampToEdge) => Wrap::Clamp,
+                Checked::Valid(WrappingMode::MirroredRepeat) => Wrap::Mirror,
+                _ => Wrap::Repeat,
+            });
+        }
+        Ok(self.textures.entry(index.value()).or_insert(texture.into()).clone())
+    }
+
+    fn decode(&self, image: &json::Image) -> Result<Texture, Fault> {
+        let bytes = match (image.buffer_view, &image.uri) {
+            (Some(view), _) => self.document.view(view)?.to_vec(),
+            (None, Some(uri)) => self.document.fetch(uri)?,
+            (None, None) => return Err(Fault::malformed("it has no data")),
+        };
+        let damaged = |error: image::ImageError| Fault::malformed(format!("it is not a readable PNG or JPEG: {error}"));
+        let format = image::guess_format(&bytes).map_err(damaged)?;
+        let pixels =
+            image::ImageReader::with_format(Cursor::new(&bytes), format).decode().map_err(damaged)?.into_rgba8();
+        self.document.spend(pixels.len() / TEXEL_BYTES_PER_NUMBER)?;
+        let size = [pixels.width(), pixels.height()];
+        Ok(Texture::new(size, bytemuck::cast_vec::<u8, Color>(pixels.into_raw())))
+    }
+}

@@ -1,0 +1,58 @@
+//! glTF and GLB: the triangles of the default scene, with their base colours and the first animation.
+
+mod accessor;
+mod document;
+mod material;
+mod mesh;
+mod nodes;
+mod scene;
+
+use serde::Deserialize;
+
+use super::text::counted;
+use super::{Fault, Format, Imported, ReadOptions, Report, Source};
+use crate::scene::{Content, Layer};
+use document::Document;
+use material::Materials;
+
+/// A GLB file's length is a 32-bit number.
+const MAX_FILE_BYTES: u64 = 1 << 32;
+/// The most instances that `--copies` makes, which take about 5 GB.
+const MAX_INSTANCES: u64 = 50_000_000;
+
+pub(super) fn read(source: &Source, options: &ReadOptions) -> Result<Imported, Fault> {
+    let bytes = source.head(MAX_FILE_BYTES)?;
+    let mut report = Report::new(Format::Gltf);
+    let mut meshes = Document::parse(&bytes, source.folder())
+        .and_then(|document| scene::read(&document, &mut report))
+        .map_err(|fault| Fault { cause: format!("cannot be read as glTF: {}", fault.cause), ..fault })?;
+    meshes.validate()?;
+    if let Some(copies) = options.copies {
+        let count = u64::from(copies).saturating_mul(meshes.len() as u64);
+        if count > MAX_INSTANCES {
+            let cause = format!("would give {count} instances, and the limit is {MAX_INSTANCES}");
+            return Err(Fault::too_large(cause).help("ask for fewer --copies"));
+        }
+        meshes = meshes.copies(copies);
+        report.step(counted(copies.into(), "copy", "copies"));
+    }
+    report
+        .unused(options.given_for_lists().chain(options.kind.map(|_| "--as")).chain(options.empty.map(|_| "--empty")));
+    Ok(Imported::single(Layer::new(source.name(), Content::Meshes(meshes)), report))
+}
+
+impl Fault {
+    /// Says which entry of the file's lists the fault is in.
+    fn within(self, kind: &str, number: usize) -> Self {
+        Self { cause: format!("{kind} {number}: {}", self.cause), ..self }
+    }
+}
+
+/// Reads the extension `name`, if it is among an entry's `extensions`.
+fn extension<'a, T: Deserialize<'a>>(
+    extensions: Option<&'a serde_json::Map<String, serde_json::Value>>,
+    name: &str,
+) -> Result<Option<T>, Fault> {
+    let value = extensions.and_then(|extensions| extensions.get(name));
+    value.map(T::deserialize).transpose().map_err(|error| Fault::malformed(format!("{name} is damaged: {error}")))
+}
