@@ -1,10 +1,18 @@
 //! Draws up to billions of boxes and voxels, exactly, on hand-written Vulkan.
+//!
+//! Describe what to draw with the types of [`scene`], give it to a [`Renderer`] on a [`Gpu`], and ask for a
+//! [picture](Renderer::render_image), or have a frame [recorded](Renderer::record) into your own command buffer.
 
+pub mod gpu;
 #[cfg(feature = "import")]
 pub mod import;
 pub mod lab;
 pub mod reference;
+pub mod render;
 pub mod scene;
+mod shaders;
 
-pub use glam;
+pub use gpu::{Gpu, GpuOptions};
+pub use render::{Error, Frame, LayerId, Picture, Renderer};
 pub use scene::{Bounds, Boxes, Camera, Color, Layer, Look, Mesh, Meshes, Voxels};
+pub use {ash, glam};

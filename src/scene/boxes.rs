@@ -1,5 +1,7 @@
 //! A set of boxes, stored as one stream for each property.
 
+use std::ops::Range;
+
 use glam::{DMat3, DQuat, DVec3, Quat, Vec3};
 use rayon::prelude::*;
 
@@ -45,7 +47,11 @@ impl Centers {
 
     /// The extent of the centres.
     pub fn bounds(&self) -> Bounds {
-        union_of(self.len(), |index| Bounds::around(self.get(index), DVec3::ZERO))
+        self.bounds_of(0..self.len())
+    }
+
+    pub(crate) fn bounds_of(&self, range: Range<usize>) -> Bounds {
+        union_of(range, |index| Bounds::around(self.get(index), DVec3::ZERO))
     }
 
     /// Checks that every centre can be drawn. An error counts boxes from `first`.
@@ -227,16 +233,26 @@ impl Boxes {
 
     /// The bounds of one box's outer faces.
     pub fn box_bounds(&self, index: usize) -> Bounds {
-        let mut half = self.sizes.get(index).as_dvec3() * 0.5;
-        if self.is_rotated() {
-            half = DMat3::from_quat(self.unit_rotation(index)).abs() * half;
+        Bounds::around(self.centers.get(index), self.reach(index))
+    }
+
+    /// How far one box reaches from its centre along each axis.
+    fn reach(&self, index: usize) -> DVec3 {
+        let half = self.sizes.get(index).as_dvec3() * 0.5;
+        if self.is_rotated() { DMat3::from_quat(self.unit_rotation(index)).abs() * half } else { half }
+    }
+
+    /// How far any of the boxes in `range` reaches from its centre along each axis.
+    pub(crate) fn reach_of(&self, range: Range<usize>) -> DVec3 {
+        match (&self.sizes, &self.rotations) {
+            (PerBox::Shared(_), PerBox::Shared(_)) => self.reach(0),
+            _ => union_of(range, |index| Bounds::around(DVec3::ZERO, self.reach(index))).max,
         }
-        Bounds::around(self.centers.get(index), half)
     }
 
     /// The bounds of the outer faces. The streams must have [valid](Self::validate) lengths.
     pub fn bounds(&self) -> Bounds {
-        union_of(self.len(), |index| self.box_bounds(index))
+        union_of(0..self.len(), |index| self.box_bounds(index))
     }
 
     /// Checks that every stream has the right length and that every box can be drawn.
@@ -262,6 +278,6 @@ impl Boxes {
     }
 }
 
-fn union_of(count: usize, bounds_of: impl Fn(usize) -> Bounds + Send + Sync) -> Bounds {
-    (0..count).into_par_iter().with_min_len(1 << 14).map(bounds_of).reduce(|| Bounds::EMPTY, Bounds::union)
+fn union_of(range: Range<usize>, bounds_of: impl Fn(usize) -> Bounds + Send + Sync) -> Bounds {
+    range.into_par_iter().with_min_len(1 << 14).map(bounds_of).reduce(|| Bounds::EMPTY, Bounds::union)
 }

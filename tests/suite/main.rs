@@ -1,4 +1,6 @@
 //! The integration tests: one module for each topic, in one program because linking is slow.
+mod box_pictures;
 #[cfg(feature = "import")]
 mod gltf;
+mod support;
 mod voxel_tree;

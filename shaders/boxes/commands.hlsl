@@ -1,0 +1,77 @@
+// Turns the counts of a phase's lists into indirect dispatches and draws.
+#include "boxes/lists.hlsli"
+#include "common/dispatch.hlsli"
+
+static const uint THREADS = 64;
+// Places in `dispatches`.
+static const uint CULL_DISPATCH = 0;
+static const uint SPLAT_DISPATCH = 1;
+
+[[vk::constant_id(0)]] const bool DRAW_COUNT = false;
+
+// VkDrawIndexedIndirectCommand.
+struct DrawCommand {
+    uint index_count;
+    uint instance_count;
+    uint first_index;
+    uint vertex_offset;
+    uint first_instance;
+};
+
+[[vk::binding(0, 0)]] StructuredBuffer<uint> counters;
+[[vk::binding(1, 0)]] RWStructuredBuffer<uint4> dispatches;
+[[vk::binding(2, 0)]] RWStructuredBuffer<DrawCommand> draws;
+[[vk::binding(3, 0)]] RWStructuredBuffer<uint> draw_counts;
+
+struct CommandConstants {
+    uint counts;
+    uint team_shift;
+    // The large boxes are drawn in this many render passes, each of at most this many batches.
+    uint passes;
+    uint pass_batches;
+};
+[[vk::push_constant]] ConstantBuffer<CommandConstants> phase;
+
+uint4 dispatch_of(uint items, uint per_group) {
+    uint groups = (items + per_group - 1) / per_group;
+    return uint4(min(groups, GROUPS_PER_ROW), (groups + GROUPS_PER_ROW - 1) / GROUPS_PER_ROW, 1, 0);
+}
+
+DrawCommand draw_of(uint first_batch, uint boxes, uint instances) {
+    DrawCommand draw = {boxes * BOX_INDICES, instances, 0, first_batch * BATCH_BOXES * 8, 0};
+    return draw;
+}
+
+[numthreads(1, 1, 1)]
+void cs_after_clusters() {
+    dispatches[CULL_DISPATCH] = dispatch_of(counters[phase.counts + CLUSTERS], CULL_CLUSTERS);
+}
+
+// One thread for each batch that the page could fill.
+[numthreads(THREADS, 1, 1)]
+void cs_after_boxes(uint3 thread : SV_DispatchThreadID) {
+    uint batch = thread.x;
+    if (batch == 0) {
+        uint threads = counters[phase.counts + TINY] + (counters[phase.counts + MIDDLING] << phase.team_shift);
+        dispatches[SPLAT_DISPATCH] = dispatch_of(threads, SPLAT_THREADS);
+    }
+    uint render_pass = batch / phase.pass_batches;
+    if (render_pass >= phase.passes) {
+        return;
+    }
+    uint large = counters[phase.counts + LARGE];
+    uint boxes_left = large - min(large, batch * BATCH_BOXES);
+    if (DRAW_COUNT && boxes_left > 0) {
+        draws[batch] = draw_of(batch, min(boxes_left, BATCH_BOXES), 1);
+    }
+    if (batch % phase.pass_batches == 0) {
+        uint boxes = min(boxes_left, phase.pass_batches * BATCH_BOXES);
+        if (DRAW_COUNT) {
+            draw_counts[render_pass] = (boxes + BATCH_BOXES - 1) / BATCH_BOXES;
+        } else {
+            // Two draws stand in for any number: the full batches as instances, and then the rest.
+            draws[2 * render_pass] = draw_of(batch, BATCH_BOXES, boxes / BATCH_BOXES);
+            draws[2 * render_pass + 1] = draw_of(batch + boxes / BATCH_BOXES, boxes % BATCH_BOXES, 1);
+        }
+    }
+}

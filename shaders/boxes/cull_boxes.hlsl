@@ -1,0 +1,136 @@
+// Reads the boxes of the listed clusters, drops those that cover no pixel centre or are hidden, and sorts the rest by
+// their size on screen into the lists of the splat and of the hardware draw.
+//
+// This is the one pass that can touch every box, so it reads only the 12 bytes of the centre until a box may matter.
+#include "boxes/work.hlsli"
+
+[[vk::constant_id(4)]] const bool LATE = false;
+
+static const uint CLUSTER_THREADS = 64;
+static const uint THREAD_BOXES = CLUSTER_SIZE / CLUSTER_THREADS;
+// The paths are TINY, MIDDLING and LARGE. A box that takes none either misses every pixel or is hidden.
+static const uint MISSES = 3;
+static const uint HIDDEN = 4;
+// A workgroup counts its three lists in one word, so that one atomic gives a thread its place in all.
+static const uint COUNT_BITS = 10;
+
+groupshared uint listed;
+groupshared uint first_entry[3];
+groupshared uint hidden_boxes[CULL_CLUSTERS * MASK_WORDS];
+
+uint count_in(uint counts, uint path) {
+    return (counts >> (path * COUNT_BITS)) & ((1u << COUNT_BITS) - 1);
+}
+
+// The choice between the lists depends only on the box and the camera.
+uint path_of(uint slot, float3 stored_center, float3 box_reach) {
+    float3 center = from_eye(stored_center, 0);
+    Footprint footprint;
+    if (ROTATION == UNROTATED && !OWN_SIZES && !RESIDUALS) {
+        footprint = aligned_footprint(page.view, center, page.half_size + ROUNDING * (abs(center) + page.half_size), ORTHOGRAPHIC);
+    } else {
+        footprint = aligned_footprint(page.view, center, grown(center, box_reach), ORTHOGRAPHIC);
+        if (!is_empty(footprint)) {
+            footprint = box_footprint(load_box(slot));
+        }
+    }
+    if (is_empty(footprint)) {
+        return MISSES;
+    }
+    if (LATE) {
+        if (is_occluded(footprint)) {
+            return HIDDEN;
+        }
+    }
+    uint2 extent = extent_of(footprint);
+    uint pixels = extent.x * extent.y;
+    return pixels > work.middling_pixels ? LARGE : pixels > work.tiny_pixels ? MIDDLING : TINY;
+}
+
+[numthreads(CLUSTER_THREADS * CULL_CLUSTERS, 1, 1)]
+void cs_main(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
+    uint cluster_count = counters[work.counts + CLUSTERS];
+    if (flat_group(group) * CULL_CLUSTERS >= cluster_count) {
+        return;
+    }
+    if (lane < CULL_CLUSTERS * MASK_WORDS) {
+        listed = 0;
+        hidden_boxes[lane] = 0;
+    }
+    uint entry_index = flat_group(group) * CULL_CLUSTERS + lane / CLUSTER_THREADS;
+    bool has_cluster = entry_index < cluster_count;
+    uint entry = cluster_list[min(entry_index, cluster_count - 1)];
+    uint seen = entry & ((1u << SEEN_BITS) - 1);
+    uint first_slot = (entry >> SEEN_BITS) * CLUSTER_SIZE + lane % CLUSTER_THREADS;
+
+    // All loads go out before any is needed. The stream is padded to whole clusters.
+    float3 stored[THREAD_BOXES];
+    [unroll] for (uint i = 0; i < THREAD_BOXES; i++) {
+        stored[i] = unpack(centers[first_slot + i * CLUSTER_THREADS]);
+    }
+    float3 box_reach = clusters[entry >> SEEN_BITS].box_reach;
+
+    // A thread's boxes share one word of each mask.
+    uint word = mask_word(first_slot);
+    uint considered = has_cluster ? 0xffffffff : 0;
+    if (page.filtered != 0) {
+        considered &= passing[word];
+    }
+    uint drawn_early = seen == SEEN_WHOLE ? 0xffffffff : 0;
+    if (seen == SEEN_IN_PART) {
+        drawn_early = seen_boxes[word];
+    }
+    if (!LATE) {
+        considered &= drawn_early;
+    }
+    GroupMemoryBarrierWithGroupSync();
+
+    uint paths[THREAD_BOXES];
+    uint counts = 0;
+    uint hidden = 0;
+    [unroll] for (uint j = 0; j < THREAD_BOXES; j++) {
+        uint slot = first_slot + j * CLUSTER_THREADS;
+        uint path = MISSES;
+        if ((considered & mask_bit(slot)) != 0 && slot < page.count) {
+            path = path_of(slot, stored[j], box_reach);
+        }
+        hidden |= path == HIDDEN ? mask_bit(slot) : 0;
+        paths[j] = LATE && (drawn_early & mask_bit(slot)) != 0 ? MISSES : path;
+        counts += paths[j] < MISSES ? 1u << (paths[j] * COUNT_BITS) : 0;
+    }
+
+    uint places = 0;
+    if (counts != 0) {
+        InterlockedAdd(listed, counts, places);
+    }
+    uint shared_word = lane / CLUSTER_THREADS * MASK_WORDS + lane % MASK_WORDS;
+    if (LATE && hidden != 0) {
+        InterlockedOr(hidden_boxes[shared_word], hidden);
+    }
+    GroupMemoryBarrierWithGroupSync();
+
+    if (lane < MISSES) {
+        uint count = count_in(listed, lane);
+        if (count > 0) {
+            InterlockedAdd(counters[work.counts + lane], count, first_entry[lane]);
+        }
+    }
+    if (LATE && has_cluster && lane % CLUSTER_THREADS < MASK_WORDS) {
+        seen_boxes[word] = ~hidden_boxes[shared_word];
+    }
+    GroupMemoryBarrierWithGroupSync();
+
+    [unroll] for (uint k = 0; k < THREAD_BOXES; k++) {
+        uint path = paths[k];
+        if (path < MISSES) {
+            uint place = first_entry[path] + count_in(places, path);
+            uint slot = first_slot + k * CLUSTER_THREADS;
+            places += 1u << (path * COUNT_BITS);
+            if (path == LARGE) {
+                visible_boxes[place] = slot;
+            } else {
+                splat_list[path == TINY ? place : page.count - 1 - place] = slot;
+            }
+        }
+    }
+}

@@ -1,0 +1,56 @@
+// Draws large boxes by Sebastian Aaltonen's technique: a static index buffer, no vertex buffer, and only the three
+// faces that can be seen.
+//
+// The index buffer holds the faces +X, +Y and +Z of corners 0 to 7, whose bits choose the high side of X, Y and Z. All
+// three meet at corner 7, and each has one corner to itself (1, 2 and 4) that starts both of its triangles.
+#include "boxes/lists.hlsli"
+#include "boxes/settle.hlsli"
+
+[[vk::binding(0, 2)]] StructuredBuffer<uint> visible_boxes;
+
+struct DrawConstants {
+    uint settles_ids;
+};
+[[vk::push_constant]] ConstantBuffer<DrawConstants> draw;
+
+struct Corner {
+    float4 position : SV_Position;
+    // The item, and the face whose normal the triangle's winding gives.
+    nointerpolation uint item_word : ITEM;
+};
+
+// SV_VertexID includes the draw's vertex offset. Instances are batches, on a device with no draw count.
+Corner vs_main(uint vertex : SV_VertexID, uint batch : SV_InstanceID) {
+    Box box = load_box(visible_boxes[batch * BATCH_BOXES + (vertex >> 3)]);
+    uint corner = vertex & 7;
+
+    // Mirror the three faces to the side that the eye is on.
+    float3 to_eye = -into_box(box, ORTHOGRAPHIC ? page.view.forward : box.center);
+    float3 mirror = step(0, to_eye) * 2 - 1;
+
+    // An eye between two opposite faces sees neither. Moving that face's own corner to corner 7 folds it away, so that
+    // no inner face shows where the near plane cuts a box open.
+    float3 own_face = float3(corner == 1, corner == 2, corner == 4);
+    float3 unseen = step(abs(to_eye), ORTHOGRAPHIC ? (float3)0 : box.half_size);
+    uint place = dot(own_face, unseen) > 0 ? 7 : corner;
+    float3 side = float3(place & 1, (place >> 1) & 1, place >> 2) * 2 - 1;
+
+    // Each mirroring turns the winding around, so an odd number of them makes it give the inward normal.
+    float winding = dot(own_face, mirror) * mirror.x * mirror.y * mirror.z * page.view.handedness;
+    Corner output;
+    output.position = clip_of(project(page.view, box.center + out_of_box(box, side * mirror * box.half_size)));
+    output.item_word = box.item << FACE_BITS | (corner & 6) | (winding < 0 ? 1 : 0);
+    return output;
+}
+
+// The depth attachment only spares this shader most hidden fragments: the surface's own depth decides.
+[earlydepthstencil]
+void ps_main(Corner input, bool is_front : SV_IsFrontFace) {
+    uint2 pixel = uint2(input.position.xy);
+    float depth = max(input.position.z, 1e-37);
+    if (draw.settles_ids != 0) {
+        settle_id(pixel, depth, is_front ? input.item_word : input.item_word ^ 1);
+    } else {
+        settle_depth(pixel, depth);
+    }
+}

@@ -1,0 +1,28 @@
+// The phases of a frame, the lists that each fills, and how workgroups divide them.
+#ifndef LISTS_HLSLI
+#define LISTS_HLSLI
+
+// Without occlusion culling there is one phase: everything, or all that is in the frustum.
+static const uint PHASE_EVERYTHING = 0;
+static const uint PHASE_FRUSTUM = 1;
+// What was visible last frame, and then the rest, tested against the pyramid.
+static const uint PHASE_EARLY = 2;
+static const uint PHASE_LATE = 3;
+// The early phase alone, leaving the history as it is.
+static const uint PHASE_FROZEN = 4;
+
+// A phase's counts.
+static const uint TINY = 0;
+static const uint MIDDLING = 1;
+static const uint LARGE = 2;
+static const uint CLUSTERS = 3;
+static const uint COUNTS_PER_PHASE = 4;
+
+// The clusters that one workgroup of `cull_boxes` takes.
+static const uint CULL_CLUSTERS = 2;
+static const uint SPLAT_THREADS = 64;
+// The boxes of the static index buffer: all that 16-bit indices reach.
+static const uint BATCH_BOXES = 8192;
+static const uint BOX_INDICES = 18;
+
+#endif

@@ -1,0 +1,153 @@
+// Set 1 of every box pass: one page of boxes.
+//
+// A box has two numbers within its page. Its *item* is its place in the caller's order, and its *slot* is its place
+// after sorting into clusters. Only what culling reads for every box is stored by slot.
+#ifndef PAGE_HLSLI
+#define PAGE_HLSLI
+
+#include "common/frame.hlsli"
+
+static const uint CLUSTER_SIZE = 256;
+static const uint GROUP_CLUSTERS = 64;
+// A mask has one bit for each slot.
+static const uint MASK_WORDS = 8;
+// The item word of the surface is `item << FACE_BITS | face`, and a face is `axis << 1 | negative`.
+static const uint FACE_BITS = 3;
+
+static const uint UNROTATED = 0;
+static const uint SHARED_ROTATION = 1;
+static const uint OWN_ROTATIONS = 2;
+
+// What the page holds, fixed when a pipeline is built so that no thread pays for a stream that is not there.
+[[vk::constant_id(0)]] const bool ORTHOGRAPHIC = false;
+[[vk::constant_id(1)]] const uint ROTATION = 0;
+[[vk::constant_id(2)]] const bool OWN_SIZES = false;
+[[vk::constant_id(3)]] const bool RESIDUALS = false;
+
+// `StructuredBuffer<float3>` has a stride of 16.
+struct Packed3 {
+    float x;
+    float y;
+    float z;
+};
+
+struct PageConstants {
+    LayerView view;
+    float4 rotation;
+    float3 half_size;
+    uint count;
+    // The page's word in the surface.
+    uint word;
+    uint sorted;
+    uint filtered;
+};
+
+[[vk::binding(0, 1)]] ConstantBuffer<PageConstants> page;
+// By slot.
+[[vk::binding(1, 1)]] StructuredBuffer<Packed3> centers;
+[[vk::binding(2, 1)]] StructuredBuffer<uint> items;
+// By item. A residual is what a double-precision centre lost in being rounded.
+[[vk::binding(3, 1)]] StructuredBuffer<Packed3> residuals;
+[[vk::binding(4, 1)]] StructuredBuffer<Packed3> sizes;
+[[vk::binding(5, 1)]] StructuredBuffer<float4> rotations;
+
+// The bounds of the boxes that pass the filters, in one cluster or in one group of clusters.
+struct Node {
+    float3 center;
+    uint count;
+    float3 half_size;
+    uint _padding;
+    // Each box lies within this of its stored centre.
+    float3 box_reach;
+    uint _more_padding;
+};
+
+struct Box {
+    // From the eye.
+    float3 center;
+    float3 half_size;
+    // Its rows are the box's axes, so `mul(axes, v)` takes v into the box's space.
+    float3x3 axes;
+    uint item;
+};
+
+float3 unpack(Packed3 v) {
+    return float3(v.x, v.y, v.z);
+}
+
+// The bits of one word are 8 slots apart, so that neighbouring threads, each with a word, read neighbouring boxes.
+uint mask_word(uint slot) {
+    return slot / CLUSTER_SIZE * MASK_WORDS + slot % MASK_WORDS;
+}
+
+uint mask_bit(uint slot) {
+    return 1u << (slot % CLUSTER_SIZE / MASK_WORDS);
+}
+
+uint item_of(uint slot) {
+    if (page.sorted != 0) {
+        return items[slot];
+    }
+    return slot;
+}
+
+float3 half_size_of(uint item) {
+    if (OWN_SIZES) {
+        return 0.5 * unpack(sizes[item]);
+    }
+    return page.half_size;
+}
+
+float3 residual_of(uint item) {
+    if (RESIDUALS) {
+        return unpack(residuals[item]);
+    }
+    return 0;
+}
+
+float3x3 axes_of(uint item) {
+    if (ROTATION == UNROTATED) {
+        return float3x3(1, 0, 0, 0, 1, 0, 0, 0, 1);
+    }
+    float4 q = page.rotation;
+    if (ROTATION == OWN_ROTATIONS) {
+        q = rotations[item];
+    }
+    // Dividing by the squared length makes this a rotation even if the quaternion is not of unit length.
+    float3 d = q.xyz * (2 / dot(q, q));
+    return float3x3(
+        1 - q.y * d.y - q.z * d.z, q.x * d.y + q.w * d.z, q.x * d.z - q.w * d.y,
+        q.x * d.y - q.w * d.z, 1 - q.x * d.x - q.z * d.z, q.y * d.z + q.w * d.x,
+        q.x * d.z + q.w * d.y, q.y * d.z - q.w * d.x, 1 - q.x * d.x - q.y * d.y);
+}
+
+float3 into_box(Box box, float3 v) {
+    return ROTATION == UNROTATED ? v : mul(box.axes, v);
+}
+
+float3 out_of_box(Box box, float3 v) {
+    return ROTATION == UNROTATED ? v : mul(v, box.axes);
+}
+
+float3 from_eye(float3 position, float3 residual) {
+    // A compiler that reordered these would round away what the low parts are for.
+    precise float3 offset = (position - page.view.eye_high) + (residual - page.view.eye_low);
+    return offset;
+}
+
+// How far rounding can misplace a face, for each unit of its distance from the eye.
+static const float ROUNDING = 2.5e-7;
+
+Box load_box(uint slot) {
+    Box box;
+    box.item = item_of(slot);
+    box.center = from_eye(unpack(centers[slot]), residual_of(box.item));
+    box.axes = axes_of(box.item);
+    box.half_size = half_size_of(box.item);
+    // Growing by the rounding error makes boxes that touch overlap, so that no ray slips between them.
+    float3 distance = ROTATION == UNROTATED ? abs(box.center) : (float3)length(box.center);
+    box.half_size += ROUNDING * (distance + box.half_size);
+    return box;
+}
+
+#endif

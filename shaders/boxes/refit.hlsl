@@ -1,0 +1,202 @@
+// Works out which boxes pass the clip box and the filters, and fits the hierarchy around those that do.
+//
+// It runs only when boxes or the look change. A frame then reads one bit a box, however many filters there are, and
+// culls with bounds that are as tight as what is left.
+#include "boxes/page.hlsli"
+#include "common/color_table.hlsli"
+#include "common/dispatch.hlsli"
+
+// Each node gets MASK_WORDS threads, one for each word of a cluster's mask.
+static const uint THREADS = 64;
+
+struct ClipBox {
+    // The two corners in the page's space, each as a rounded part and the rest.
+    float4 min_high;
+    float4 min_low;
+    float4 max_high;
+    float4 max_low;
+    // Rows that take a direction to the world.
+    float4 to_x;
+    float4 to_y;
+    float4 to_z;
+};
+
+[[vk::binding(0, 2)]] RWStructuredBuffer<Node> groups;
+[[vk::binding(1, 2)]] RWStructuredBuffer<Node> clusters;
+[[vk::binding(2, 2)]] RWStructuredBuffer<uint> passing;
+// The nodes to refit, unless all are.
+[[vk::binding(3, 2)]] StructuredBuffer<uint> touched;
+[[vk::binding(4, 2)]] ConstantBuffer<ClipBox> clip_box;
+// One filter: its attribute's keys by item, and the rising ranges that match.
+[[vk::binding(5, 2)]] StructuredBuffer<uint> keys;
+[[vk::binding(6, 2)]] StructuredBuffer<float2> ranges;
+
+struct RefitConstants {
+    uint nodes;
+    uint all_nodes;
+    uint range_count;
+    uint negate;
+};
+[[vk::push_constant]] ConstantBuffer<RefitConstants> refit;
+
+static const uint NO_NODE = 0xffffffff;
+
+uint node_of(uint3 group, uint lane) {
+    uint index = (flat_group(group) * THREADS + lane) / MASK_WORDS;
+    if (index >= refit.nodes) {
+        return NO_NODE;
+    }
+    if (refit.all_nodes != 0) {
+        return index;
+    }
+    return touched[index];
+}
+
+// The thread's first slot. Its others follow at steps of MASK_WORDS, up to `end_slot`.
+uint first_slot(uint cluster, uint lane) {
+    return cluster * CLUSTER_SIZE + lane % MASK_WORDS;
+}
+
+uint end_slot(uint cluster) {
+    return cluster == NO_NODE ? 0 : min((cluster + 1) * CLUSTER_SIZE, page.count);
+}
+
+// glslang makes invalid SPIR-V of `abs` on a matrix.
+float3x3 magnitudes(float3x3 m) {
+    return float3x3(abs(m[0]), abs(m[1]), abs(m[2]));
+}
+
+// How far a centre is beyond a corner of the clip box along the world's axes, less what rounding can account for.
+float3 beyond(float3 center, float3 residual, float3 high, float3 low, float side) {
+    precise float3 offset = (center - high) + (residual - low);
+    float3x3 to_world = float3x3(clip_box.to_x.xyz, clip_box.to_y.xyz, clip_box.to_z.xyz);
+    return side * mul(to_world, offset) - mul(magnitudes(to_world), 1e-7 * abs(offset) + 1e-13 * abs(center));
+}
+
+[numthreads(THREADS, 1, 1)]
+void cs_clip(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
+    uint cluster = node_of(group, lane);
+    uint mask = 0;
+    for (uint slot = first_slot(cluster, lane); slot < end_slot(cluster); slot += MASK_WORDS) {
+        float3 center = unpack(centers[slot]);
+        float3 residual = residual_of(item_of(slot));
+        float3 below = beyond(center, residual, clip_box.min_high.xyz, clip_box.min_low.xyz, -1);
+        float3 above = beyond(center, residual, clip_box.max_high.xyz, clip_box.max_low.xyz, 1);
+        mask |= all(max(below, above) <= 0) ? mask_bit(slot) : 0;
+    }
+    if (cluster != NO_NODE) {
+        passing[mask_word(first_slot(cluster, lane))] = mask;
+    }
+}
+
+[numthreads(THREADS, 1, 1)]
+void cs_pass_all(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
+    uint cluster = node_of(group, lane);
+    if (cluster != NO_NODE) {
+        passing[mask_word(first_slot(cluster, lane))] = 0xffffffff;
+    }
+}
+
+bool matches(uint key_bits) {
+    if (is_missing(key_bits) || refit.range_count == 0) {
+        return false;
+    }
+    // The last range that starts at or below the key.
+    uint found = 0;
+    for (uint left = refit.range_count; left > 1; left -= left / 2) {
+        found += ranges[found + left / 2].x <= asfloat(key_bits) ? left / 2 : 0;
+    }
+    float2 range = ranges[found];
+    return range.x <= asfloat(key_bits) && asfloat(key_bits) <= range.y;
+}
+
+[numthreads(THREADS, 1, 1)]
+void cs_filter(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
+    uint cluster = node_of(group, lane);
+    uint mask = 0;
+    for (uint slot = first_slot(cluster, lane); slot < end_slot(cluster); slot += MASK_WORDS) {
+        mask |= matches(keys[item_of(slot)]) != (refit.negate != 0) ? mask_bit(slot) : 0;
+    }
+    if (cluster != NO_NODE) {
+        passing[mask_word(first_slot(cluster, lane))] &= mask;
+    }
+}
+
+struct Extent {
+    float3 low;
+    float3 high;
+    float3 box_reach;
+    uint count;
+};
+
+groupshared Extent extents[THREADS];
+
+Extent extent_around(float3 center, float3 half_size, float3 box_reach, uint count) {
+    Extent extent = {center - half_size, center + half_size, box_reach, count};
+    return extent;
+}
+
+Extent no_extent() {
+    return extent_around(0, -1e37, 0, 0);
+}
+
+Extent merge(Extent a, Extent b) {
+    Extent both = {min(a.low, b.low), max(a.high, b.high), max(a.box_reach, b.box_reach), a.count + b.count};
+    return both;
+}
+
+// The node around the extents of all of its threads.
+Node gather(Extent extent, uint lane) {
+    extents[lane] = extent;
+    GroupMemoryBarrierWithGroupSync();
+    for (uint other = 1; other < MASK_WORDS; other++) {
+        extent = merge(extent, extents[lane ^ other]);
+    }
+    Node node = (Node)0;
+    if (extent.count > 0) {
+        node.center = 0.5 * (extent.low + extent.high);
+        // The sums above were rounded, each by less than this.
+        node.half_size = 0.5 * (extent.high - extent.low) + ROUNDING * max(abs(extent.low), abs(extent.high));
+        node.box_reach = extent.box_reach;
+        node.count = extent.count;
+    }
+    return node;
+}
+
+[numthreads(THREADS, 1, 1)]
+void cs_clusters(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
+    uint cluster = node_of(group, lane);
+    uint mask = 0xffffffff;
+    if (page.filtered != 0 && cluster != NO_NODE) {
+        mask = passing[mask_word(first_slot(cluster, lane))];
+    }
+    Extent extent = no_extent();
+    for (uint slot = first_slot(cluster, lane); slot < end_slot(cluster); slot += MASK_WORDS) {
+        if ((mask & mask_bit(slot)) != 0) {
+            uint item = item_of(slot);
+            float3 box_reach = (mul(half_size_of(item), magnitudes(axes_of(item))) + abs(residual_of(item))) * (1 + 4 * ROUNDING);
+            extent = merge(extent, extent_around(unpack(centers[slot]), box_reach, box_reach, 1));
+        }
+    }
+    Node node = gather(extent, lane);
+    if (cluster != NO_NODE && lane % MASK_WORDS == 0) {
+        clusters[cluster] = node;
+    }
+}
+
+[numthreads(THREADS, 1, 1)]
+void cs_groups(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
+    uint parent = node_of(group, lane);
+    uint end = parent == NO_NODE ? 0 : min((parent + 1) * GROUP_CLUSTERS, (page.count + CLUSTER_SIZE - 1) / CLUSTER_SIZE);
+    Extent extent = no_extent();
+    for (uint cluster = parent * GROUP_CLUSTERS + lane % MASK_WORDS; cluster < end; cluster += MASK_WORDS) {
+        Node child = clusters[cluster];
+        if (child.count > 0) {
+            extent = merge(extent, extent_around(child.center, child.half_size, child.box_reach, child.count));
+        }
+    }
+    Node node = gather(extent, lane);
+    if (parent != NO_NODE && lane % MASK_WORDS == 0) {
+        groups[parent] = node;
+    }
+}

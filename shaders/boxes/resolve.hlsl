@@ -1,0 +1,54 @@
+// Gives each pixel that a page has won its normal and colour. No box that lost costs a read of either.
+#include "boxes/page.hlsli"
+#include "common/color_table.hlsli"
+#include "common/material.hlsli"
+
+static const uint GROUP_SIDE = 8;
+
+static const uint SHARED_COLOR = 0;
+static const uint OWN_COLORS = 1;
+static const uint COLOR_BY_ATTRIBUTE = 2;
+[[vk::constant_id(4)]] const uint COLORING = 0;
+
+// By item: colours, or the keys of the attribute that is shown.
+[[vk::binding(0, 2)]] StructuredBuffer<uint> values;
+[[vk::binding(1, 2)]] StructuredBuffer<uint> color_table;
+
+struct ResolveConstants {
+    ColorScale scale;
+    // The corner of the part of the picture that the page can cover.
+    uint2 first_pixel;
+    uint color;
+};
+[[vk::push_constant]] ConstantBuffer<ResolveConstants> resolve;
+
+uint color_of(uint item) {
+    if (COLORING == OWN_COLORS) {
+        return values[item];
+    }
+    if (COLORING == COLOR_BY_ATTRIBUTE) {
+        return color_table[color_index(resolve.scale, values[item])];
+    }
+    return resolve.color;
+}
+
+[numthreads(GROUP_SIDE, GROUP_SIDE, 1)]
+void cs_main(uint3 thread : SV_DispatchThreadID) {
+    uint2 pixel = resolve.first_pixel + thread.xy;
+    if (any(pixel >= frame.size)) {
+        return;
+    }
+    if (surface_page[pixel] != page.word) {
+        return;
+    }
+    uint word = surface_item[pixel];
+    uint item = min(word >> FACE_BITS, page.count - 1);
+    uint axis = (word >> 1) & 3;
+    float3 across = float3(axis == 0, axis == 1, axis == 2);
+    float3 normal = mul(across, axes_of(item)) * ((word & 1) != 0 ? -1 : 1);
+
+    float3 size = 2 * half_size_of(item);
+    float narrow_side = dot(across, min(size.yzx, size.zxy));
+    float pixels = pixels_across(page.view, narrow_side, asfloat(surface_depth[pixel]));
+    surface_material[pixel] = pack_material(world_normal(page.view, normal), color_of(item), pixels);
+}

@@ -1,0 +1,68 @@
+// Set 2 of culling and splatting: a page's hierarchy and history, and the work lists.
+//
+// Every list has room for its whole page, so none can overflow.
+#ifndef WORK_HLSLI
+#define WORK_HLSLI
+
+#include "boxes/lists.hlsli"
+#include "boxes/page.hlsli"
+#include "common/dispatch.hlsli"
+#include "common/footprint.hlsli"
+
+// What is known of a cluster from the last frame, or from the early phase of this one.
+static const uint UNSEEN = 0;
+// The boxes that `seen_boxes` marks are drawn early.
+static const uint SEEN_IN_PART = 1;
+// All its boxes are drawn early, since they are too small to be worth testing one by one.
+static const uint SEEN_WHOLE = 2;
+// An entry of the cluster list is `cluster << SEEN_BITS | what is known of it`.
+static const uint SEEN_BITS = 2;
+
+[[vk::binding(0, 2)]] StructuredBuffer<Node> groups;
+[[vk::binding(1, 2)]] StructuredBuffer<Node> clusters;
+[[vk::binding(2, 2)]] StructuredBuffer<uint> passing;
+[[vk::binding(3, 2)]] RWStructuredBuffer<uint> seen_clusters;
+[[vk::binding(4, 2)]] RWStructuredBuffer<uint> seen_boxes;
+[[vk::binding(5, 2)]] RWStructuredBuffer<uint> counters;
+[[vk::binding(6, 2)]] RWStructuredBuffer<uint> cluster_list;
+// Slots: tiny boxes from the front, and middling ones from the back.
+[[vk::binding(7, 2)]] RWStructuredBuffer<uint> splat_list;
+// Slots of the visible large boxes.
+[[vk::binding(8, 2)]] RWStructuredBuffer<uint> visible_boxes;
+
+struct WorkConstants {
+    uint phase;
+    // Where this phase's counts start in `counters`.
+    uint counts;
+    // The most pixels in the footprint of a tiny box, and of a middling one.
+    uint tiny_pixels;
+    uint middling_pixels;
+    // The threads that share a middling box are 2 to this power.
+    uint team_shift;
+    // Boxes narrower than this many pixels are not tested one by one.
+    float whole_below;
+    // Which of the splat's two passes this is.
+    uint settles_ids;
+};
+[[vk::push_constant]] ConstantBuffer<WorkConstants> work;
+
+// Grown by more than `load_box` grows any box inside.
+float3 grown(float3 center, float3 half_size) {
+    return half_size + 2 * ROUNDING * dot(abs(center) + half_size, 1);
+}
+
+Footprint node_footprint(Node node) {
+    float3 center = from_eye(node.center, 0);
+    Footprint footprint = aligned_footprint(page.view, center, grown(center, node.half_size), ORTHOGRAPHIC);
+    if (node.count == 0) {
+        footprint.last = -1;
+    }
+    return footprint;
+}
+
+Footprint box_footprint(Box box) {
+    float3x3 edges = float3x3(box.axes[0] * box.half_size.x, box.axes[1] * box.half_size.y, box.axes[2] * box.half_size.z);
+    return footprint_of(page.view, box.center, edges, ROTATION == UNROTATED, ORTHOGRAPHIC);
+}
+
+#endif

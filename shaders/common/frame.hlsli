@@ -1,0 +1,49 @@
+// Set 0 of every pass: the frame's constants, the surface that all geometry settles, and the depth pyramid.
+#ifndef FRAME_HLSLI
+#define FRAME_HLSLI
+
+#include "common/view.hlsli"
+
+static const uint MAX_PYRAMID_LEVELS = 16;
+
+struct FrameConstants {
+    // The camera for a layer with no transform.
+    LayerView world;
+    uint2 size;
+    float2 half_size;
+    // For each level of the pyramid: where it starts, and its width and height.
+    uint4 pyramid_levels[MAX_PYRAMID_LEVELS];
+    // How far rounding or the rasterizer's snapping can move a point, in pixels.
+    float pixel_slack;
+};
+
+[[vk::binding(0, 0)]] ConstantBuffer<FrameConstants> frame;
+// The bits of the nearest depth, which order as the depths do. 0 is the background.
+[[vk::binding(1, 0)]] RWTexture2D<uint> surface_depth;
+// An id is two words. The high half of the first numbers a page, from 1. All other bits are that page's own.
+[[vk::binding(2, 0)]] RWTexture2D<uint> surface_page;
+[[vk::binding(3, 0)]] RWTexture2D<uint> surface_item;
+// See material.hlsli.
+[[vk::binding(4, 0)]] RWTexture2D<uint2> surface_material;
+// Level n holds the furthest depth in each square of 2^(n+1) pixels.
+[[vk::binding(5, 0)]] RWStructuredBuffer<uint> pyramid;
+
+// The surface as colour attachments, for geometry that is drawn in order.
+struct SurfaceOutput {
+    uint depth : SV_Target0;
+    uint page : SV_Target1;
+    uint item : SV_Target2;
+    uint2 material : SV_Target3;
+};
+
+// A pixel's centre as a screen position.
+float2 screen_of(uint2 pixel) {
+    return float2(pixel) + 0.5 - frame.half_size;
+}
+
+// From homogeneous screen coordinates to SV_Position.
+float4 clip_of(float4 projected) {
+    return float4(projected.xy / frame.half_size, projected.zw);
+}
+
+#endif

@@ -1,0 +1,98 @@
+//! Barriers, named by the hazard that they prevent.
+
+use std::ops::BitOr;
+
+use ash::vk::{self, AccessFlags2 as Flags, PipelineStageFlags2 as Stages};
+
+use super::image::whole_image;
+use super::{Commands, Image};
+
+/// A way of using memory. `|` joins several.
+#[derive(Clone, Copy)]
+pub(crate) struct Access(Stages, Flags);
+
+impl Access {
+    const SHADER_READ: Flags = Flags::from_raw(Flags::SHADER_READ.as_raw() | Flags::UNIFORM_READ.as_raw());
+    const SHADER_USE: Flags = Flags::from_raw(Self::SHADER_READ.as_raw() | Flags::SHADER_WRITE.as_raw());
+
+    /// Whatever ran before or will run after, the application's commands included.
+    pub const ANY: Self =
+        Self(Stages::ALL_COMMANDS, Flags::from_raw(Flags::MEMORY_READ.as_raw() | Flags::MEMORY_WRITE.as_raw()));
+    /// Copies, fills and clears.
+    pub const TRANSFER: Self =
+        Self(Stages::ALL_TRANSFER, Flags::from_raw(Flags::TRANSFER_READ.as_raw() | Flags::TRANSFER_WRITE.as_raw()));
+    /// A compute shader's reads and writes.
+    pub const COMPUTE: Self = Self(Stages::COMPUTE_SHADER, Self::SHADER_USE);
+    /// The arguments of an indirect draw or dispatch.
+    pub const INDIRECT: Self = Self(Stages::DRAW_INDIRECT, Flags::INDIRECT_COMMAND_READ);
+    /// Indices, vertex streams, and what a vertex shader reads.
+    pub const VERTEX: Self =
+        Self(Stages::VERTEX_INPUT, Flags::from_raw(Flags::INDEX_READ.as_raw() | Flags::VERTEX_ATTRIBUTE_READ.as_raw()))
+            .and(Self(Stages::VERTEX_SHADER, Self::SHADER_READ));
+    /// A pixel shader's reads and writes.
+    pub const PIXEL: Self = Self(Stages::FRAGMENT_SHADER, Self::SHADER_USE);
+    /// Colour attachments.
+    pub const COLOR: Self = Self(
+        Stages::COLOR_ATTACHMENT_OUTPUT,
+        Flags::from_raw(Flags::COLOR_ATTACHMENT_READ.as_raw() | Flags::COLOR_ATTACHMENT_WRITE.as_raw()),
+    );
+    /// The depth attachment.
+    pub const DEPTH: Self = Self(Stages::EARLY_FRAGMENT_TESTS, Flags::DEPTH_STENCIL_ATTACHMENT_READ)
+        .and(Self(Stages::LATE_FRAGMENT_TESTS, Flags::DEPTH_STENCIL_ATTACHMENT_WRITE));
+    /// All that a draw does.
+    pub const DRAW: Self = Self::INDIRECT.and(Self::VERTEX).and(Self::PIXEL).and(Self::COLOR).and(Self::DEPTH);
+    /// The CPU's reading, once the commands have run.
+    pub const HOST: Self = Self(Stages::HOST, Flags::HOST_READ);
+
+    const fn and(self, other: Self) -> Self {
+        Self(Stages::from_raw(self.0.as_raw() | other.0.as_raw()), Flags::from_raw(self.1.as_raw() | other.1.as_raw()))
+    }
+}
+
+impl BitOr for Access {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        self.and(other)
+    }
+}
+
+impl Commands {
+    /// Makes what `before` did to any memory finish, and be seen, before `after` starts.
+    pub(crate) fn barrier(&mut self, before: Access, after: Access) {
+        let barriers = [vk::MemoryBarrier2::default()
+            .src_stage_mask(before.0)
+            .src_access_mask(before.1)
+            .dst_stage_mask(after.0)
+            .dst_access_mask(after.1)];
+        let info = vk::DependencyInfo::default().memory_barriers(&barriers);
+        // SAFETY: the command buffer is recording, and each `Access` pairs stages with accesses that they make.
+        unsafe { self.gpu.0.sync.cmd_pipeline_barrier2(self.raw, &info) };
+    }
+
+    /// Forgets what `images` hold, once all earlier use is over, and puts them in their layouts.
+    pub(crate) fn discard(&mut self, images: &[&Image]) {
+        self.change_layouts(images, |image| [vk::ImageLayout::UNDEFINED, image.layout()]);
+    }
+
+    /// Takes each image from one layout to another, after all earlier use of it and before all later use.
+    pub(super) fn change_layouts(&mut self, images: &[&Image], layouts: impl Fn(&Image) -> [vk::ImageLayout; 2]) {
+        let barrier = |image: &&Image| {
+            self.keep(image.0.clone());
+            let [old, new] = layouts(image);
+            vk::ImageMemoryBarrier2::default()
+                .src_stage_mask(Access::ANY.0)
+                .src_access_mask(Access::ANY.1)
+                .dst_stage_mask(Access::ANY.0)
+                .dst_access_mask(Access::ANY.1)
+                .old_layout(old)
+                .new_layout(new)
+                .image(image.raw())
+                .subresource_range(whole_image(image.format()))
+        };
+        let barriers: Vec<_> = images.iter().map(barrier).collect();
+        let info = vk::DependencyInfo::default().image_memory_barriers(&barriers);
+        // SAFETY: the command buffer is recording, and the images are kept.
+        unsafe { self.gpu.0.sync.cmd_pipeline_barrier2(self.raw, &info) };
+    }
+}

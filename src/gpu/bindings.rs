@@ -1,0 +1,165 @@
+//! Descriptor sets that last one frame.
+
+use ash::vk;
+use bytemuck::Pod;
+
+use super::{Buffer, Commands, Context, Gpu, Image, Result, Slice};
+
+const SETS_PER_POOL: u32 = 64;
+const MAX_BINDINGS: usize = 24;
+
+/// What a shader declares at one slot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum BindingKind {
+    Uniform,
+    Storage,
+    StorageImage,
+    Texture,
+    Sampler,
+}
+
+impl BindingKind {
+    const ALL: [Self; 5] = [Self::Uniform, Self::Storage, Self::StorageImage, Self::Texture, Self::Sampler];
+
+    pub(super) fn descriptor_type(self) -> vk::DescriptorType {
+        match self {
+            Self::Uniform => vk::DescriptorType::UNIFORM_BUFFER,
+            Self::Storage => vk::DescriptorType::STORAGE_BUFFER,
+            Self::StorageImage => vk::DescriptorType::STORAGE_IMAGE,
+            Self::Texture => vk::DescriptorType::SAMPLED_IMAGE,
+            Self::Sampler => vk::DescriptorType::SAMPLER,
+        }
+    }
+}
+
+/// What fills one slot.
+#[derive(Clone)]
+pub(crate) enum Binding<'a> {
+    /// A `ConstantBuffer`.
+    Uniform(Slice),
+    /// A `StructuredBuffer` or `RWStructuredBuffer`.
+    Storage(Slice),
+    /// A `RWTexture2D`.
+    StorageImage(&'a Image),
+    /// A `Texture2D`.
+    Texture(&'a Image),
+    /// A `SamplerState` that filters linearly and repeats.
+    Sampler,
+}
+
+impl Binding<'_> {
+    fn kind(&self) -> BindingKind {
+        match self {
+            Self::Uniform(_) => BindingKind::Uniform,
+            Self::Storage(_) => BindingKind::Storage,
+            Self::StorageImage(_) => BindingKind::StorageImage,
+            Self::Texture(_) => BindingKind::Texture,
+            Self::Sampler => BindingKind::Sampler,
+        }
+    }
+}
+
+impl From<&Buffer> for Binding<'_> {
+    fn from(buffer: &Buffer) -> Self {
+        Self::Storage(buffer.into())
+    }
+}
+
+/// A descriptor set. It serves any shader that declares the same kinds of binding, in the frame that made it.
+#[derive(Clone, Copy)]
+pub(crate) struct Set {
+    pub(super) raw: vk::DescriptorSet,
+    pub(super) layout: vk::DescriptorSetLayout,
+}
+
+impl Commands {
+    /// A set whose slots hold `bindings`, in order.
+    pub(crate) fn set(&mut self, bindings: &[Binding]) -> Result<Set> {
+        assert!(bindings.len() <= MAX_BINDINGS);
+        let kinds: Vec<_> = bindings.iter().map(Binding::kind).collect();
+        let layout = self.gpu.set_layout(&kinds)?;
+        let raw = self.arena.descriptors.allocate(&self.gpu, layout)?;
+        let mut infos = [(vk::DescriptorBufferInfo::default(), vk::DescriptorImageInfo::default()); MAX_BINDINGS];
+        for (binding, (buffer_info, image_info)) in bindings.iter().zip(&mut infos) {
+            match binding {
+                Binding::Uniform(slice) | Binding::Storage(slice) => {
+                    *buffer_info = buffer_info.buffer(self.use_slice(slice)).offset(slice.offset).range(slice.size);
+                }
+                Binding::StorageImage(image) | Binding::Texture(image) => {
+                    self.keep(image.0.clone());
+                    *image_info = image_info.image_view(image.view()).image_layout(image.layout());
+                }
+                Binding::Sampler => image_info.sampler = self.gpu.sampler()?,
+            }
+        }
+        let write =
+            |(slot, (kind, (buffer_info, image_info))): (u32, (&BindingKind, &(_, _)))| vk::WriteDescriptorSet {
+                dst_set: raw,
+                dst_binding: slot,
+                descriptor_count: 1,
+                descriptor_type: kind.descriptor_type(),
+                p_buffer_info: buffer_info,
+                p_image_info: image_info,
+                ..Default::default()
+            };
+        let writes: Vec<_> = (0..).zip(kinds.iter().zip(&infos)).map(write).collect();
+        // SAFETY: the set is new, its layout was made from these kinds, and all that it names is kept.
+        unsafe { self.gpu.raw().update_descriptor_sets(&writes, &[]) };
+        Ok(Set { raw, layout })
+    }
+
+    /// Copies `values`, which must not be empty, to memory that shaders can read during this frame.
+    pub(crate) fn transient<T: Pod>(&mut self, values: &[T]) -> Result<Slice> {
+        self.timing.uploaded_bytes += size_of_val(values) as u64;
+        self.arena.staging.write(values.len(), |staged| staged.copy_from_slice(values))
+    }
+
+    /// A `ConstantBuffer` that holds `value` during this frame.
+    pub(crate) fn uniform<T: Pod>(&mut self, value: &T) -> Result<Binding<'static>> {
+        self.transient(std::slice::from_ref(value)).map(Binding::Uniform)
+    }
+}
+
+/// As many descriptor pools as one frame has ever needed.
+#[derive(Default)]
+pub(super) struct DescriptorPools {
+    pools: Vec<vk::DescriptorPool>,
+    sets_used: u32,
+}
+
+impl DescriptorPools {
+    fn allocate(&mut self, gpu: &Gpu, layout: vk::DescriptorSetLayout) -> Result<vk::DescriptorSet> {
+        let index = (self.sets_used / SETS_PER_POOL) as usize;
+        if index == self.pools.len() {
+            let descriptor_count = SETS_PER_POOL * MAX_BINDINGS as u32;
+            let sizes =
+                BindingKind::ALL.map(|kind| vk::DescriptorPoolSize { ty: kind.descriptor_type(), descriptor_count });
+            let info = vk::DescriptorPoolCreateInfo::default().max_sets(SETS_PER_POOL).pool_sizes(&sizes);
+            // SAFETY: all that `info` points to outlives the call.
+            self.pools.push(unsafe { gpu.raw().create_descriptor_pool(&info, None) }.to("create a descriptor pool")?);
+            gpu.name(self.pools[index], "frame descriptors");
+        }
+        self.sets_used += 1;
+        let layouts = [layout];
+        let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(self.pools[index]).set_layouts(&layouts);
+        // SAFETY: the pool has room for its sets whatever they hold, and `&mut self` keeps other threads from it.
+        Ok(unsafe { gpu.raw().allocate_descriptor_sets(&info) }.to("allocate a descriptor set")?[0])
+    }
+
+    /// # Safety
+    /// The GPU must be done with every set.
+    pub unsafe fn reset(&mut self, gpu: &Gpu) {
+        for &pool in &self.pools {
+            // SAFETY: the caller's promise. Vulkan gives this call no way to fail.
+            let _ = unsafe { gpu.raw().reset_descriptor_pool(pool, vk::DescriptorPoolResetFlags::empty()) };
+        }
+        self.sets_used = 0;
+    }
+
+    /// # Safety
+    /// The GPU must be done with every set.
+    pub unsafe fn destroy(&mut self, gpu: &Gpu) {
+        // SAFETY: the caller's promise.
+        self.pools.drain(..).for_each(|pool| unsafe { gpu.raw().destroy_descriptor_pool(pool, None) });
+    }
+}

@@ -1,0 +1,124 @@
+//! Buffers.
+
+use std::ptr::NonNull;
+use std::sync::Arc;
+
+use ash::vk;
+use gpu_allocator::MemoryLocation;
+
+use super::device::{MemoryRequest, OwnedMemory};
+use super::{Context, Gpu, Result};
+
+/// Where a buffer lives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Memory {
+    /// Where shaders read fastest.
+    Device,
+    /// The same, and mapped. Only for a device whose memory is the CPU's.
+    Unified,
+    /// Mapped, for the CPU to write and the GPU to read once.
+    Upload,
+    /// Mapped and cached, for the CPU to read.
+    Readback,
+}
+
+/// A shared handle to a buffer that can be put to any use.
+#[derive(Clone)]
+pub(crate) struct Buffer(pub(super) Arc<OwnedBuffer>);
+
+pub(super) struct OwnedBuffer {
+    gpu: Gpu,
+    raw: vk::Buffer,
+    size: u64,
+    memory: Option<OwnedMemory>,
+}
+
+impl Buffer {
+    /// Every device accepts bindings at multiples of this many bytes.
+    pub const ALIGNMENT: u64 = 256;
+
+    /// A buffer of undefined content. An empty one gets a few bytes, since Vulkan has none.
+    pub fn new(gpu: &Gpu, name: &str, size: u64, memory: Memory) -> Result<Self> {
+        use vk::BufferUsageFlags as Usage;
+        let size = size.max(1).next_multiple_of(16);
+        let usage = Usage::STORAGE_BUFFER | Usage::UNIFORM_BUFFER | Usage::INDEX_BUFFER | Usage::VERTEX_BUFFER;
+        let usage = usage | Usage::INDIRECT_BUFFER | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
+        // SAFETY: the size is not zero.
+        let raw = unsafe { gpu.raw().create_buffer(&vk::BufferCreateInfo::default().size(size).usage(usage), None) };
+        let mut buffer = OwnedBuffer { gpu: gpu.clone(), raw: raw.to("create a buffer")?, size, memory: None };
+        gpu.name(buffer.raw, name);
+
+        // SAFETY: the buffer is this device's.
+        let mut requirements = unsafe { gpu.raw().get_buffer_memory_requirements(buffer.raw) };
+        // Mapped memory is viewed as slices of vectors.
+        requirements.alignment = requirements.alignment.max(64);
+        let location = match memory {
+            Memory::Device => MemoryLocation::GpuOnly,
+            Memory::Unified | Memory::Upload => MemoryLocation::CpuToGpu,
+            Memory::Readback => MemoryLocation::GpuToCpu,
+        };
+        let counted = matches!(memory, Memory::Device | Memory::Unified);
+        let owned = gpu.allocate(&MemoryRequest { name, requirements, location, linear: true, counted })?;
+        let allocation = &buffer.memory.insert(owned).allocation;
+        // SAFETY: the memory was allocated for this buffer, and lives as long.
+        unsafe { gpu.raw().bind_buffer_memory(buffer.raw, allocation.memory(), allocation.offset()) }
+            .to("bind a buffer's memory")?;
+        Ok(Self(Arc::new(buffer)))
+    }
+
+    /// A device buffer of undefined content, with room for `count` values.
+    pub fn of<T>(gpu: &Gpu, name: &str, count: usize) -> Result<Self> {
+        Self::new(gpu, name, count as u64 * size_of::<T>() as u64, Memory::Device)
+    }
+
+    pub fn raw(&self) -> vk::Buffer {
+        self.0.raw
+    }
+
+    /// The size in bytes, which may be a little more than was asked for.
+    pub fn size(&self) -> u64 {
+        self.0.size
+    }
+
+    /// `size` bytes from `offset`, which must be inside the buffer.
+    pub fn slice(&self, offset: u64, size: u64) -> Slice {
+        assert!(offset + size <= self.size(), "{size} bytes at {offset} are not inside a buffer of {}", self.size());
+        Slice { buffer: self.clone(), offset, size }
+    }
+
+    /// Whether no other handle exists, so that the GPU is not using the buffer.
+    pub(super) fn is_unshared(&mut self) -> bool {
+        Arc::get_mut(&mut self.0).is_some()
+    }
+}
+
+impl Drop for OwnedBuffer {
+    fn drop(&mut self) {
+        // SAFETY: commands that use the buffer hold a handle to it until they have run.
+        unsafe { self.gpu.raw().destroy_buffer(self.raw, None) };
+    }
+}
+
+/// Some bytes of a buffer.
+#[derive(Clone)]
+pub(crate) struct Slice {
+    pub(super) buffer: Buffer,
+    pub(super) offset: u64,
+    pub(super) size: u64,
+}
+
+impl Slice {
+    /// The slice's place in the CPU's address space. gpu-allocator maps only coherent memory, so nothing is flushed.
+    pub(super) fn mapped(&self) -> NonNull<[u8]> {
+        let start = self.buffer.0.memory.as_ref().and_then(|memory| memory.allocation.mapped_ptr());
+        let start = start.expect("only buffers in mapped memory are written or read by the CPU").cast::<u8>();
+        // SAFETY: `Buffer::slice` checked that the offset is inside the buffer.
+        NonNull::slice_from_raw_parts(unsafe { start.add(self.offset as usize) }, self.size as usize)
+    }
+}
+
+impl From<&Buffer> for Slice {
+    fn from(buffer: &Buffer) -> Self {
+        buffer.slice(0, buffer.size())
+    }
+}

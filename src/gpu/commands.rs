@@ -1,0 +1,155 @@
+//! Recording: passes, pipelines and dispatches. Draws, copies and barriers have files of their own.
+//!
+//! The methods are safe to call within this crate, whose shaders stay inside the buffers that they are given.
+
+use std::any::Any;
+use std::ffi::CString;
+use std::sync::Arc;
+
+use ash::vk;
+use bytemuck::Pod;
+
+use super::pipeline::{Description, Formats, PUSH_CONSTANT_BYTES, padded};
+use super::timeline::{Arena, FrameTiming};
+use super::{Buffer, Gpu, Result, Set, Shader, Slice};
+
+/// A command buffer that is being recorded, and all that must live until it has run.
+pub struct Commands {
+    pub(super) gpu: Gpu,
+    pub(super) raw: vk::CommandBuffer,
+    pub(super) arena: Arena,
+    pub(super) timing: FrameTiming,
+    /// The layout of the pipeline last bound.
+    pub(super) layout: vk::PipelineLayout,
+    /// The formats of the render pass being recorded.
+    pub(super) formats: Formats,
+    /// How many passes are open.
+    pub(super) depth: u32,
+}
+
+impl Commands {
+    /// The most workgroups along one axis of a dispatch on any device.
+    pub(crate) const MAX_GROUPS: u32 = 65_535;
+
+    /// The command buffer, outside any render pass.
+    pub fn raw(&self) -> vk::CommandBuffer {
+        self.raw
+    }
+
+    /// The device that it belongs to.
+    pub fn gpu(&self) -> &Gpu {
+        &self.gpu
+    }
+
+    /// Keeps `object` alive until the GPU has run these commands.
+    pub fn keep(&mut self, object: Arc<dyn Any + Send + Sync>) {
+        self.arena.kept.push(object);
+    }
+
+    /// Records a pass: a marker in captures, and a time in the frame's statistics. Passes nest.
+    pub(crate) fn pass(&mut self, name: &'static str, record: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        if let (Some(debug), Ok(name)) = (&self.gpu.0.debug, CString::new(name)) {
+            let label = vk::DebugUtilsLabelEXT::default().label_name(&name);
+            // SAFETY: the command buffer is recording.
+            unsafe { debug.cmd_begin_debug_utils_label(self.raw, &label) };
+        }
+        let span = self.arena.begin_span(name, self.depth);
+        self.depth += 1;
+        let recorded = record(self);
+        self.depth -= 1;
+        self.arena.end_span(span, self.raw);
+        if let Some(debug) = &self.gpu.0.debug {
+            // SAFETY: this ends the label begun above.
+            unsafe { debug.cmd_end_debug_utils_label(self.raw) };
+        }
+        recorded
+    }
+
+    /// Binds a compute shader and the sets that its file declares.
+    pub(crate) fn compute(&mut self, shader: &'static Shader, sets: &[Set]) -> Result<&mut Self> {
+        self.compute_with(shader, &[], sets)
+    }
+
+    /// The same, with values for its specialization constants, from id 0 on.
+    pub(crate) fn compute_with(
+        &mut self,
+        shader: &'static Shader,
+        constants: &[u32],
+        sets: &[Set],
+    ) -> Result<&mut Self> {
+        self.bind(vk::PipelineBindPoint::COMPUTE, &Description::Compute(shader, padded(constants)), sets)
+    }
+
+    pub(super) fn bind(
+        &mut self,
+        point: vk::PipelineBindPoint,
+        description: &Description,
+        sets: &[Set],
+    ) -> Result<&mut Self> {
+        let (pipeline, shader) = (self.gpu.pipeline(description)?, description.first_shader());
+        assert!(
+            sets.iter().map(|set| set.layout).eq(pipeline.sets.into_iter().take(shader.sets.len())),
+            "{} declares the sets {:?}, and was given others",
+            shader.name,
+            shader.sets
+        );
+        let raw_sets: [_; 4] =
+            std::array::from_fn(|index| sets.get(index).map_or_else(Default::default, |set| set.raw));
+        // SAFETY: the sets have the pipeline's layouts, and the pipeline lives as long as the device.
+        unsafe {
+            self.gpu.raw().cmd_bind_pipeline(self.raw, point, pipeline.raw);
+            if !sets.is_empty() {
+                self.gpu.raw().cmd_bind_descriptor_sets(
+                    self.raw,
+                    point,
+                    pipeline.layout,
+                    0,
+                    &raw_sets[..sets.len()],
+                    &[],
+                );
+            }
+        }
+        self.layout = pipeline.layout;
+        Ok(self)
+    }
+
+    /// Sets the push constants of the pipeline last bound.
+    pub(crate) fn push<T: Pod>(&mut self, constants: &T) -> &mut Self {
+        const { assert!(size_of::<T>() <= PUSH_CONSTANT_BYTES as usize && size_of::<T>().is_multiple_of(4)) };
+        let (stages, bytes) = (self.gpu.shader_stages(), bytemuck::bytes_of(constants));
+        // SAFETY: every layout has one range for these stages, and the constants fit in it.
+        unsafe { self.gpu.raw().cmd_push_constants(self.raw, self.layout, stages, 0, bytes) };
+        self
+    }
+
+    /// Runs the bound compute shader on a grid of workgroups.
+    pub(crate) fn dispatch(&mut self, [x, y]: [u32; 2]) {
+        assert!(x.max(y) <= Self::MAX_GROUPS, "{x}x{y} workgroups are more than a device must take");
+        // SAFETY: a pipeline and its sets are bound, and the counts are within every device's limit.
+        unsafe { self.gpu.raw().cmd_dispatch(self.raw, x, y, 1) };
+    }
+
+    /// Runs the bound compute shader on at least `groups` workgroups, which `flat_group` in the shader numbers.
+    pub(crate) fn dispatch_flat(&mut self, groups: u32) {
+        let row = crate::shaders::common::dispatch::GROUPS_PER_ROW;
+        self.dispatch([groups.min(row), groups.div_ceil(row)]);
+    }
+
+    /// Runs the bound compute shader on the grid that the GPU finds in `arguments`.
+    pub(crate) fn dispatch_indirect(&mut self, arguments: &Slice) {
+        let buffer = self.use_slice(arguments);
+        // SAFETY: a pipeline and its sets are bound, and the shaders that write arguments keep them within the limits.
+        unsafe { self.gpu.raw().cmd_dispatch_indirect(self.raw, buffer, arguments.offset) };
+    }
+
+    /// Keeps a buffer that the application's own commands use.
+    pub(crate) fn keep_buffer(&mut self, buffer: &Buffer) {
+        self.keep(buffer.0.clone());
+    }
+
+    /// Keeps a slice's buffer, and gives its handle.
+    pub(super) fn use_slice(&mut self, slice: &Slice) -> vk::Buffer {
+        self.keep_buffer(&slice.buffer);
+        slice.buffer.raw()
+    }
+}

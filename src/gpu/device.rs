@@ -1,0 +1,324 @@
+//! The logical device: ours, or an application's.
+
+use std::ffi::CString;
+use std::mem::ManuallyDrop;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use ash::{ext, khr, vk};
+use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme, Allocator, AllocatorCreateDesc};
+use gpu_allocator::{AllocationSizes, MemoryLocation};
+use parking_lot::Mutex;
+
+use super::pipeline::PipelineCache;
+use super::{Adapter, Context, DeviceClass, Features, GpuError, Instance, Limits, Result, ValidationLog};
+
+/// How to choose and set up a device.
+#[derive(Clone, Debug, Default)]
+pub struct GpuOptions {
+    /// A device's index, or part of its name. By default, the best that is usable.
+    pub device: Option<String>,
+    /// Turns on the validation layer, with synchronization checks. See [`Gpu::validation_log`].
+    pub validation: bool,
+    /// Uses only what every supported device has, whatever this one offers.
+    pub minimal: bool,
+}
+
+/// An application's own Vulkan objects, for [`Gpu::adopt`].
+#[derive(Clone)]
+pub struct SharedDevice {
+    /// The loader.
+    pub entry: ash::Entry,
+    /// An instance for Vulkan 1.2 or later.
+    pub instance: ash::Instance,
+    /// Whether the instance has `VK_EXT_debug_utils`, so that objects get names and passes get markers.
+    pub debug_utils: bool,
+    /// The physical device. Turn off those of its `features` that `device` was created without.
+    pub adapter: Adapter,
+    /// A device with the adapter's [required extensions and features](Adapter::required_extensions).
+    pub device: ash::Device,
+    /// The family of `queue`: one of the adapter's [usable ones](Adapter::usable_queue_families).
+    pub queue_family: u32,
+    /// The queue that frames are submitted to.
+    pub queue: vk::Queue,
+}
+
+/// A Vulkan device and one queue. Clones share them.
+#[derive(Clone)]
+pub struct Gpu(pub(super) Arc<Device>);
+
+pub(super) struct Device {
+    pub raw: ash::Device,
+    pub rendering: khr::dynamic_rendering::Device,
+    pub sync: khr::synchronization2::Device,
+    pub debug: Option<ext::debug_utils::Device>,
+    pub queue: Mutex<vk::Queue>,
+    pub pipelines: Mutex<PipelineCache>,
+    pub owned: bool,
+    /// Whether the CPU may write the memory that shaders read fastest.
+    pub unified_memory: bool,
+    queue_family: u32,
+    adapter: Adapter,
+    allocator: ManuallyDrop<Mutex<Allocator>>,
+    allocated_bytes: AtomicU64,
+    instance: Arc<Instance>,
+}
+
+impl Gpu {
+    /// Starts Vulkan and opens a device, for pictures with no window.
+    ///
+    /// # Errors
+    /// If there is no Vulkan, no usable device, or no validation layer when one is asked for.
+    pub fn new(options: &GpuOptions) -> Result<Self> {
+        Self::open(Instance::new(options.validation, &[])?, options, None)
+    }
+
+    /// Opens a device of `instance` that can present to `surface`, if one is given.
+    pub(super) fn open(instance: Arc<Instance>, options: &GpuOptions, surface: Option<vk::SurfaceKHR>) -> Result<Self> {
+        let family_of = |adapter: &Adapter| {
+            adapter.usable_queue_families().find(|&family| {
+                surface.is_none_or(|surface| {
+                    let functions = khr::surface::Instance::new(instance.entry(), instance.raw());
+                    // SAFETY: the surface and the device are this instance's, and the family exists.
+                    let support =
+                        unsafe { functions.get_physical_device_surface_support(adapter.handle, family, surface) };
+                    adapter.offers(khr::swapchain::NAME) && support == Ok(true)
+                })
+            })
+        };
+        let mut adapters = instance.adapters()?;
+        for adapter in &mut adapters {
+            if adapter.rejection.is_none() && family_of(adapter).is_none() {
+                adapter.rejection = Some("it cannot present to this window".into());
+            }
+        }
+        let mut adapter = Adapter::choose(adapters, options.device.as_deref())?;
+        if options.minimal {
+            adapter.reduce_to_floor();
+        }
+        let queue_family = family_of(&adapter).unwrap_or_default();
+        let raw = create_device(&instance, &adapter, queue_family, surface.is_some())?;
+        // SAFETY: the device was created with this one queue.
+        let queue = unsafe { raw.get_device_queue(queue_family, 0) };
+        let mut device = Device::new(instance, adapter, raw, queue_family, queue)?;
+        device.owned = true;
+        device.unified_memory &= !options.minimal;
+        Ok(Self(Arc::new(device)))
+    }
+
+    /// Uses an application's own device.
+    ///
+    /// The library submits to the queue, or waits for it, only in calls that say so, and when a renderer with
+    /// unfinished frames is dropped.
+    ///
+    /// # Errors
+    /// If the device lacks something that is needed.
+    ///
+    /// # Safety
+    /// The objects must be as their fields describe, and outlive this `Gpu` and all that is made from it. No other
+    /// thread may use the queue while the library does.
+    pub unsafe fn adopt(shared: SharedDevice) -> Result<Self> {
+        let adapter = Adapter::choose(vec![shared.adapter], None)?;
+        let instance = Instance::shared(shared.entry, shared.instance, shared.debug_utils);
+        Ok(Self(Arc::new(Device::new(instance, adapter, shared.device, shared.queue_family, shared.queue)?)))
+    }
+
+    /// The physical device, with the features and limits in use.
+    pub fn adapter(&self) -> &Adapter {
+        &self.0.adapter
+    }
+
+    /// The instance.
+    pub fn instance(&self) -> &Instance {
+        &self.0.instance
+    }
+
+    /// The device's handle and functions.
+    pub fn raw(&self) -> &ash::Device {
+        &self.0.raw
+    }
+
+    /// The family of the queue.
+    pub fn queue_family(&self) -> u32 {
+        self.0.queue_family
+    }
+
+    /// Runs `use_queue` while no other thread of this library uses the queue.
+    pub fn with_queue<T>(&self, use_queue: impl FnOnce(vk::Queue) -> T) -> T {
+        use_queue(*self.0.queue.lock())
+    }
+
+    /// What the validation layer has reported.
+    pub fn validation_log(&self) -> ValidationLog {
+        self.0.instance.validation_log()
+    }
+
+    /// The bytes of buffers and images that are alive, not counting staging and read-back memory.
+    pub fn memory_used(&self) -> u64 {
+        self.0.allocated_bytes.load(Ordering::Relaxed)
+    }
+
+    /// The bytes of the GPU's memory that are left.
+    pub fn memory_free(&self) -> u64 {
+        let adapter = self.adapter();
+        if !adapter.reports_budget() {
+            return adapter.memory_bytes.saturating_sub(self.memory_used());
+        }
+        let mut budget = vk::PhysicalDeviceMemoryBudgetPropertiesEXT::default();
+        let mut properties = vk::PhysicalDeviceMemoryProperties2::default().push_next(&mut budget);
+        // SAFETY: the physical device supports the extension.
+        unsafe { self.instance().raw().get_physical_device_memory_properties2(adapter.handle, &mut properties) };
+        budget.heap_budget[adapter.heap].saturating_sub(budget.heap_usage[adapter.heap])
+    }
+
+    /// Checks that `needed` more bytes would fit, so that `what` can be refused before any of it is loaded.
+    ///
+    /// # Errors
+    /// [`GpuError::OutOfMemory`], with the bytes needed and the bytes free.
+    pub fn check_room(&self, what: &str, needed: u64) -> Result<()> {
+        let free = self.memory_free();
+        if needed > free { Err(GpuError::OutOfMemory { what: what.into(), needed, free }) } else { Ok(()) }
+    }
+
+    /// Waits until the queue has run all that was submitted.
+    ///
+    /// # Errors
+    /// If the device is lost.
+    pub fn wait_idle(&self) -> Result<()> {
+        // SAFETY: the lock gives this thread the queue.
+        self.with_queue(|queue| unsafe { self.raw().queue_wait_idle(queue) }).to("wait for the GPU")
+    }
+
+    pub(crate) fn features(&self) -> Features {
+        self.adapter().features
+    }
+
+    pub(crate) fn limits(&self) -> Limits {
+        self.adapter().limits
+    }
+
+    /// Gives an object the name that debuggers and validation messages show.
+    pub(super) fn name(&self, object: impl vk::Handle, name: &str) {
+        if let (Some(debug), Ok(name)) = (&self.0.debug, CString::new(name)) {
+            let info = vk::DebugUtilsObjectNameInfoEXT::default().object_handle(object).object_name(&name);
+            // SAFETY: callers name an object of this device that they have just made. A missing name harms nothing.
+            let _ = unsafe { debug.set_debug_utils_object_name(&info) };
+        }
+    }
+
+    pub(super) fn allocate(&self, request: &MemoryRequest) -> Result<OwnedMemory> {
+        let &MemoryRequest { name, requirements, location, linear, counted } = request;
+        let allocation_scheme = AllocationScheme::GpuAllocatorManaged;
+        let description = AllocationCreateDesc { name, requirements, location, linear, allocation_scheme };
+        let allocation = self.0.allocator.lock().allocate(&description);
+        let allocation = allocation.map_err(|_| GpuError::OutOfMemory {
+            what: name.into(),
+            needed: requirements.size,
+            free: self.memory_free(),
+        })?;
+        let counted_bytes = if counted { requirements.size } else { 0 };
+        self.0.allocated_bytes.fetch_add(counted_bytes, Ordering::Relaxed);
+        Ok(OwnedMemory { gpu: self.clone(), allocation, counted_bytes })
+    }
+}
+
+pub(super) struct MemoryRequest<'a> {
+    pub name: &'a str,
+    pub requirements: vk::MemoryRequirements,
+    pub location: MemoryLocation,
+    /// True for a buffer, false for an image.
+    pub linear: bool,
+    /// Whether it counts toward [`Gpu::memory_used`].
+    pub counted: bool,
+}
+
+/// Memory that frees itself.
+pub(super) struct OwnedMemory {
+    gpu: Gpu,
+    pub allocation: Allocation,
+    counted_bytes: u64,
+}
+
+impl Drop for OwnedMemory {
+    fn drop(&mut self) {
+        self.gpu.0.allocated_bytes.fetch_sub(self.counted_bytes, Ordering::Relaxed);
+        let mut allocator = self.gpu.0.allocator.lock();
+        // This fails only for an allocation that is not the allocator's own.
+        let _ = allocator.free(std::mem::take(&mut self.allocation));
+    }
+}
+
+fn create_device(instance: &Instance, adapter: &Adapter, queue_family: u32, presents: bool) -> Result<ash::Device> {
+    let mut extensions = adapter.required_extensions();
+    extensions.extend(presents.then_some(khr::swapchain::NAME));
+    extensions.extend(adapter.reports_budget().then_some(ext::memory_budget::NAME));
+    let extensions: Vec<_> = extensions.iter().map(|name| name.as_ptr()).collect();
+    let Features { draw_count, geometry_shader, pipeline_statistics, full_index_range } = adapter.features;
+    let features = vk::PhysicalDeviceFeatures::default()
+        .fragment_stores_and_atomics(true)
+        .multi_draw_indirect(draw_count)
+        .geometry_shader(geometry_shader)
+        .pipeline_statistics_query(pipeline_statistics)
+        .full_draw_index_uint32(full_index_range);
+    let mut vulkan12 = vk::PhysicalDeviceVulkan12Features::default().draw_indirect_count(draw_count);
+    let mut rendering = vk::PhysicalDeviceDynamicRenderingFeatures::default().dynamic_rendering(true);
+    let mut sync = vk::PhysicalDeviceSynchronization2Features::default().synchronization2(true);
+    let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(queue_family).queue_priorities(&[1.0])];
+    let info = vk::DeviceCreateInfo::default()
+        .queue_create_infos(&queues)
+        .enabled_extension_names(&extensions)
+        .enabled_features(&features)
+        .push_next(&mut vulkan12)
+        .push_next(&mut rendering)
+        .push_next(&mut sync);
+    // SAFETY: the adapter offers all that is enabled, and all that `info` points to outlives the call.
+    unsafe { instance.raw().create_device(adapter.handle, &info, None) }.to("open the device")
+}
+
+impl Device {
+    fn new(
+        instance: Arc<Instance>,
+        adapter: Adapter,
+        raw: ash::Device,
+        queue_family: u32,
+        queue: vk::Queue,
+    ) -> Result<Self> {
+        let allocator = Allocator::new(&AllocatorCreateDesc {
+            instance: instance.raw().clone(),
+            device: raw.clone(),
+            physical_device: adapter.handle,
+            debug_settings: Default::default(),
+            buffer_device_address: false,
+            allocation_sizes: AllocationSizes::new(64 << 20, 32 << 20),
+        });
+        let allocator = allocator.map_err(|error| GpuError::NoDevice(format!("{}: {error}", adapter.name)))?;
+        Ok(Self {
+            rendering: khr::dynamic_rendering::Device::new(instance.raw(), &raw),
+            sync: khr::synchronization2::Device::new(instance.raw(), &raw),
+            debug: instance.has_debug_utils().then(|| ext::debug_utils::Device::new(instance.raw(), &raw)),
+            queue: Mutex::new(queue),
+            pipelines: Mutex::default(),
+            owned: false,
+            unified_memory: matches!(adapter.class, DeviceClass::Cpu | DeviceClass::Integrated),
+            allocator: ManuallyDrop::new(Mutex::new(allocator)),
+            allocated_bytes: AtomicU64::new(0),
+            raw,
+            queue_family,
+            adapter,
+            instance,
+        })
+    }
+}
+
+impl Drop for Device {
+    fn drop(&mut self) {
+        // SAFETY: all that uses the device holds a `Gpu` until the GPU is done with it, so nothing is left or running.
+        unsafe {
+            self.pipelines.get_mut().destroy(&self.raw);
+            ManuallyDrop::drop(&mut self.allocator);
+            if self.owned {
+                self.raw.destroy_device(None);
+            }
+        }
+    }
+}

@@ -1,0 +1,178 @@
+//! The Vulkan instance and its validation layer.
+
+use std::ffi::{CStr, c_void};
+use std::sync::Arc;
+
+use ash::{ext, khr, vk};
+use parking_lot::Mutex;
+
+use super::{Adapter, Context, GpuError, Result};
+
+const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
+
+/// The errors and warnings of the validation layer. A clone outlives the device, so it also hears of leaks.
+#[derive(Clone, Debug, Default)]
+pub struct ValidationLog(Arc<Mutex<Vec<String>>>);
+
+impl ValidationLog {
+    /// A fault in every frame must not fill the memory.
+    const MAX_MESSAGES: usize = 1000;
+
+    /// Removes and returns the messages so far.
+    pub fn take(&self) -> Vec<String> {
+        std::mem::take(&mut self.0.lock())
+    }
+}
+
+/// A Vulkan instance: ours, or an application's.
+pub struct Instance {
+    entry: ash::Entry,
+    raw: ash::Instance,
+    messenger: Option<vk::DebugUtilsMessengerEXT>,
+    log: ValidationLog,
+    has_debug_utils: bool,
+    owned: bool,
+}
+
+impl Instance {
+    /// Starts Vulkan with `extensions`, and with synchronization validation if asked.
+    ///
+    /// # Errors
+    /// If there is no loader or driver, or validation is asked for and its layer is missing.
+    pub fn new(validation: bool, extensions: &[&CStr]) -> Result<Arc<Self>> {
+        // SAFETY: the system's Vulkan loader is trusted, and `entry` keeps it loaded for as long as the instance lives.
+        let entry = unsafe { ash::Entry::load() }.map_err(|error| GpuError::NoVulkan(error.to_string()))?;
+        let offers = |layer: Option<&CStr>, name: &CStr| {
+            // SAFETY: a query with no preconditions.
+            let offered = unsafe { entry.enumerate_instance_extension_properties(layer) }.unwrap_or_default();
+            offered.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name))
+        };
+        let has_debug_utils = validation || offers(None, ext::debug_utils::NAME);
+        let portability = offers(None, khr::portability_enumeration::NAME);
+        let has_settings = validation && offers(Some(VALIDATION_LAYER), ext::layer_settings::NAME);
+        let optional = [
+            (has_debug_utils, ext::debug_utils::NAME),
+            (portability, khr::portability_enumeration::NAME),
+            (has_settings, ext::layer_settings::NAME),
+            (validation && !has_settings, ext::validation_features::NAME),
+        ];
+        let optional = optional.into_iter().filter_map(|(wanted, name)| wanted.then_some(name));
+        let names: Vec<_> = extensions.iter().copied().chain(optional).map(CStr::as_ptr).collect();
+
+        let log = ValidationLog::default();
+        let messenger_info = vk::DebugUtilsMessengerCreateInfoEXT::default()
+            .message_severity(
+                vk::DebugUtilsMessageSeverityFlagsEXT::WARNING | vk::DebugUtilsMessageSeverityFlagsEXT::ERROR,
+            )
+            .message_type(
+                vk::DebugUtilsMessageTypeFlagsEXT::VALIDATION | vk::DebugUtilsMessageTypeFlagsEXT::PERFORMANCE,
+            )
+            .pfn_user_callback(Some(log_message))
+            .user_data(Arc::as_ptr(&log.0).cast_mut().cast());
+        // Without the second setting, current layers miss the hazards of shader reads and writes.
+        let settings = [c"validate_sync", c"syncval_shader_accesses_heuristic"].map(|name| vk::LayerSettingEXT {
+            value_count: 1,
+            p_values: std::ptr::from_ref(&vk::TRUE).cast(),
+            ..vk::LayerSettingEXT::default()
+                .layer_name(VALIDATION_LAYER)
+                .setting_name(name)
+                .ty(vk::LayerSettingTypeEXT::BOOL32)
+        });
+        let mut settings = vk::LayerSettingsCreateInfoEXT::default().settings(&settings);
+        let mut features = vk::ValidationFeaturesEXT::default()
+            .enabled_validation_features(&[vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION]);
+
+        let application = vk::ApplicationInfo::default().engine_name(c"gigacube").api_version(vk::API_VERSION_1_2);
+        let layers = [VALIDATION_LAYER.as_ptr()];
+        let mut info = vk::InstanceCreateInfo::default().application_info(&application).enabled_extension_names(&names);
+        if portability {
+            info = info.flags(vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR);
+        }
+        if validation {
+            info = info.enabled_layer_names(&layers);
+            info = if has_settings { info.push_next(&mut settings) } else { info.push_next(&mut features) };
+        }
+        // SAFETY: all that `info` points to outlives the call.
+        let raw = unsafe { entry.create_instance(&info, None) }.map_err(|result| match result {
+            vk::Result::ERROR_LAYER_NOT_PRESENT => GpuError::NoValidationLayer,
+            _ => GpuError::NoVulkan(result.to_string()),
+        })?;
+
+        let mut instance = Self { entry, raw, messenger: None, log, has_debug_utils, owned: true };
+        if validation {
+            // SAFETY: the extension is enabled, and the log that the callback is given outlives the messenger.
+            let messenger = unsafe { instance.debug_utils().create_debug_utils_messenger(&messenger_info, None) };
+            instance.messenger = Some(messenger.to("listen to the validation layer")?);
+        }
+        Ok(Arc::new(instance))
+    }
+
+    /// Wraps an instance that its application destroys.
+    pub(super) fn shared(entry: ash::Entry, raw: ash::Instance, has_debug_utils: bool) -> Arc<Self> {
+        Arc::new(Self { entry, raw, messenger: None, log: ValidationLog::default(), has_debug_utils, owned: false })
+    }
+
+    /// The loader's functions.
+    pub fn entry(&self) -> &ash::Entry {
+        &self.entry
+    }
+
+    /// The instance's handle and functions.
+    pub fn raw(&self) -> &ash::Instance {
+        &self.raw
+    }
+
+    /// What the validation layer has reported, if this library turned it on.
+    pub fn validation_log(&self) -> ValidationLog {
+        self.log.clone()
+    }
+
+    /// Every physical device, usable or not, in the driver's order.
+    ///
+    /// # Errors
+    /// If no driver answers.
+    pub fn adapters(&self) -> Result<Vec<Adapter>> {
+        // SAFETY: the instance is alive.
+        let devices = unsafe { self.raw.enumerate_physical_devices() };
+        let devices = devices.map_err(|result| GpuError::NoVulkan(result.to_string()))?;
+        // SAFETY: the devices are this instance's.
+        Ok(devices.into_iter().map(|device| unsafe { Adapter::query(&self.raw, device) }).collect())
+    }
+
+    pub(super) fn has_debug_utils(&self) -> bool {
+        self.has_debug_utils
+    }
+
+    fn debug_utils(&self) -> ext::debug_utils::Instance {
+        ext::debug_utils::Instance::new(&self.entry, &self.raw)
+    }
+}
+
+impl Drop for Instance {
+    fn drop(&mut self) {
+        // SAFETY: every device holds an `Arc` of its instance, so none is left.
+        unsafe {
+            if let Some(messenger) = self.messenger {
+                self.debug_utils().destroy_debug_utils_messenger(messenger, None);
+            }
+            if self.owned {
+                self.raw.destroy_instance(None);
+            }
+        }
+    }
+}
+
+unsafe extern "system" fn log_message(
+    _severity: vk::DebugUtilsMessageSeverityFlagsEXT,
+    _kind: vk::DebugUtilsMessageTypeFlagsEXT,
+    data: *const vk::DebugUtilsMessengerCallbackDataEXT<'_>,
+    log: *mut c_void,
+) -> vk::Bool32 {
+    // SAFETY: Vulkan passes valid data, and the pointer that `Instance::new` gave it.
+    let (message, log) = unsafe { ((*data).message_as_c_str(), &*log.cast::<Mutex<Vec<String>>>()) };
+    let mut log = log.lock();
+    if log.len() < ValidationLog::MAX_MESSAGES {
+        log.push(message.unwrap_or_default().to_string_lossy().into_owned());
+    }
+    vk::FALSE
+}

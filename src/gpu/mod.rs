@@ -1,0 +1,40 @@
+//! The thin Vulkan layer.
+//!
+//! Buffers and images are shared handles. [`Commands`] keeps a handle to all that it records until it is told that the
+//! GPU is done, so dropping one is always safe and never waits.
+
+mod adapter;
+mod barrier;
+mod bindings;
+mod buffer;
+mod commands;
+mod device;
+mod draw;
+mod error;
+mod image;
+mod instance;
+mod pipeline;
+mod staging;
+mod submit;
+mod timeline;
+mod transfer;
+mod upload;
+
+pub use adapter::{Adapter, DeviceClass, Features, Limits};
+pub use commands::Commands;
+pub use device::{Gpu, GpuOptions, SharedDevice};
+pub use error::GpuError;
+pub use instance::{Instance, ValidationLog};
+pub use submit::Submitter;
+pub use timeline::{FrameId, FrameTiming, PassTime};
+
+pub(crate) use barrier::Access;
+pub(crate) use bindings::{Binding, BindingKind, Set};
+pub(crate) use buffer::{Buffer, Memory, Slice};
+pub(crate) use draw::{Attachment, Attachments};
+pub(crate) use error::{Context, Result};
+pub(crate) use image::Image;
+pub(crate) use pipeline::{Raster, Shader, VertexStream};
+pub(crate) use timeline::Timeline;
+pub(crate) use transfer::Readback;
+pub(crate) use upload::Uploads;

@@ -1,0 +1,347 @@
+//! Pipelines, built on first use from a description and kept for the life of the device.
+
+use std::collections::HashMap;
+use std::ffi::CStr;
+use std::hash::{Hash, Hasher};
+
+use ash::vk;
+
+use super::{BindingKind, Context, Gpu, Result};
+
+/// The push constants of every pipeline: all that every device has.
+pub(super) const PUSH_CONSTANT_BYTES: u32 = 128;
+pub(super) const MAX_COLORS: usize = 4;
+
+/// The values of `[[vk::constant_id(0)]]` and the next seven. All are 32 bits wide.
+pub(super) type Constants = [u32; 8];
+
+/// `values`, followed by zeros.
+pub(super) fn padded(values: &[u32]) -> Constants {
+    let mut constants = Constants::default();
+    constants[..values.len()].copy_from_slice(values);
+    constants
+}
+
+/// A struct's name, its stride in an array or else 0, and its members' names and offsets.
+#[cfg(test)]
+type StructLayout = (&'static str, usize, &'static [(&'static str, usize)]);
+
+/// One compiled entry point. `build.rs` makes them all.
+pub(crate) struct Shader {
+    pub name: &'static str,
+    pub entry: &'static CStr,
+    pub spirv: &'static [u8],
+    /// The bindings of each descriptor set that the shader's file declares.
+    pub sets: &'static [&'static [BindingKind]],
+    #[cfg(test)]
+    pub structs: &'static [StructLayout],
+}
+
+impl PartialEq for Shader {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl Eq for Shader {}
+
+impl Hash for Shader {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::ptr::hash(self, state);
+    }
+}
+
+/// One vertex buffer. Its attributes lie one after another, and take the next free locations.
+#[derive(PartialEq, Eq, Hash)]
+pub(crate) struct VertexStream {
+    pub stride: u32,
+    pub rate: vk::VertexInputRate,
+    /// Each attribute's format and offset.
+    pub attributes: &'static [(vk::Format, u32)],
+}
+
+/// A graphics pipeline, less the formats, which come from the render pass that it is bound in.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Raster {
+    /// Its file gives the descriptor sets of all stages.
+    pub vertex: &'static Shader,
+    pub geometry: Option<&'static Shader>,
+    pub pixel: &'static Shader,
+    pub constants: Constants,
+    pub topology: vk::PrimitiveTopology,
+    /// A front face is counter-clockwise in the picture.
+    pub cull: vk::CullModeFlags,
+    pub depth_test: vk::CompareOp,
+    pub depth_write: bool,
+    pub streams: &'static [VertexStream],
+}
+
+impl Raster {
+    /// Triangles seen from both sides, with no vertex buffer. In reversed Z the nearer, or else the earlier, wins.
+    pub const fn new(vertex: &'static Shader, pixel: &'static Shader) -> Self {
+        Self {
+            vertex,
+            geometry: None,
+            pixel,
+            constants: [0; 8],
+            topology: vk::PrimitiveTopology::TRIANGLE_LIST,
+            cull: vk::CullModeFlags::NONE,
+            depth_test: vk::CompareOp::GREATER,
+            depth_write: true,
+            streams: &[],
+        }
+    }
+
+    /// The same pipeline with values for its specialization constants, from id 0 on.
+    pub fn with_constants(self, values: &[u32]) -> Self {
+        Self { constants: padded(values), ..self }
+    }
+}
+
+/// The formats of a render pass. `UNDEFINED` is no attachment.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(super) struct Formats {
+    pub colors: [vk::Format; MAX_COLORS],
+    pub depth: vk::Format,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Description {
+    Compute(&'static Shader, Constants),
+    Raster(Raster, Formats),
+}
+
+impl Description {
+    pub fn first_shader(&self) -> &'static Shader {
+        match self {
+            Self::Compute(shader, _) => shader,
+            Self::Raster(raster, _) => raster.vertex,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Pipeline {
+    pub raw: vk::Pipeline,
+    pub layout: vk::PipelineLayout,
+    /// Null after the last. Every device can bind four.
+    pub sets: [vk::DescriptorSetLayout; 4],
+}
+
+#[derive(Default)]
+pub(super) struct PipelineCache {
+    pipelines: HashMap<Description, Pipeline>,
+    layouts: HashMap<[vk::DescriptorSetLayout; 4], vk::PipelineLayout>,
+    set_layouts: HashMap<Vec<BindingKind>, vk::DescriptorSetLayout>,
+    sampler: vk::Sampler,
+}
+
+impl PipelineCache {
+    /// # Safety
+    /// The GPU must be done with everything in the cache, which must not be used again.
+    pub unsafe fn destroy(&mut self, device: &ash::Device) {
+        // SAFETY: the caller's promise. A null sampler is ignored.
+        unsafe {
+            self.pipelines.values().for_each(|pipeline| device.destroy_pipeline(pipeline.raw, None));
+            self.layouts.values().for_each(|&layout| device.destroy_pipeline_layout(layout, None));
+            self.set_layouts.values().for_each(|&layout| device.destroy_descriptor_set_layout(layout, None));
+            device.destroy_sampler(self.sampler, None);
+        }
+    }
+}
+
+impl Gpu {
+    /// The stages that see every binding and push constant.
+    pub(super) fn shader_stages(&self) -> vk::ShaderStageFlags {
+        use vk::ShaderStageFlags as Stage;
+        let geometry = if self.features().geometry_shader { Stage::GEOMETRY } else { Stage::empty() };
+        Stage::COMPUTE | Stage::VERTEX | Stage::FRAGMENT | geometry
+    }
+
+    pub(super) fn sampler(&self) -> Result<vk::Sampler> {
+        let mut cache = self.0.pipelines.lock();
+        if cache.sampler == vk::Sampler::null() {
+            let info = vk::SamplerCreateInfo::default().mag_filter(vk::Filter::LINEAR).min_filter(vk::Filter::LINEAR);
+            // SAFETY: a sampler that needs no feature.
+            cache.sampler = unsafe { self.raw().create_sampler(&info, None) }.to("create a sampler")?;
+            self.name(cache.sampler, "linear repeat");
+        }
+        Ok(cache.sampler)
+    }
+
+    pub(super) fn set_layout(&self, kinds: &[BindingKind]) -> Result<vk::DescriptorSetLayout> {
+        let mut cache = self.0.pipelines.lock();
+        if let Some(&layout) = cache.set_layouts.get(kinds) {
+            return Ok(layout);
+        }
+        let binding = |(slot, kind): (u32, &BindingKind)| {
+            vk::DescriptorSetLayoutBinding::default()
+                .binding(slot)
+                .descriptor_type(kind.descriptor_type())
+                .descriptor_count(1)
+                .stage_flags(self.shader_stages())
+        };
+        let bindings: Vec<_> = (0..).zip(kinds).map(binding).collect();
+        let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
+        // SAFETY: all that `info` points to outlives the call.
+        let layout = unsafe { self.raw().create_descriptor_set_layout(&info, None) }.to("create a set layout")?;
+        self.name(layout, &format!("{kinds:?}"));
+        cache.set_layouts.insert(kinds.into(), layout);
+        Ok(layout)
+    }
+
+    pub(super) fn pipeline(&self, description: &Description) -> Result<Pipeline> {
+        if let Some(&pipeline) = self.0.pipelines.lock().pipelines.get(description) {
+            return Ok(pipeline);
+        }
+        // The lock is free while the driver compiles, so that another thread's frames go on.
+        let shader = description.first_shader();
+        let mut sets = [vk::DescriptorSetLayout::null(); 4];
+        for (set, kinds) in sets.iter_mut().zip(shader.sets) {
+            *set = self.set_layout(kinds)?;
+        }
+        let layout = self.pipeline_layout(sets, shader)?;
+        let raw = match description {
+            Description::Compute(shader, constants) => self.compute_pipeline(shader, constants, layout)?,
+            Description::Raster(raster, formats) => self.raster_pipeline(raster, formats, layout)?,
+        };
+        self.name(raw, if let Description::Raster(raster, _) = description { raster.pixel.name } else { shader.name });
+        let kept = *self.0.pipelines.lock().pipelines.entry(*description).or_insert(Pipeline { raw, layout, sets });
+        if kept.raw != raw {
+            // SAFETY: another thread built the same pipeline first, so ours was never used.
+            unsafe { self.raw().destroy_pipeline(raw, None) };
+        }
+        Ok(kept)
+    }
+
+    fn pipeline_layout(&self, sets: [vk::DescriptorSetLayout; 4], shader: &Shader) -> Result<vk::PipelineLayout> {
+        let mut cache = self.0.pipelines.lock();
+        if let Some(&layout) = cache.layouts.get(&sets) {
+            return Ok(layout);
+        }
+        let ranges =
+            [vk::PushConstantRange { stage_flags: self.shader_stages(), offset: 0, size: PUSH_CONSTANT_BYTES }];
+        let info = vk::PipelineLayoutCreateInfo::default()
+            .set_layouts(&sets[..shader.sets.len()])
+            .push_constant_ranges(&ranges);
+        // SAFETY: all that `info` points to outlives the call.
+        let layout = unsafe { self.raw().create_pipeline_layout(&info, None) }.to("create a pipeline layout")?;
+        self.name(layout, shader.name);
+        cache.layouts.insert(sets, layout);
+        Ok(layout)
+    }
+
+    fn compute_pipeline(
+        &self,
+        shader: &'static Shader,
+        constants: &Constants,
+        layout: vk::PipelineLayout,
+    ) -> Result<vk::Pipeline> {
+        let (module, constants) =
+            (Module::new(self, shader, vk::ShaderStageFlags::COMPUTE)?, specialization(constants));
+        let info = vk::ComputePipelineCreateInfo::default().stage(module.stage(&constants)).layout(layout);
+        // SAFETY: the layout was made from the shader's own declarations.
+        let built = unsafe { self.raw().create_compute_pipelines(vk::PipelineCache::null(), &[info], None) };
+        Ok(built.map_err(|error| error.1).to("build a compute pipeline")?[0])
+    }
+
+    fn raster_pipeline(&self, raster: &Raster, formats: &Formats, layout: vk::PipelineLayout) -> Result<vk::Pipeline> {
+        use vk::ShaderStageFlags as Stage;
+        let shaders = [
+            (Some(raster.vertex), Stage::VERTEX),
+            (raster.geometry, Stage::GEOMETRY),
+            (Some(raster.pixel), Stage::FRAGMENT),
+        ];
+        let modules = shaders.into_iter().filter_map(|(shader, stage)| Some(Module::new(self, shader?, stage)));
+        let modules = modules.collect::<Result<Vec<_>>>()?;
+        let constants = specialization(&raster.constants);
+        let stages: Vec<_> = modules.iter().map(|module| module.stage(&constants)).collect();
+
+        let (mut streams, mut attributes) = (Vec::new(), Vec::new());
+        for (binding, stream) in (0..).zip(raster.streams) {
+            streams.push(vk::VertexInputBindingDescription { binding, stride: stream.stride, input_rate: stream.rate });
+            for &(format, offset) in stream.attributes {
+                let location = attributes.len() as u32;
+                attributes.push(vk::VertexInputAttributeDescription { location, binding, format, offset });
+            }
+        }
+        let input = vk::PipelineVertexInputStateCreateInfo::default()
+            .vertex_binding_descriptions(&streams)
+            .vertex_attribute_descriptions(&attributes);
+        let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(raster.topology);
+        let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
+        let rasterization = vk::PipelineRasterizationStateCreateInfo::default().cull_mode(raster.cull).line_width(1.0);
+        let samples =
+            vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(vk::SampleCountFlags::TYPE_1);
+        let has_depth = formats.depth != vk::Format::UNDEFINED;
+        let depth = vk::PipelineDepthStencilStateCreateInfo::default()
+            .depth_test_enable(has_depth)
+            .depth_write_enable(has_depth && raster.depth_write)
+            .depth_compare_op(raster.depth_test);
+        let colors: Vec<_> = formats.colors.into_iter().filter(|&format| format != vk::Format::UNDEFINED).collect();
+        let overwrite =
+            vk::PipelineColorBlendAttachmentState::default().color_write_mask(vk::ColorComponentFlags::RGBA);
+        let overwrite = vec![overwrite; colors.len()];
+        let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&overwrite);
+        let dynamic = vk::PipelineDynamicStateCreateInfo::default()
+            .dynamic_states(&[vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR]);
+        let mut rendering = vk::PipelineRenderingCreateInfo::default()
+            .color_attachment_formats(&colors)
+            .depth_attachment_format(formats.depth);
+        let info = vk::GraphicsPipelineCreateInfo::default()
+            .stages(&stages)
+            .vertex_input_state(&input)
+            .input_assembly_state(&assembly)
+            .viewport_state(&viewport)
+            .rasterization_state(&rasterization)
+            .multisample_state(&samples)
+            .depth_stencil_state(&depth)
+            .color_blend_state(&blend)
+            .dynamic_state(&dynamic)
+            .layout(layout)
+            .push_next(&mut rendering);
+        // SAFETY: the layout was made from the shaders' own declarations, and all that `info` points to is alive.
+        let built = unsafe { self.raw().create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) };
+        Ok(built.map_err(|error| error.1).to("build a graphics pipeline")?[0])
+    }
+}
+
+fn specialization(constants: &Constants) -> vk::SpecializationInfo<'_> {
+    const fn entry(id: u32) -> vk::SpecializationMapEntry {
+        vk::SpecializationMapEntry { constant_id: id, offset: 4 * id, size: 4 }
+    }
+    const ENTRIES: &[vk::SpecializationMapEntry] =
+        &[entry(0), entry(1), entry(2), entry(3), entry(4), entry(5), entry(6), entry(7)];
+    vk::SpecializationInfo::default().map_entries(ENTRIES).data(bytemuck::bytes_of(constants))
+}
+
+/// A shader module, which is needed only while a pipeline is built.
+struct Module<'a> {
+    gpu: &'a Gpu,
+    raw: vk::ShaderModule,
+    shader: &'static Shader,
+    stage: vk::ShaderStageFlags,
+}
+
+impl<'a> Module<'a> {
+    fn new(gpu: &'a Gpu, shader: &'static Shader, stage: vk::ShaderStageFlags) -> Result<Self> {
+        let words: Vec<u32> = bytemuck::pod_collect_to_vec(shader.spirv);
+        // SAFETY: the code is what the compiler made in `build.rs`.
+        let raw = unsafe { gpu.raw().create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&words), None) };
+        let raw = raw.to("load a shader")?;
+        gpu.name(raw, shader.name);
+        Ok(Self { gpu, raw, shader, stage })
+    }
+
+    fn stage<'b>(&self, constants: &'b vk::SpecializationInfo) -> vk::PipelineShaderStageCreateInfo<'b> {
+        let info = vk::PipelineShaderStageCreateInfo::default().stage(self.stage).module(self.raw);
+        info.name(self.shader.entry).specialization_info(constants)
+    }
+}
+
+impl Drop for Module<'_> {
+    fn drop(&mut self) {
+        // SAFETY: a pipeline does not need its modules once it is built.
+        unsafe { self.gpu.raw().destroy_shader_module(self.raw, None) };
+    }
+}

@@ -1,0 +1,162 @@
+//! Data that waits in staging memory for the next frame to copy it, so that no change waits for the GPU.
+
+use std::collections::BTreeMap;
+
+use ash::vk;
+use bytemuck::Pod;
+use rayon::prelude::*;
+
+use super::staging::Staging;
+use super::{Access, Buffer, Commands, Gpu, Image, Memory, Result, Slice, Submitter, Timeline};
+
+/// A large buffer is staged in pieces of this many bytes.
+const PIECE_BYTES: usize = 64 << 20;
+/// On a queue of our own, new buffers are sent as soon as this many bytes wait, so that staging stays small.
+const SEND_BYTES: u64 = 256 << 20;
+/// Fewer values than this are not worth another thread.
+const VALUES_PER_TASK: usize = 1 << 14;
+
+pub(crate) struct Uploads {
+    gpu: Gpu,
+    staging: Staging,
+    /// The first contents of buffers. Nothing uses them yet, so these may be copied at any time.
+    fresh: Vec<(Slice, Slice)>,
+    fills: Vec<(Buffer, u32)>,
+    textures: Vec<(Slice, Image)>,
+    /// Changes, which must be copied in order and between frames.
+    edits: Vec<(Slice, Slice)>,
+}
+
+impl Uploads {
+    pub fn new(gpu: &Gpu) -> Self {
+        let (fresh, fills, textures, edits) = Default::default();
+        Self { gpu: gpu.clone(), staging: Staging::new(gpu), fresh, fills, textures, edits }
+    }
+
+    pub fn gpu(&self) -> &Gpu {
+        &self.gpu
+    }
+
+    /// A device buffer that will hold `values`.
+    pub fn buffer<T: Pod + Send + Sync>(&mut self, name: &str, values: &[T]) -> Result<Buffer> {
+        self.buffer_with(name, values.len(), |index| values[index])
+    }
+
+    /// A device buffer that will hold `count` values, made on all cores.
+    pub fn buffer_with<T: Pod + Send>(
+        &mut self,
+        name: &str,
+        count: usize,
+        value: impl Fn(usize) -> T + Sync,
+    ) -> Result<Buffer> {
+        let fill = |first: usize, values: &mut [T]| {
+            values.par_chunks_mut(VALUES_PER_TASK).enumerate().for_each(|(task, values)| {
+                let first = first + task * VALUES_PER_TASK;
+                values.iter_mut().enumerate().for_each(|(index, slot)| *slot = value(first + index));
+            });
+        };
+        let bytes = |count: usize| (count * size_of::<T>()) as u64;
+        if self.gpu.0.unified_memory {
+            let buffer = Buffer::new(&self.gpu, name, bytes(count), Memory::Unified)?;
+            // SAFETY: the buffer is new, so nothing else uses its memory.
+            fill(0, bytemuck::cast_slice_mut(unsafe { buffer.slice(0, bytes(count)).mapped().as_mut() }));
+            return Ok(buffer);
+        }
+        let buffer = Buffer::of::<T>(&self.gpu, name, count)?;
+        let piece = PIECE_BYTES / size_of::<T>();
+        for first in (0..count).step_by(piece) {
+            let staged = self.staging.write(piece.min(count - first), |values| fill(first, values))?;
+            self.fresh.push((staged.clone(), buffer.slice(bytes(first), staged.size)));
+            if self.gpu.0.owned && self.fresh.iter().map(|copy| copy.0.size).sum::<u64>() >= SEND_BYTES {
+                self.send_fresh()?;
+            }
+        }
+        Ok(buffer)
+    }
+
+    /// A device buffer of `count` words that the GPU will set to `word`.
+    pub fn filled(&mut self, name: &str, count: usize, word: u32) -> Result<Buffer> {
+        let buffer = Buffer::of::<u32>(&self.gpu, name, count)?;
+        self.fills.push((buffer.clone(), word));
+        Ok(buffer)
+    }
+
+    /// An image for shaders to sample or load, that will hold `texels`, one for each texel of `format`.
+    pub fn texture<T: Pod>(&mut self, name: &str, format: vk::Format, size: [u32; 2], texels: &[T]) -> Result<Image> {
+        assert_eq!(texels.len(), size[0] as usize * size[1] as usize);
+        let usage = vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::TRANSFER_DST;
+        let image = Image::new(&self.gpu, name, format, size, usage)?;
+        let staged = self.staging.write(texels.len(), |staged| staged.copy_from_slice(texels))?;
+        self.textures.push((staged, image.clone()));
+        Ok(image)
+    }
+
+    /// Replaces the values of `buffer` from number `first` on. Frames already recorded see the old ones.
+    pub fn write<T: Pod>(&mut self, buffer: &Buffer, first: usize, values: &[T]) -> Result<()> {
+        self.write_with(buffer, first, values.len(), |staged| staged.copy_from_slice(values))
+    }
+
+    /// The same, with `fill` writing `count` values straight to staging memory, which it must not read.
+    pub fn write_with<T: Pod>(
+        &mut self,
+        buffer: &Buffer,
+        first: usize,
+        count: usize,
+        fill: impl FnOnce(&mut [T]),
+    ) -> Result<()> {
+        if count > 0 {
+            let staged = self.stage(count, fill)?;
+            self.edits.push((staged.clone(), buffer.slice((first * size_of::<T>()) as u64, staged.size)));
+        }
+        Ok(())
+    }
+
+    /// Has `fill` write `count` values, at least one, for a later frame's shaders to read where they are.
+    pub fn stage<T: Pod>(&mut self, count: usize, fill: impl FnOnce(&mut [T])) -> Result<Slice> {
+        self.staging.write(count, fill)
+    }
+
+    /// Records all waiting copies. The caller puts barriers before and after.
+    pub fn record(&mut self, cmd: &mut Commands) {
+        let copies = self.fresh.iter().chain(&self.edits).map(|copy| &copy.0);
+        cmd.timing.uploaded_bytes += copies.chain(self.textures.iter().map(|it| &it.0)).map(|it| it.size).sum::<u64>();
+        if !self.fills.is_empty() {
+            self.fills.drain(..).for_each(|(buffer, word)| cmd.fill(&(&buffer).into(), word));
+            cmd.barrier(Access::TRANSFER, Access::TRANSFER);
+        }
+        for (staged, image) in self.textures.drain(..) {
+            cmd.copy_to_image(&staged, &image);
+        }
+        // The ranges written since the last barrier, by buffer and start. They never overlap.
+        let mut written: BTreeMap<(vk::Buffer, u64), u64> = BTreeMap::new();
+        for (staged, to) in self.fresh.drain(..).chain(self.edits.drain(..)) {
+            let (buffer, end) = (to.buffer.raw(), to.offset + to.size);
+            if written
+                .range((buffer, 0)..(buffer, end))
+                .next_back()
+                .is_some_and(|(_, &other_end)| other_end > to.offset)
+            {
+                cmd.barrier(Access::TRANSFER, Access::TRANSFER);
+                written.clear();
+            }
+            written.insert((buffer, to.offset), end);
+            cmd.copy(&staged, &to);
+        }
+        self.staging.trim();
+    }
+
+    fn send_fresh(&mut self) -> Result<()> {
+        let (mut timeline, mut submitter) = (Timeline::new(&self.gpu), Submitter::new(&self.gpu)?);
+        let (raw, _) = submitter.begin()?;
+        // SAFETY: the command buffer was just begun, is submitted once, and has run when `wait` returns.
+        unsafe {
+            let mut cmd = timeline.begin(raw, false)?;
+            self.fresh.drain(..).for_each(|(staged, to)| cmd.copy(&staged, &to));
+            timeline.end(cmd);
+            submitter.submit(timeline.last(), &[], &[])?;
+            submitter.wait()?;
+            timeline.finish(timeline.last());
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,270 @@
+//! One page in one phase: cull its boxes, then splat the small ones and rasterize the large.
+
+use ash::vk;
+
+use super::draw::PageDraw;
+use crate::gpu::{Access, Binding, Buffer, Commands, Gpu, Raster, Result, Set, Shader, Slice};
+use crate::render::{FrameContext, Tuning};
+use crate::shaders::boxes::lists::{self, BATCH_BOXES};
+use crate::shaders::boxes::{commands, cull_boxes, draw, splat};
+use crate::shaders::shader_struct;
+
+const DRAW_BYTES: u64 = size_of::<DrawCommand>() as u64;
+const DISPATCH_BYTES: u64 = size_of::<[u32; 4]>() as u64;
+
+shader_struct! {
+    struct WorkConstants {
+        phase: u32,
+        counts: u32,
+        tiny_pixels: u32,
+        middling_pixels: u32,
+        team_shift: u32,
+        whole_below: f32,
+        settles_ids: u32,
+    }
+}
+
+shader_struct! {
+    struct CommandConstants {
+        counts: u32,
+        team_shift: u32,
+        passes: u32,
+        pass_batches: u32,
+    }
+}
+
+shader_struct! {
+    struct DrawCommand {
+        index_count: u32,
+        instance_count: u32,
+        first_index: u32,
+        vertex_offset: u32,
+        first_instance: u32,
+    }
+}
+
+shader_struct! {
+    struct DrawConstants {
+        settles_ids: u32,
+    }
+}
+
+/// `boxes/lists.hlsli` describes these.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(u32)]
+pub(crate) enum Phase {
+    Everything = lists::PHASE_EVERYTHING,
+    Frustum = lists::PHASE_FRUSTUM,
+    Early = lists::PHASE_EARLY,
+    Late = lists::PHASE_LATE,
+    Frozen = lists::PHASE_FROZEN,
+}
+
+impl Phase {
+    /// Where the phase's counts start among a page's counters.
+    fn counts(self) -> u32 {
+        if self == Self::Late { lists::COUNTS_PER_PHASE } else { 0 }
+    }
+}
+
+/// The work lists. A stage is done with them when it ends, so all pages share one of each.
+pub(super) struct Lists {
+    splat: Buffer,
+    visible: Buffer,
+    draws: Buffer,
+    draw_counts: Buffer,
+    indices: Buffer,
+}
+
+impl Lists {
+    pub fn new(gpu: &Gpu, indices: Buffer) -> Result<Self> {
+        let empty = |name| Buffer::of::<u32>(gpu, name, 0);
+        let (splat, visible) = (empty(Self::SPLAT)?, empty(Self::VISIBLE)?);
+        Ok(Self { splat, visible, draws: empty(Self::DRAWS)?, draw_counts: empty(Self::DRAW_COUNTS)?, indices })
+    }
+
+    const SPLAT: &str = "splat list";
+    const VISIBLE: &str = "visible boxes";
+    const DRAWS: &str = "indirect draws";
+    const DRAW_COUNTS: &str = "draw counts";
+
+    /// Makes every list long enough for any of `pages`, and gives back the room that none could use.
+    pub fn fit(&mut self, gpu: &Gpu, pages: &[PageDraw], tuning: &Tuning) -> Result<()> {
+        let largest = pages.iter().map(|draw| draw.page.count).max().unwrap_or(0);
+        let large = pages.iter().filter(|draw| draw.rasterizes).map(|draw| draw.page.count).max().unwrap_or(0);
+        let splatted = if tuning.splat_pixels > 0 { largest } else { 0 };
+        // With no draw count, a render pass of one batch takes two draws.
+        let draws = |boxes: u32| 2 * boxes.div_ceil(BATCH_BOXES) * (DRAW_BYTES / 4) as u32;
+        for (list, name, needed, most) in [
+            (&mut self.splat, Self::SPLAT, splatted, largest),
+            (&mut self.visible, Self::VISIBLE, large, largest),
+            (&mut self.draws, Self::DRAWS, draws(large), draws(largest)),
+            (&mut self.draw_counts, Self::DRAW_COUNTS, large.div_ceil(BATCH_BOXES), largest.div_ceil(BATCH_BOXES)),
+        ] {
+            if !(u64::from(needed)..=2 * u64::from(most) + 4).contains(&(list.size() / 4)) {
+                *list = Buffer::of::<u32>(gpu, name, needed as usize)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// All that a page's passes bind and push during one frame.
+pub(super) struct Stage {
+    /// The number of groups in the page's hierarchy.
+    pub groups: u32,
+    work_sets: [Set; 3],
+    command_set: Set,
+    /// `None` if no box can be large.
+    draw_sets: Option<[Set; 3]>,
+    variant: [u32; 5],
+    work: WorkConstants,
+    commands: CommandConstants,
+    dispatches: Buffer,
+}
+
+impl Stage {
+    /// One team cannot be given more: a thread's loop must stay short, and lavapipe ends it at 65,535 rounds.
+    pub const MAX_SPLAT_PIXELS: u32 = 1 << 17;
+
+    pub fn new(cmd: &mut Commands, frame: &FrameContext, draw: &PageDraw, lists: &Lists) -> Result<Self> {
+        let (PageDraw { page, binding, rasterizes, .. }, tuning) = (draw, &frame.settings.tuning);
+        let work = [
+            &page.groups,
+            &page.clusters,
+            &binding.passing,
+            &page.seen_clusters,
+            &page.seen_boxes,
+            &page.counters,
+            &page.cluster_list,
+            &lists.splat,
+            &lists.visible,
+        ];
+        let draw_set = rasterizes.then(|| cmd.set(&[(&lists.visible).into()])).transpose()?;
+        let batches = page.count.div_ceil(BATCH_BOXES);
+        // Every device with a draw count takes 65,535 draws, which is more than a page has batches.
+        let pass_batches = (tuning.boxes_per_render_pass / BATCH_BOXES).clamp(1, batches);
+        let team_shift = tuning.team_threads.clamp(4, 32).ilog2();
+        let splat_pixels = tuning.splat_pixels.min(Self::MAX_SPLAT_PIXELS);
+        Ok(Self {
+            groups: page.group_count(),
+            work_sets: [frame.set, binding.set, cmd.set(&work.map(Binding::from))?],
+            command_set: cmd
+                .set(&[&page.counters, &page.dispatches, &lists.draws, &lists.draw_counts].map(Binding::from))?,
+            draw_sets: draw_set.map(|set| [frame.set, binding.set, set]),
+            variant: binding.constants(0),
+            work: WorkConstants {
+                phase: 0,
+                counts: 0,
+                tiny_pixels: tuning.tiny_pixels.min(Self::MAX_SPLAT_PIXELS / 4),
+                // With no render pass to take it, a box that is larger than was foreseen is still splatted.
+                middling_pixels: if *rasterizes { splat_pixels } else { u32::MAX },
+                team_shift,
+                whole_below: tuning.whole_cluster_pixels as f32,
+                settles_ids: 0,
+            },
+            commands: CommandConstants {
+                counts: 0,
+                team_shift,
+                passes: if *rasterizes { batches.div_ceil(pass_batches) } else { 0 },
+                pass_batches,
+            },
+            dispatches: page.dispatches.clone(),
+        })
+    }
+
+    /// Draws the boxes of the listed clusters. `boxes/settle.hlsli` says why each list is drawn twice.
+    pub fn draw(&self, cmd: &mut Commands, frame: &FrameContext, lists: &Lists, phase: Phase) -> Result<()> {
+        cmd.pass("cull boxes", |cmd| self.cull_boxes(cmd, phase))?;
+        for (ids, splat_name, draw_name) in [(false, "splat depth", "draw depth"), (true, "splat ids", "draw ids")] {
+            if self.work.middling_pixels > 0 {
+                cmd.pass(splat_name, |cmd| self.splat(cmd, phase, ids))?;
+            }
+            if let Some(sets) = &self.draw_sets {
+                cmd.pass(draw_name, |cmd| self.rasterize(cmd, frame, lists, sets, ids))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Binds a shader that includes `boxes/work.hlsli`.
+    pub fn bind<'a>(&self, cmd: &'a mut Commands, shader: &'static Shader, phase: Phase) -> Result<&'a mut Commands> {
+        Ok(cmd.compute_with(shader, &self.variant, &self.work_sets)?.push(&self.work_in(phase)))
+    }
+
+    /// Binds an entry point of `boxes/commands.hlsl`.
+    pub fn bind_commands<'a>(
+        &self,
+        cmd: &'a mut Commands,
+        shader: &'static Shader,
+        phase: Phase,
+    ) -> Result<&'a mut Commands> {
+        let draw_count = cmd.gpu().features().draw_count.into();
+        Ok(cmd
+            .compute_with(shader, &[draw_count], &[self.command_set])?
+            .push(&CommandConstants { counts: phase.counts(), ..self.commands }))
+    }
+
+    fn work_in(&self, phase: Phase) -> WorkConstants {
+        WorkConstants { phase: phase as u32, counts: phase.counts(), ..self.work }
+    }
+
+    fn dispatch(&self, which: u32) -> Slice {
+        self.dispatches.slice(u64::from(which) * DISPATCH_BYTES, DISPATCH_BYTES)
+    }
+
+    fn cull_boxes(&self, cmd: &mut Commands, phase: Phase) -> Result<()> {
+        let mut variant = self.variant;
+        variant[4] = (phase == Phase::Late).into();
+        cmd.compute_with(&cull_boxes::CS_MAIN, &variant, &self.work_sets)?
+            .push(&self.work_in(phase))
+            .dispatch_indirect(&self.dispatch(commands::CULL_DISPATCH));
+        cmd.barrier(Access::COMPUTE | Access::INDIRECT, Access::COMPUTE);
+        let batches = (self.commands.passes * self.commands.pass_batches).max(1);
+        self.bind_commands(cmd, &commands::CS_AFTER_BOXES, phase)?.dispatch([batches.div_ceil(commands::THREADS), 1]);
+        cmd.barrier(Access::COMPUTE, Access::COMPUTE | Access::INDIRECT | Access::VERTEX | Access::PIXEL);
+        Ok(())
+    }
+
+    fn splat(&self, cmd: &mut Commands, phase: Phase, ids: bool) -> Result<()> {
+        cmd.compute_with(&splat::CS_MAIN, &self.variant, &self.work_sets)?
+            .push(&WorkConstants { settles_ids: ids.into(), ..self.work_in(phase) })
+            .dispatch_indirect(&self.dispatch(commands::SPLAT_DISPATCH));
+        let pixels = if self.draw_sets.is_some() { Access::COMPUTE | Access::PIXEL } else { Access::COMPUTE };
+        cmd.barrier(Access::COMPUTE | Access::INDIRECT, pixels);
+        Ok(())
+    }
+
+    fn rasterize(
+        &self,
+        cmd: &mut Commands,
+        frame: &FrameContext,
+        lists: &Lists,
+        sets: &[Set],
+        ids: bool,
+    ) -> Result<()> {
+        // One pipeline for both passes gives the very same depths. In the second, the test lets only ties through.
+        let raster =
+            Raster { depth_test: vk::CompareOp::GREATER_OR_EQUAL, ..Raster::new(&draw::VS_MAIN, &draw::PS_MAIN) };
+        let batches = u64::from(self.commands.pass_batches);
+        for pass in 0..u64::from(self.commands.passes) {
+            frame.draw_to(cmd, &[], |cmd| {
+                cmd.raster(&raster.with_constants(&self.variant), sets)?
+                    .push(&DrawConstants { settles_ids: ids.into() })
+                    .indices(&(&lists.indices).into(), vk::IndexType::UINT16);
+                let draws = |first: u64, count: u64| lists.draws.slice(first * DRAW_BYTES, count * DRAW_BYTES);
+                if cmd.gpu().features().draw_count {
+                    cmd.draw_indexed_indirect_count(
+                        &draws(pass * batches, batches),
+                        &lists.draw_counts.slice(4 * pass, 4),
+                    );
+                } else {
+                    cmd.draw_indexed_indirect(&draws(2 * pass, 1));
+                    cmd.draw_indexed_indirect(&draws(2 * pass + 1, 1));
+                }
+                Ok(())
+            })?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,30 @@
+//! The frame, and one folder for each kind of layer.
+//!
+//! All geometry settles one surface of depth, id, normal and colour. Shading and picking read only that.
+
+pub(crate) mod boxes;
+mod color_table;
+mod compose;
+mod error;
+mod frame;
+mod layers;
+mod picture;
+mod pyramid;
+mod read;
+mod renderer;
+mod settings;
+mod shade;
+pub(crate) mod surface;
+pub(crate) mod view;
+
+pub use boxes::{BoxCounts, BoxOrder, BoxPage};
+pub use compose::{DepthTarget, Target};
+pub use error::Error;
+pub use frame::Frame;
+pub use layers::LayerId;
+pub use picture::Picture;
+pub use read::{Pick, SurfaceData};
+pub use renderer::Renderer;
+pub use settings::{CullMode, Settings, Shading, Tuning};
+
+pub(crate) use frame::FrameContext;

@@ -1,0 +1,54 @@
+//! The depth pyramid that occlusion culling tests against.
+
+use glam::{UVec2, UVec4};
+
+use crate::gpu::{Access, Buffer, Commands, Gpu, Result, Set, Slice};
+use crate::shaders::common::frame::MAX_PYRAMID_LEVELS;
+use crate::shaders::{pyramid, shader_struct};
+
+/// A test reads up to 4x4 texels, so a level this small serves any rectangle.
+const TOP_SIDE: u32 = 3;
+
+shader_struct! {
+    struct PyramidStep {
+        level: u32,
+    }
+}
+
+pub(crate) struct Pyramid {
+    pub buffer: Buffer,
+    /// For each level: where it starts in `buffer`, and its width and height.
+    pub levels: [UVec4; MAX_PYRAMID_LEVELS as usize],
+    count: usize,
+}
+
+impl Pyramid {
+    pub fn new(gpu: &Gpu, size: [u32; 2]) -> Result<Self> {
+        let (mut texels, mut sides) = (0, UVec2::from(size));
+        let levels = std::array::from_fn(|_| {
+            let start = texels;
+            sides = (sides + 1) / 2;
+            texels += sides.element_product();
+            UVec4::new(start, sides.x, sides.y, 0)
+        });
+        let count = 1 + levels.iter().take_while(|level| level.y.max(level.z) > TOP_SIDE).count();
+        Ok(Self { buffer: Buffer::of::<u32>(gpu, "depth pyramid", texels as usize)?, levels, count })
+    }
+
+    pub fn level(&self, level: u32) -> Slice {
+        let level = self.levels[level as usize].as_u64vec4();
+        self.buffer.slice(4 * level.x, 4 * level.y * level.z)
+    }
+
+    /// Builds every level from the surface's depth, two at a time.
+    pub fn build(&self, cmd: &mut Commands, frame_set: Set) -> Result<()> {
+        for level in (0..self.count).step_by(2) {
+            let coarser = self.levels[level + 1];
+            cmd.compute_with(&pyramid::CS_MAIN, &[(level == 0).into()], &[frame_set])?
+                .push(&PyramidStep { level: level as u32 })
+                .dispatch([coarser.y, coarser.z].map(|side| side.div_ceil(pyramid::GROUP_SIDE)));
+            cmd.barrier(Access::COMPUTE, Access::COMPUTE);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,122 @@
+//! How a renderer draws.
+
+use super::Error;
+use crate::gpu::{DeviceClass, Gpu};
+use crate::scene::Color;
+
+/// What is left out before drawing. No mode changes a pixel.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum CullMode {
+    /// Every cluster is read.
+    None,
+    /// What is outside the picture is left out.
+    Frustum,
+    /// So is what is hidden behind other things.
+    #[default]
+    Occlusion,
+}
+
+/// How the surface is lit.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Shading {
+    /// Each item's own colour exactly.
+    Flat,
+    /// A brightness for each direction that a face can have.
+    #[default]
+    Faces,
+}
+
+/// How a renderer draws. Changes show in the next frame.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Settings {
+    /// What is left out before drawing.
+    pub cull: CullMode,
+    /// Draws only the boxes that occlusion culling last kept, so that one can fly around them.
+    pub freeze_culling: bool,
+    /// How the surface is lit.
+    pub shading: Shading,
+    /// The colour where nothing is drawn.
+    pub background: Color,
+    /// Counts the boxes that take each path, and vertex invocations. This costs a little time.
+    pub statistics: bool,
+    /// Sizes and thresholds.
+    pub tuning: Tuning,
+}
+
+impl Settings {
+    /// The default background.
+    pub const BACKGROUND: Color = Color::rgb(0x1b, 0x1e, 0x24);
+
+    pub(super) fn new(gpu: &Gpu) -> Self {
+        Self {
+            cull: CullMode::default(),
+            freeze_culling: false,
+            shading: Shading::default(),
+            background: Self::BACKGROUND,
+            statistics: false,
+            tuning: Tuning::for_device(gpu),
+        }
+    }
+}
+
+macro_rules! tuning {
+    ($($(#[$doc:meta])* $name:ident,)*) => {
+        /// Sizes and thresholds that change speed and memory, and leave the picture correct.
+        ///
+        /// The defaults suit the device. A value out of range is taken for the nearest that works.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub struct Tuning { $($(#[$doc])* pub $name: u32,)* }
+
+        impl Tuning {
+            /// Sets the field called `name`.
+            ///
+            /// # Errors
+            /// If there is none.
+            pub fn set(&mut self, name: &str, value: u32) -> Result<(), Error> {
+                match name {
+                    $(stringify!($name) => self.$name = value,)*
+                    _ => {
+                        let known = [$(stringify!($name)),*].join(", ");
+                        return Err(Error::Misuse(format!("there is no tunable {name:?}; choose from {known}")));
+                    }
+                }
+                Ok(())
+            }
+        }
+    };
+}
+
+tuning! {
+    /// A box whose rectangle on screen holds more pixels than this goes to the rasterizer. With 0, all do.
+    splat_pixels,
+    /// A splatted box whose rectangle holds more pixels than this is shared by a team of threads.
+    tiny_pixels,
+    /// The threads of a team: a power of two, up to 32.
+    team_threads,
+    /// Boxes narrower than this many pixels are tested for occlusion by the cluster, and not one by one.
+    whole_cluster_pixels,
+    /// The most boxes that are rasterized in one render pass, in steps of 8,192.
+    boxes_per_render_pass,
+    /// The most boxes in one page, for layers added from now on.
+    page_boxes,
+}
+
+impl Tuning {
+    fn for_device(gpu: &Gpu) -> Self {
+        let (class, limits) = (gpu.adapter().class, gpu.limits());
+        Self {
+            splat_pixels: match class {
+                DeviceClass::Discrete | DeviceClass::Cpu => 1024,
+                DeviceClass::Integrated | DeviceClass::Other => 256,
+            },
+            tiny_pixels: 16,
+            team_threads: 8,
+            whole_cluster_pixels: 2,
+            // Mali loses the device past 180 MB of vertex output. A box writes 8 vertices of at most 32 bytes.
+            boxes_per_render_pass: if limits.tile_based { 1 << 19 } else { u32::MAX },
+            page_boxes: u32::MAX,
+        }
+    }
+}

@@ -1,0 +1,34 @@
+//! From the surface to the picture.
+
+use ash::vk;
+
+use super::{FrameContext, Shading};
+use crate::gpu::{Binding, Commands, Gpu, Image, Result};
+use crate::shaders::{shade, shader_struct};
+
+shader_struct! {
+    struct ShadeConstants {
+        background: u32,
+    }
+}
+
+pub(super) struct Shade {
+    /// sRGB bytes packed in one word, with red lowest.
+    pub picture: Image,
+}
+
+impl Shade {
+    pub fn new(gpu: &Gpu, size: [u32; 2]) -> Result<Self> {
+        let usage = vk::ImageUsageFlags::STORAGE | vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::TRANSFER_SRC;
+        Ok(Self { picture: Image::new(gpu, "picture", vk::Format::R32_UINT, size, usage)? })
+    }
+
+    pub fn run(&self, cmd: &mut Commands, frame: &FrameContext) -> Result<()> {
+        cmd.discard(&[&self.picture]);
+        let set = cmd.set(&[Binding::StorageImage(&self.picture)])?;
+        cmd.compute_with(&shade::CS_MAIN, &[(frame.settings.shading != Shading::Flat).into()], &[frame.set, set])?
+            .push(&ShadeConstants { background: frame.settings.background.to_bits() })
+            .dispatch(self.picture.size().map(|side| side.div_ceil(shade::GROUP_SIDE)));
+        Ok(())
+    }
+}

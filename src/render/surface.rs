@@ -1,0 +1,81 @@
+//! The images that all geometry settles, and the ids in them. `common/frame.hlsli` describes each image.
+
+use ash::vk;
+
+use crate::gpu::{Commands, Gpu, GpuError, Image, Result};
+use crate::scene::ItemId;
+use crate::shaders::boxes::page::FACE_BITS;
+
+/// Where a page's number starts in its word. The bits below are the page's own.
+const PAGE_SHIFT: u32 = 16;
+
+pub(crate) struct Surface {
+    pub depth: Image,
+    pub page: Image,
+    pub item: Image,
+    pub material: Image,
+    /// The depth attachment of draws. It only rejects fragments early: `depth` is what counts.
+    pub raster_depth: Image,
+}
+
+impl Surface {
+    pub fn new(gpu: &Gpu, size: [u32; 2]) -> Result<Self> {
+        use vk::ImageUsageFlags as Usage;
+        let usage =
+            Usage::STORAGE | Usage::COLOR_ATTACHMENT | Usage::SAMPLED | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
+        Ok(Self {
+            depth: Image::new(gpu, "surface depth", vk::Format::R32_UINT, size, usage)?,
+            page: Image::new(gpu, "surface page", vk::Format::R32_UINT, size, usage)?,
+            item: Image::new(gpu, "surface item", vk::Format::R32_UINT, size, usage)?,
+            material: Image::new(gpu, "surface material", vk::Format::R32G32_UINT, size, usage)?,
+            raster_depth: Image::new(gpu, "raster depth", Image::DEPTH_FORMAT, size, Usage::DEPTH_STENCIL_ATTACHMENT)?,
+        })
+    }
+
+    pub fn size(&self) -> [u32; 2] {
+        self.depth.size()
+    }
+
+    /// Makes every pixel background. Items and materials mean nothing there, so they are left undefined.
+    pub fn clear(&self, cmd: &mut Commands) {
+        cmd.discard(&[&self.item, &self.material, &self.raster_depth]);
+        cmd.clear(&[&self.depth, &self.page]);
+    }
+}
+
+/// How a page's two id words give an item's number within its layer.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum ItemCode {
+    /// The item word holds a face, and the box's number counted from this one.
+    Boxes { first: u64 },
+}
+
+impl ItemCode {
+    /// `low_bits` are those of the page word that are the page's own.
+    fn decode(&self, _low_bits: u32, item_word: u32) -> u64 {
+        match *self {
+            Self::Boxes { first } => first + u64::from(item_word >> FACE_BITS),
+        }
+    }
+}
+
+/// Numbers the pages of one frame. Where depths tie, the page that was added first wins.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct PageTable(Vec<(usize, ItemCode)>);
+
+impl PageTable {
+    /// Adds a page of a layer, and gives the word that marks its pixels.
+    pub fn add(&mut self, layer: usize, code: ItemCode) -> Result<u32> {
+        self.0.push((layer, code));
+        match u16::try_from(self.0.len()) {
+            Ok(number) => Ok(u32::from(number) << PAGE_SHIFT),
+            Err(_) => Err(GpuError::Limit(format!("a scene may have at most {} layers and pages", u16::MAX))),
+        }
+    }
+
+    /// The item that a pixel's two words name, or `None` for the background.
+    pub fn item(&self, page_word: u32, item_word: u32) -> Option<ItemId> {
+        let (layer, code) = self.0.get(((page_word >> PAGE_SHIFT) as usize).checked_sub(1)?)?;
+        Some(ItemId { layer: *layer, item: code.decode(page_word & ((1 << PAGE_SHIFT) - 1), item_word) })
+    }
+}

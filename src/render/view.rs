@@ -1,0 +1,170 @@
+//! The camera as shaders see it: worked out in `f64`, for each layer's own space, and relative to the eye.
+
+use glam::{DAffine3, DVec2, DVec3, UVec2, Vec3, Vec4};
+
+use crate::scene::{Bounds, Frustum};
+use crate::shaders::shader_struct;
+
+shader_struct! {
+    /// `common/view.hlsli` describes the fields.
+    pub(crate) struct LayerView {
+        pub to_x: Vec4,
+        pub to_y: Vec4,
+        pub to_z: Vec4,
+        pub to_w: Vec4,
+        pub eye_high: Vec3,
+        pub near: f32,
+        pub eye_low: Vec3,
+        pub pixel_scale: f32,
+        pub forward: Vec3,
+        pub depth_offset: f32,
+        pub across: Vec3,
+        pub depth_slope: f32,
+        pub across_x: Vec3,
+        pub handedness: f32,
+        pub across_y: Vec3,
+        pub orthographic: u32,
+        pub normal_x: Vec4,
+        pub normal_y: Vec4,
+        pub normal_z: Vec4,
+    }
+}
+
+/// A position as a rounded part and the rest.
+pub(crate) fn split(position: DVec3) -> [Vec3; 2] {
+    let high = position.as_vec3();
+    [high, (position - high.as_dvec3()).as_vec3()]
+}
+
+/// A frustum, and the depths that it gives a scene.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct View {
+    pub frustum: Frustum,
+    /// The distances that have depth 1 and depth 0. In perspective, the near plane and infinity.
+    range: [f64; 2],
+    /// How far along its axis the eye is moved for the shaders. Zero in perspective.
+    shift: f64,
+}
+
+impl View {
+    /// `focus` is a point that is looked at, near which an orthographic view is most precise.
+    pub fn new(frustum: Frustum, focus: DVec3, scene: Bounds) -> Self {
+        if !frustum.orthographic {
+            return Self { frustum, range: [frustum.near, f64::INFINITY], shift: 0.0 };
+        }
+        let scene = if scene.is_empty() { Bounds::around(focus, DVec3::ONE) } else { scene };
+        let [nearest, furthest] = distances_in_view(&frustum, scene);
+        let margin = 0.01 * (furthest - nearest).max((frustum.max - frustum.min).length());
+        let start = frustum.near.max(nearest - margin);
+        // The far half of the range stays empty, so that a relative slack on depth is an absolute one too.
+        let span = furthest.max(start) + margin - start;
+        let shift = (focus - frustum.eye).dot(frustum.forward).clamp(start, start + span);
+        Self { frustum, range: [start, start + 2.0 * span], shift }
+    }
+
+    /// The distance along the view axis of a pixel whose depth is not 0.
+    pub fn distance(&self, depth: f32) -> f64 {
+        let [a, b, c, d] = self.distance_from_depth();
+        (a * f64::from(depth) + b) / (c * f64::from(depth) + d)
+    }
+
+    /// `[a, b, c, d]` such that a distance is `(a * depth + b) / (c * depth + d)`.
+    pub fn distance_from_depth(&self) -> [f64; 4] {
+        let [near, far] = self.range;
+        if self.frustum.orthographic { [near - far, far, 0.0, 1.0] } else { [0.0, near, 1.0, 0.0] }
+    }
+
+    /// The camera for a layer whose stored positions `to_world` takes to the world.
+    pub fn for_layer(&self, to_world: &DAffine3) -> LayerView {
+        let Frustum { eye, right, up, forward, orthographic, .. } = self.frustum;
+        let (step, middle) = (self.frustum.pixel_step(), (self.frustum.min + self.frustum.max) / 2.0);
+        let across = right * middle.x + up * middle.y;
+        let to_layer = to_world.matrix3.inverse();
+        let row = |world: DVec3, constant: f64| (to_world.matrix3.transpose() * world).extend(constant).as_vec4();
+        let direction = |world: DVec3| (to_layer * world).as_vec3();
+
+        let [near, far] = self.range.map(|distance| distance - self.shift);
+        let (depth_offset, depth_slope) =
+            if orthographic { (far / (far - near), -1.0 / (far - near)) } else { (0.0, 0.0) };
+        // Parallel rays lose nothing if the eye moves to the middle of the picture. Others lean toward it.
+        let (eye, across, lean) = match orthographic {
+            true => (eye + forward * self.shift + across, DVec3::ZERO, DVec2::ZERO),
+            false => (eye, across, middle),
+        };
+        let [eye_high, eye_low] = split(to_layer * (eye - to_world.translation));
+        let determinant = to_world.matrix3.determinant();
+        // Scaled to keep normals near unit length, whatever the layer's scale.
+        let [normal_x, normal_y, normal_z] =
+            [0, 1, 2].map(|axis| (to_layer.col(axis) * determinant.abs().cbrt()).extend(0.0).as_vec4());
+        LayerView {
+            to_x: row((right - forward * lean.x) / step.x, 0.0),
+            to_y: row((up - forward * lean.y) / step.y, 0.0),
+            to_z: if orthographic { row(forward * depth_slope, depth_offset) } else { row(DVec3::ZERO, near) },
+            to_w: if orthographic { Vec4::W } else { row(forward, 0.0) },
+            eye_high,
+            near: near as f32,
+            eye_low,
+            pixel_scale: (determinant.abs().cbrt() / step.y.abs()) as f32,
+            forward: direction(forward),
+            depth_offset: depth_offset as f32,
+            across: direction(across),
+            depth_slope: depth_slope as f32,
+            across_x: direction(right * step.x),
+            handedness: (-determinant * step.x * step.y).signum() as f32,
+            across_y: direction(up * step.y),
+            orthographic: orthographic.into(),
+            normal_x,
+            normal_y,
+            normal_z,
+        }
+    }
+
+    /// The first pixel and the size of a rectangle that holds all that is inside `bounds`. It may be empty.
+    pub fn pixels_of(&self, bounds: Bounds) -> [UVec2; 2] {
+        let Frustum { eye, right, up, forward, min, max, orthographic, near, size } = self.frustum;
+        if !orthographic && distances(&self.frustum, bounds)[0] <= near {
+            return [UVec2::ZERO, size.into()];
+        }
+        let pixel = |corner: DVec3| {
+            let offset = corner - eye;
+            let at =
+                DVec2::new(offset.dot(right), offset.dot(up)) / if orthographic { 1.0 } else { offset.dot(forward) };
+            ((at - DVec2::new(min.x, max.y)) / self.frustum.pixel_step()).extend(0.0)
+        };
+        let covered: Bounds = bounds.corners().into_iter().map(pixel).collect();
+        let [first, end] = [covered.min - 2.0, covered.max + 2.0].map(|at| at.truncate().as_uvec2().min(size.into()));
+        [first, end - first]
+    }
+
+    /// The most pixels across that a sphere of `radius` can look anywhere inside `bounds`.
+    pub fn largest_pixels(&self, radius: f64, bounds: Bounds) -> f64 {
+        let pixels = 2.0 * radius / self.frustum.pixel_step().abs().min_element();
+        if self.frustum.orthographic {
+            return pixels;
+        }
+        // Perspective stretches what is near the edge of the picture.
+        let stretch = self.frustum.min.abs().max(self.frustum.max.abs()).max_element().hypot(1.0);
+        pixels * stretch / distances(&self.frustum, bounds)[0].max(0.0)
+    }
+}
+
+/// The same as [`distances`] for the part of `bounds` that an orthographic picture shows, which may be far shallower.
+fn distances_in_view(frustum: &Frustum, bounds: Bounds) -> [f64; 2] {
+    let (middle, half) = ((frustum.min + frustum.max) / 2.0, (frustum.max - frustum.min).abs() / 2.0);
+    let start = frustum.eye + frustum.right * middle.x + frustum.up * middle.y;
+    // The picture meets the bounds where its middle ray meets the bounds grown by the picture.
+    let grown = bounds.grown(frustum.right.abs() * half.x + frustum.up.abs() * half.y);
+    let [mut nearest, mut furthest] = distances(frustum, bounds);
+    for axis in (0..3).filter(|&axis| frustum.forward[axis] != 0.0) {
+        let [a, b] = [grown.min, grown.max].map(|face| (face[axis] - start[axis]) / frustum.forward[axis]);
+        (nearest, furthest) = (nearest.max(a.min(b)), furthest.min(a.max(b)));
+    }
+    if nearest <= furthest { [nearest, furthest] } else { distances(frustum, bounds) }
+}
+
+/// The least and the greatest distance of `bounds` along the view axis.
+fn distances(frustum: &Frustum, bounds: Bounds) -> [f64; 2] {
+    let (middle, reach) =
+        ((bounds.center() - frustum.eye).dot(frustum.forward), bounds.size().dot(frustum.forward.abs()));
+    [middle - reach / 2.0, middle + reach / 2.0]
+}
