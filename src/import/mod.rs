@@ -93,5 +93,10 @@ fn read_source(source: &Source, options: &ReadOptions) -> Result<Imported, Fault
     };
     imported.report.count = imported.layers.iter().map(|layer| layer.content.count()).sum();
     imported.report.kind = imported.layers.first().map_or("boxes", |layer| info::kind_of(&layer.content));
+    // An option that changes nothing is no error, since it may be meant for another input of the scene.
+    let unused = text::listed(options.unused(&imported.report));
+    if !unused.is_empty() {
+        imported.report.warn(format!("this input has no use for {unused}"));
+    }
     Ok(imported)
 }

@@ -2,14 +2,16 @@
 
 use std::{fmt, str::FromStr, sync::Arc};
 
-use super::Fault;
+use glam::DVec3;
+
+use super::{Fault, Format, Report};
 
 /// How to read a file. The default lets the file speak for itself.
 #[derive(Clone, Debug, Default)]
 pub struct ReadOptions {
     /// The columns of the centres, each by name or by zero-based number.
     pub position: Option<[String; 3]>,
-    /// The boxes' full edge lengths.
+    /// The full edge lengths of the boxes, or of the cells of an array or a `.vox` file.
     pub box_size: Option<BoxSize>,
     /// Turns each box about its centre, in degrees counter-clockwise seen from above.
     pub rotate_z: Option<f64>,
@@ -44,15 +46,28 @@ impl ReadOptions {
         Ok(())
     }
 
-    /// The options that were given and that only a list of positions can use, by their command-line names.
-    pub(super) fn given_for_lists(&self) -> impl Iterator<Item = &'static str> {
+    /// The edge lengths of a grid's cells, where the file does not give them.
+    pub(super) fn cell_size(&self) -> DVec3 {
+        if let Some(BoxSize::Fixed(size)) = self.box_size { size.into() } else { DVec3::ONE }
+    }
+
+    /// The command-line names of the options that were given, and that cannot change how a file is read.
+    pub(super) fn unused(&self, report: &Report) -> impl Iterator<Item = &'static str> {
+        let (format, is_list) = (report.format, report.position_columns.is_some());
+        let is_mesh = format == Format::Gltf;
+        let has_columns = matches!(self.box_size, Some(BoxSize::Columns(_)));
         let options = [
-            ("--position", self.position.is_some()),
-            ("--box-size", self.box_size.is_some()),
-            ("--rotate-z", self.rotate_z.is_some()),
-            ("--voxel-size", self.voxel_size.is_some()),
+            ("--position", self.position.is_some() && !is_list),
+            ("--box-size", self.box_size.is_some() && (is_mesh || (has_columns && !is_list))),
+            ("--rotate-z", self.rotate_z.is_some() && report.rotation_z.is_none()),
+            ("--as", self.kind.is_some() && is_mesh),
+            ("--voxel-size", self.voxel_size.is_some() && !is_list),
+            ("--empty", self.empty.is_some() && (is_mesh || format == Format::Vox)),
+            ("--copies", self.copies.is_some() && !is_mesh),
+            ("--decimal", self.decimal.is_some() && format != Format::Table),
+            ("--array", self.array.is_some() && format != Format::Npz),
         ];
-        options.into_iter().filter(|&(_, given)| given).map(|(name, _)| name)
+        options.into_iter().filter(|&(_, is_unused)| is_unused).map(|(name, _)| name)
     }
 }
 

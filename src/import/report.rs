@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::Plain;
-use super::text::{counted, listed};
+use super::text::counted;
 
 /// The kinds of input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -96,14 +96,6 @@ impl Report {
 
     pub(super) fn warn(&mut self, sentence: impl Into<String>) {
         self.warnings.push(sentence.into());
-    }
-
-    /// Warns that `options` changed nothing. It is no error, since they may be meant for another input of the scene.
-    pub(super) fn unused(&mut self, options: impl Iterator<Item = &'static str>) {
-        let options = listed(options);
-        if !options.is_empty() {
-            self.warn(format!("this input has no use for {options}"));
-        }
     }
 }
 

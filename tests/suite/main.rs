@@ -3,4 +3,5 @@ mod box_pictures;
 #[cfg(feature = "import")]
 mod gltf;
 mod support;
+mod import;
 mod voxel_tree;

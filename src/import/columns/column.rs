@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use rayon::prelude::*;
 
-use crate::import::text::decode;
+use crate::import::text::{decode, figure};
 use crate::scene::Values;
 
 /// Numbers, of which those that are not finite are missing.
@@ -40,6 +40,13 @@ fn fits_f32(value: f64) -> bool {
     f64::from(value as f32) == value || value.is_nan()
 }
 
+fn first_failing<T: Copy + Into<f64> + Sync>(values: &[T], test: impl Fn(f64) -> bool + Sync) -> Option<usize> {
+    /// How many values a task tests before it asks whether another has found an earlier one.
+    const RUN: usize = 1 << 14;
+    let in_run = |(index, run): (usize, &[T])| Some(index * RUN + run.iter().position(|&value| !test(value.into()))?);
+    values.par_chunks(RUN).enumerate().find_map_first(in_run)
+}
+
 impl Numbers {
     pub fn len(&self) -> usize {
         match self {
@@ -62,6 +69,11 @@ impl Numbers {
         (0..self.len()).map(|row| self.get(row))
     }
 
+    /// The difference from each row to the next.
+    pub fn steps(&self) -> impl Iterator<Item = f64> {
+        (1..self.len()).map(|row| self.get(row) - self.get(row - 1))
+    }
+
     /// The value of every row, if they all have the same.
     pub fn constant(&self) -> Option<f64> {
         if let Self::Same(value, _) = self { Some(*value) } else { None }
@@ -75,8 +87,8 @@ impl Numbers {
     pub fn first_failing(&self, test: impl Fn(f64) -> bool + Sync) -> Option<usize> {
         match self {
             Self::Same(value, count) => (*count > 0 && !test(*value)).then_some(0),
-            Self::F32(values) => values.par_iter().position_first(|&value| !test(value.into())),
-            Self::F64(values) => values.par_iter().position_first(|&value| !test(value)),
+            Self::F32(values) => first_failing(values, test),
+            Self::F64(values) => first_failing(values, test),
         }
     }
 
@@ -235,7 +247,7 @@ impl Column {
             Data::Numbers(numbers) => match (numbers.first_failing(test), &self.first_gap) {
                 (None, _) => Ok(numbers),
                 (Some(row), Some(gap)) if gap.0 == row => Err(gap.clone()),
-                (Some(row), _) => Err((row, crate::import::text::figure(numbers.get(row)))),
+                (Some(row), _) => Err((row, figure(numbers.get(row)))),
             },
             Data::Categories { codes, labels } => {
                 let label = |row: usize| labels.get(*codes.get(row)? as usize);

@@ -46,6 +46,14 @@ pub(super) fn unnamed(column: usize) -> String {
     format!("col{column}")
 }
 
+/// Where a row is in a file with these [`lines`](List::lines).
+pub(super) fn place_of(row: usize, lines: &[(usize, u64)]) -> Place {
+    match lines[..lines.partition_point(|&(first, _)| first <= row)].last() {
+        Some(&(first, line)) => Place::Line(line + (row - first) as u64),
+        None => Place::Row(row as u64),
+    }
+}
+
 impl List {
     fn names(&self) -> Vec<&str> {
         self.columns.iter().map(|column| column.name.as_str()).collect()
@@ -55,12 +63,8 @@ impl List {
         columns.map(|column| self.columns[column].name.clone())
     }
 
-    /// Where a row is in the file.
     pub fn place(&self, row: usize) -> Place {
-        match self.lines[..self.lines.partition_point(|&(first, _)| first <= row)].last() {
-            Some(&(first, line)) => Place::Line(line + (row - first) as u64),
-            None => Place::Row(row as u64),
-        }
+        place_of(row, &self.lines)
     }
 
     /// Three columns whose every value passes `test`, and so is `what`.
@@ -104,12 +108,12 @@ impl List {
 
         let mut boxes = Boxes { attributes, ..geometry };
         boxes.colors = colors.unwrap_or(boxes.colors);
+        let advice = advice_on_air(&boxes.attributes);
         let content = if let Some(size) = options.voxel_size {
             bins::bin(boxes, size, &mut report)?.into_content(options)?
         } else {
             geometry::fit(&mut boxes, roles.extent.is_some(), self.is_scan, options, &mut report);
             boxes.validate()?;
-            advise_on_air(&boxes.attributes, &mut report);
             match options.kind {
                 Some(LayerKind::Voxels) => bins::on_grid(boxes, &self, &report)?.into_content(options)?,
                 _ => Content::Boxes(boxes),
@@ -118,6 +122,7 @@ impl List {
         if let Some(by) = &look.color {
             report.step(format!("coloured by {}", by.attribute));
         }
+        report.steps.extend(advice);
         Ok(Imported::single(Layer { look, ..Layer::new(name, content) }, report))
     }
 
@@ -149,14 +154,13 @@ impl List {
 }
 
 /// Block models often fill the space around their subject with blocks of air, which are data too and so are drawn.
-fn advise_on_air(attributes: &[Attribute], report: &mut Report) {
-    let advice = attributes.iter().find_map(|Attribute { name, values }| {
+fn advice_on_air(attributes: &[Attribute]) -> Option<String> {
+    attributes.iter().find_map(|Attribute { name, values }| {
         let Values::Categories { labels, .. } = values else { return None };
         let air = labels.iter().find(|label| label.eq_ignore_ascii_case("air"))?;
         let is_plain = name.chars().all(|character| character.is_alphanumeric() || " _".contains(character));
         (is_plain && labels.len() > 1).then(|| format!("--filter '{name}!={air}' hides the air"))
-    });
-    report.steps.extend(advice);
+    })
 }
 
 /// The phrase that says which columns gave `what`.

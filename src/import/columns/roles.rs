@@ -191,7 +191,7 @@ impl List {
     /// Whether a column holds whole numbers that rise from each row to the next, by small steps.
     pub(super) fn counts_rows(&self, column: usize) -> bool {
         let Some(numbers) = self.columns[column].numbers().filter(|_| self.rows > 1) else { return false };
-        let mut steps = numbers.iter().zip(numbers.iter().skip(1)).map(|(value, next)| next - value);
+        let mut steps = numbers.steps();
         if self.rows < FEW_ROWS {
             return [0.0, 1.0].contains(&numbers.get(0)) && steps.all(|step| step == 1.0);
         }
@@ -203,19 +203,18 @@ impl List {
     fn follows_from_another(&self, own: usize, triples: &[[usize; 3]]) -> bool {
         let numbers = |column: usize| self.columns[column].numbers();
         let is_indices = |triple: &[usize; 3]| {
-            let is_small =
-                |numbers: &Numbers| numbers.iter().any(|value| value.abs() <= 1.0) || numbers.constant().is_some();
+            let counts = |numbers: &Numbers| numbers.steps().any(|step| step.abs() == 1.0);
             triple.iter().all(|&column| numbers(column).is_some_and(Numbers::is_whole))
-                && triple.iter().filter_map(|&column| numbers(column)).any(is_small)
+                && triple.iter().filter_map(|&column| numbers(column)).any(counts)
         };
         let is_copy = |(a, b): (usize, usize)| numbers(a).zip(numbers(b)).is_some_and(|(a, b)| a.iter().eq(b.iter()));
         triples.iter().enumerate().filter(|(index, _)| *index != own).any(|(index, other)| {
             let axes = || triples[own].into_iter().zip(*other);
-            let varies = axes().any(|(column, _)| self.columns[column].varies());
+
             let scales = || axes().all(|(column, world)| self.is_linear_in(world, column));
             let is_finer = |(column, world)| self.span(column) <= self.span(world) || !is_indices(other);
             (index < own && axes().all(is_copy))
-                || (!axes().all(is_copy) && varies && is_indices(&triples[own]) && scales() && axes().all(is_finer))
+                || (!axes().all(is_copy) && is_indices(&triples[own]) && scales() && axes().all(is_finer))
         })
     }
 

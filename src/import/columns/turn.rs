@@ -6,7 +6,7 @@
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
 
-use super::grid::{self, Grid, Ruler};
+use super::grid::{self, Grid, Noise, Ruler};
 use crate::import::text::roundest;
 use crate::scene::{Centers, PerBox};
 
@@ -40,17 +40,17 @@ fn folded(degrees: f64) -> f64 {
 /// The turned grid that the centres lie on, and that boxes of these `sizes` fill.
 pub(super) fn find(centers: &Centers, sizes: Option<&PerBox<Vec3>>) -> Option<Grid> {
     let (places, size) = places(centers, sizes)?;
-    let mut links = links(&places, grid::noise_of(centers));
+    let mut links = links(&places, Noise::least(centers).same);
     let mut best: Option<Grid> = None;
     for _ in 0..DIRECTIONS {
         let Some(&shortest) = links.first() else { break };
         let is_alike = |link: &Link| folded(turn_of(link.way) - turn_of(shortest.way)).abs() < SAME_DIRECTION;
         let alike: Vec<Link> = links.extract_if(.., |link| is_alike(link)).collect();
-        let degrees = measure(&places, &alike)?;
+        let degrees = measure(&places, &alike, noise_of(&places, shortest).rounding)?;
         if degrees == 0.0 {
             break;
         }
-        let grid = on_rulers(centers, degrees, shortest.way.length()).and_then(|grid| match size {
+        let grid = on_rulers(centers, degrees, &places, shortest).and_then(|grid| match size {
             Some(size) => filled_by(grid, size),
             None => Some(grid),
         });
@@ -67,7 +67,7 @@ pub(super) fn find(centers: &Centers, sizes: Option<&PerBox<Vec3>>) -> Option<Gr
 /// The grid with a given turn that the centres lie on.
 pub(super) fn grid_at(centers: &Centers, degrees: f64) -> Option<Grid> {
     let (places, _) = places(centers, None).filter(|_| degrees != 0.0)?;
-    on_rulers(centers, degrees, links(&places, grid::noise_of(centers)).first()?.way.length())
+    on_rulers(centers, degrees, &places, *links(&places, Noise::least(centers).same).first()?)
 }
 
 fn area(grid: &Grid) -> f64 {
@@ -99,7 +99,7 @@ fn links(places: &[DVec2], noise: f64) -> Vec<Link> {
 }
 
 /// The turn of the longest row that one of `links` starts, as the roundest angle that the centres allow.
-fn measure(places: &[DVec2], links: &[Link]) -> Option<f64> {
+fn measure(places: &[DVec2], links: &[Link], rounding: f64) -> Option<f64> {
     /// How many rows are followed.
     const ROWS: usize = 8;
     let width = ROW_WIDTH * links.first()?.way.length();
@@ -109,34 +109,40 @@ fn measure(places: &[DVec2], links: &[Link]) -> Option<f64> {
         let cone = |way: &DVec2| link.way.perp_dot(*way).abs() <= 4.0 * ROW_WIDTH * link.way.dot(*way).abs();
         let mut ways: Vec<DVec2> = ways.filter(cone).filter(|way| way.length() > link.way.length()).collect();
         ways.sort_unstable_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
-        ways.into_iter().fold((link.way, 0.0f64), |(row, scatter), way| match row.normalize().perp_dot(way).abs() {
+        ways.into_iter().fold((link.way, rounding), |(row, scatter), way| match row.normalize().perp_dot(way).abs() {
             miss if miss <= width => (way, scatter.max(miss)),
             _ => (row, scatter),
         })
     };
     let rows = links.iter().step_by(links.len().div_ceil(ROWS)).map(follow);
     let (row, scatter) = rows.max_by(|a, b| a.0.length().total_cmp(&b.0.length()))?;
-    let (degrees, doubt) = (turn_of(row), (scatter / row.length()).to_degrees().max(1e-9));
-    Some(if degrees.abs() <= doubt { 0.0 } else { folded_exactly(roundest(degrees, doubt)) })
+    let (degrees, doubt) = (turn_of(row), (1.5 * scatter / row.length()).to_degrees().max(1e-9));
+    Some(match roundest(degrees, doubt) {
+        _ if degrees.abs() <= doubt => 0.0,
+        -45.0 => 45.0,
+        degrees => degrees,
+    })
 }
 
-/// Names the diagonal turn 45°, from whichever side it was measured.
-fn folded_exactly(degrees: f64) -> f64 {
-    if degrees == -45.0 { 45.0 } else { degrees }
+/// The noise of a turned grid's `places`. No decimal number holds them exactly, so their last digit is in doubt.
+fn noise_of(places: &[DVec2], shortest: Link) -> Noise {
+    let most = Noise::most(shortest.way.length());
+    let is_last_place =
+        |&unit: &f64| places.iter().all(|&place| (place / unit).abs_diff_eq((place / unit).round(), 1e-2));
+    let last_place = (0..10).map(|decimals| 0.1f64.powi(decimals)).find(is_last_place);
+    Noise { rounding: last_place.filter(|&unit| unit < most.same).unwrap_or(0.0), ..most }
 }
 
-/// The grid turned by `degrees` that holds every centre, whose nearest neighbours are `spacing` apart.
-fn on_rulers(centers: &Centers, degrees: f64, spacing: f64) -> Option<Grid> {
+/// The grid turned by `degrees` that holds every centre.
+fn on_rulers(centers: &Centers, degrees: f64, places: &[DVec2], shortest: Link) -> Option<Grid> {
     /// A grid this much finer than the distance between neighbours fits by chance.
     const FINEST: f64 = 17.0;
-    let (along, origin) = (DVec2::from_angle(degrees.to_radians()), centers.get(0).xy());
+    let (along, noise) = (DVec2::from_angle(degrees.to_radians()), noise_of(places, shortest));
     let ruler = |axis: DVec2| {
-        let ruler =
-            Ruler::fit(centers.len(), ROW_WIDTH / 2.0 * spacing, |row| axis.dot(centers.get(row).xy() - origin));
-        ruler.filter(|ruler| ruler.marks > 1 && ruler.step * FINEST > spacing)
+        let ruler = Ruler::fit(centers.len(), noise, |row| axis.dot(centers.get(row).xy() - shortest.from));
+        ruler.filter(|ruler| ruler.marks > 1 && ruler.step * FINEST > shortest.way.length())
     };
-    let steps = grid::steps(centers, [ruler(along)?, ruler(along.perp())?])?;
-    Some(Grid { steps, degrees })
+    Some(Grid { steps: grid::steps(centers, [ruler(along)?, ruler(along.perp())?], noise)?, degrees })
 }
 
 /// `grid`, or the same one described a quarter turn on, if boxes of `size` are a whole number of its steps.

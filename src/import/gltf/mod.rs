@@ -36,8 +36,6 @@ pub(super) fn read(source: &Source, options: &ReadOptions) -> Result<Imported, F
         meshes = meshes.copies(copies);
         report.step(counted(copies.into(), "copy", "copies"));
     }
-    report
-        .unused(options.given_for_lists().chain(options.kind.map(|_| "--as")).chain(options.empty.map(|_| "--empty")));
     Ok(Imported::single(Layer::new(source.name(), Content::Meshes(meshes)), report))
 }
 

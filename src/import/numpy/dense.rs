@@ -160,7 +160,6 @@ pub(super) fn into_layer(
         (_, Kind::Float) if !wanted.is_nan() => format!("{} and NaN are empty", figure(widened(wanted as f32))),
         _ => format!("{} is empty", figure(wanted)),
     });
-    report.unused(options.given_for_lists());
     let content = if options.kind == Some(LayerKind::Boxes) {
         if survey.filled > MAX_ROWS as u64 {
             return Err(Fault::too_large(format!("has more than {MAX_ROWS} filled cells")).help("leave out --as boxes"));
@@ -175,7 +174,7 @@ pub(super) fn into_layer(
             (_, true) => VoxelData::numbers(Numbers::from(values).into_values(None)),
             _ => VoxelData::default(),
         };
-        Cells::new(cells, data).into_content(options)?
+        Cells { size: options.cell_size(), ..Cells::new(cells, data) }.into_content(options)?
     } else {
         let mut material = if has_colors { Paint::Rgb.into() } else { Material::default() };
         material.attributes.extend(has_values.then(|| grid.attribute(survey)));
@@ -194,7 +193,11 @@ pub(super) fn into_layer(
             }
         };
         let array = CellBox::new(IVec3::ZERO, grid.sides.as_ivec3());
-        Content::Voxels(Voxels::from_regions(array, material, |_| true, fill)?.with_array(array)?)
+        Content::Voxels(
+            Voxels::from_regions(array, material, |_| true, fill)?
+                .with_array(array)?
+                .with_grid([0.0; 3], options.cell_size())?,
+        )
     };
     let mut layer = Layer::new(name, content);
     if has_values && survey.range[0] < survey.range[1] {

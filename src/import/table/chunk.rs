@@ -198,9 +198,9 @@ impl Parser<'_> {
                 counted(*required as u64, "column", "columns")
             )
         };
-        if found > names.len() && width > names.len() {
+        if width > names.len() {
             let extra = quoted(&decode(&self.cells[names.len()].text));
-            let help = format!("put quotes around any cell that holds {}", separator.name());
+            let help = format!("put quotes around any cell that holds a {}", separator.name());
             return Some(Fault::malformed(format!("{}, so {extra} is in none", cells())).help(help));
         }
         let name = names.get(found).filter(|_| found < *required)?;

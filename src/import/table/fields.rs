@@ -16,11 +16,11 @@ pub(in crate::import) enum Separator {
 impl Separator {
     pub fn name(self) -> &'static str {
         match self {
-            Self::Byte(b'\t') => "tabs",
-            Self::Byte(b';') => "semicolons",
-            Self::Byte(b',') => "commas",
-            Self::Byte(_) => "bars",
-            Self::Blanks => "spaces",
+            Self::Byte(b'\t') => "tab",
+            Self::Byte(b';') => "semicolon",
+            Self::Byte(b',') => "comma",
+            Self::Byte(_) => "bar",
+            Self::Blanks => "space",
         }
     }
 

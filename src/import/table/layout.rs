@@ -1,19 +1,17 @@
 //! Works out from the start of a table how it is written: its separator, its header and where its rows begin.
 
-use std::collections::HashMap;
-
-use super::fields::{Cell, Separator, comment_text, line_end, next_line, split};
+use super::fields::{Cell, Separator};
 use super::gslib;
-use super::number::{Notation, Readings, is_missing_number};
+use super::number::{Notation, is_missing_number};
+use super::sample::{Record, SAMPLED_RECORDS, notation, sample, usual_width};
 use crate::import::columns::{MAX_COLUMNS, Names, find_column};
-use crate::import::text::{decode, quoted};
-use crate::import::{DecimalMark, Fault, Place, ReadOptions};
+use crate::import::{Fault, ReadOptions};
 
 /// In order of preference.
 const SEPARATORS: [Separator; 5] =
     [Separator::Byte(b'\t'), Separator::Byte(b';'), Separator::Byte(b','), Separator::Byte(b'|'), Separator::Blanks];
-/// How many records that are not comments are examined.
-const SAMPLED_RECORDS: usize = 400;
+/// The most rows above a header that hold both words and three numbers, as "origin, 0, 0, 0" does.
+const MAX_NUMERIC_TITLES: usize = 24;
 /// The most rows of units, descriptions, types and defaults under a header.
 const MAX_DESCRIPTION_ROWS: usize = 8;
 /// What Vulcan writes in the row above its row of defaults.
@@ -38,95 +36,12 @@ pub(in crate::import) struct Layout {
     pub skipped: u64,
 }
 
-/// One record of the sample.
-pub(super) struct Record<'a> {
-    start: usize,
-    line: u64,
-    /// For a comment, those after its mark.
-    cells: Vec<Cell<'a>>,
-    readings: Vec<Readings>,
-    is_comment: bool,
-}
-
-impl Record<'_> {
-    fn numbers(&self) -> usize {
-        self.readings.iter().filter(|readings| readings.any().is_some()).count()
-    }
-
-    fn is_number(&self, column: usize) -> bool {
-        self.readings.get(column).is_some_and(|readings| readings.any().is_some())
-    }
-
-    /// Whether it has enough numbers for a position.
-    fn is_data(&self) -> bool {
-        !self.is_comment && self.numbers() >= 3
-    }
-
-    /// The cells up to the last that is not empty.
-    fn width(&self) -> usize {
-        self.cells.iter().rposition(|cell| !cell.text.is_empty()).map_or(0, |last| last + 1)
-    }
-
-    fn has_words(&self) -> bool {
-        (0..self.cells.len()).any(|column| !self.is_number(column) && !is_missing_number(&self.cells[column].text))
-    }
-
-    /// The cells as column names. Between spaces, a unit in brackets belongs to the name before it.
-    fn names(&self, separator: Separator) -> Vec<String> {
-        let mut names: Vec<String> = Vec::new();
-        for name in self.cells.iter().map(|cell| decode(&cell.text)) {
-            match names.last_mut() {
-                Some(last) if separator == Separator::Blanks && name.starts_with(['(', '[']) => {
-                    *last += &format!(" {name}")
-                }
-                _ => names.push(name.trim().into()),
-            }
-        }
-        names
-    }
-}
-
-/// The records of `head` from `start` on, without the blank ones.
-fn sample(head: &[u8], (mut start, mut line): (usize, u64), separator: Separator) -> Vec<Record<'_>> {
-    let (mut records, mut uncommented) = (Vec::new(), 0);
-    while start < head.len() && uncommented < SAMPLED_RECORDS {
-        let end = line_end(head, start);
-        let (mut cells, mut next, mut lines) = (Vec::new(), next_line(head, end), 1);
-        let comment = comment_text(&head[start..end]).filter(|text| !is_hex_color(text));
-        match comment {
-            Some(text) => split(text, 0, separator, &mut cells).map_or((), drop),
-            None => split(head, start, separator, &mut cells).map_or((), |end| (next, lines) = (end.next, end.lines)),
-        }
-        let readings = cells.iter().take(MAX_COLUMNS).map(|cell| Readings::of(&cell.text)).collect();
-        let record = Record { start, line, cells, readings, is_comment: comment.is_some() };
-        if record.width() > 0 {
-            uncommented += usize::from(!record.is_comment);
-            records.push(record);
-        }
-        (start, line) = (next, line + lines);
-    }
-    records
-}
-
-/// Whether the text after a `#` starts with the digits of a colour, and so is no comment.
-fn is_hex_color(text: &[u8]) -> bool {
-    let digits = text.iter().take_while(|byte| byte.is_ascii_hexdigit()).count();
-    digits == 6 && text.get(6).is_some_and(|byte| b",;\t|".contains(byte)) && !text[..6].iter().all(u8::is_ascii_digit)
-}
-
-/// The most common number of cells among the rows of data, and how many have it.
-fn usual_width(records: &[Record]) -> (usize, usize) {
-    let mut counts = HashMap::new();
-    for (index, record) in records.iter().filter(|record| record.is_data()).enumerate() {
-        counts.entry(record.cells.len()).or_insert((0, std::cmp::Reverse(index))).0 += 1;
-    }
-    counts.into_iter().max_by_key(|&(_, rank)| rank).map_or((0, 0), |(width, (count, _))| (width, count))
-}
-
 /// The record that names position columns, and those columns. One that is not a comment is preferred.
 fn named_header(records: &[Record], separator: Separator, options: &ReadOptions) -> Option<(usize, [usize; 3])> {
     let (width, _) = usual_width(records);
-    let first_row = records.iter().position(|record| record.is_data() && !record.has_words()).unwrap_or(records.len());
+    let data = records.iter().enumerate().filter(|(_, record)| record.is_data());
+    let surely_row = data.enumerate().find(|(above, (_, record))| !record.has_words() || *above == MAX_NUMERIC_TITLES);
+    let last = surely_row.map_or(records.len(), |(_, (index, _))| index);
     let header = |index: usize| {
         let record = &records[index];
         if record.width() < 3 || record.cells.len() > MAX_COLUMNS || record.cells.len() - record.numbers() < 3 {
@@ -142,8 +57,10 @@ fn named_header(records: &[Record], separator: Separator, options: &ReadOptions)
         let rank = (misfit.min(2), record.is_comment, if record.is_comment { usize::MAX - index } else { index });
         (!record.is_comment || misfit == 0 || width == 0).then_some((rank, index, position))
     };
-    let above_rows = first_row.saturating_sub(SAMPLED_RECORDS)..first_row;
-    above_rows.filter_map(header).min().map(|(_, index, position)| (index, position))
+    (last.saturating_sub(SAMPLED_RECORDS)..records.len().min(last + 1))
+        .filter_map(header)
+        .min()
+        .map(|(_, index, position)| (index, position))
 }
 
 /// The separator that gives a header with position columns, or else the most rows of numbers.
@@ -160,9 +77,7 @@ fn choose_separator<'a>(head: &'a [u8], options: &ReadOptions) -> (Separator, Ve
         // Labels hold spaces, and numbers between them, so spaces must do far better than another separator.
         let is_aligned_by_tabs = best.1 == Separator::Byte(b'\t');
         let weight = if separator == Separator::Blanks && !is_aligned_by_tabs { 1 } else { 2 };
-        let score = (has_header && rows > 0, has_header, rows * weight);
-        let score =
-            if rows > 8 * best.0.2.max(1) { (score.0 || best.0.0, score.1 || best.0.1, score.2) } else { score };
+        let score = (rows > 0, has_header, rows * weight);
         if score > best.0 || best.2.is_empty() {
             best = (score, separator, records);
         }
@@ -172,8 +87,9 @@ fn choose_separator<'a>(head: &'a [u8], options: &ReadOptions) -> (Separator, Ve
 
 /// How many rows under the header describe the columns: they hold words, and no position.
 fn description_rows(rows: &[Record], position: [usize; 3], names: &[String]) -> usize {
-    let is_description = |row: &&Record| row.has_words() && !position.iter().any(|&column| row.is_number(column));
-    let count = rows.iter().take(MAX_DESCRIPTION_ROWS).take_while(|row| row.is_comment || is_description(row)).count();
+    let is_description =
+        |row: &&Record| !row.is_comment && row.has_words() && !position.iter().any(|&column| row.is_number(column));
+    let count = rows.iter().take(MAX_DESCRIPTION_ROWS).take_while(is_description).count();
     let names_types = |row: &Record| {
         let is_type = |cell: &Cell| TYPE_NAMES.iter().any(|name| name.as_bytes().eq_ignore_ascii_case(&cell.text));
         2 * row.cells.iter().filter(|cell| is_type(cell)).count() > row.width()
@@ -204,41 +120,6 @@ fn unnamed_start(records: &[Record]) -> Option<(Option<usize>, usize)> {
     let is_names = |record: &&Record| record.cells.len() == width && 2 * record.width() > width && record.has_words();
     let above = records[..first].iter().rev().take_while(|record| is_names(record) && !record.is_comment).count();
     Some(((above > 0).then(|| first - above), first))
-}
-
-/// The decimal mark that the cells show.
-fn notation(rows: &[Record], separator: Separator, options: &ReadOptions) -> Result<Notation, Fault> {
-    let (mut points, mut commas, mut doubtful) = (0, 0, [None, None]);
-    let mut grouped = [false; 2];
-    for row in rows.iter().filter(|row| !row.is_comment) {
-        for (cell, readings) in row.cells.iter().zip(&row.readings) {
-            let has = [b'.', b','].map(|mark| cell.text.contains(&mark));
-            match (readings.point, readings.comma) {
-                (Some(_), None) => (points, grouped[0]) = (points + 1, grouped[0] || has[1]),
-                (None, Some(_)) => (commas, grouped[1]) = (commas + 1, grouped[1] || has[0]),
-                (Some(_), Some(_)) if has != [false; 2] => {
-                    _ = doubtful[usize::from(has[1])].get_or_insert((row.line, cell))
-                }
-                _ => {}
-            }
-        }
-    }
-    let ambiguous = |(line, cell): (u64, &Cell)| {
-        let cause = format!("{} may have a decimal mark or a thousands separator", quoted(&decode(&cell.text)));
-        Err(Fault::ambiguous(cause).at(Place::Line(line)).help("say which, with --decimal point or --decimal comma"))
-    };
-    let of = |mark, has_groups, is_certain| Ok(Notation { mark, has_groups, is_certain });
-    let has_semicolons = separator == Separator::Byte(b';');
-    match (options.decimal, doubtful) {
-        (Some(mark), _) => of(mark, true, true),
-        (None, [Some(doubtful), _]) if commas > points && !grouped[1] => ambiguous(doubtful),
-        _ if commas > points => of(DecimalMark::Comma, grouped[1], points == 0),
-        (None, [_, Some(doubtful)]) if commas > 0 && !grouped[0] => ambiguous(doubtful),
-        _ if points > 0 => of(DecimalMark::Point, commas == 0, commas == 0),
-        (None, [None, Some(_)]) if has_semicolons => of(DecimalMark::Comma, false, false),
-        (None, [_, Some(doubtful)]) => ambiguous(doubtful),
-        _ => of(DecimalMark::Point, false, false),
-    }
 }
 
 impl Layout {
@@ -284,9 +165,15 @@ impl Layout {
         }
         let notation = notation(rows, separator, options)?;
         let data = || rows.iter().filter(|row| !row.is_comment);
+        // Rows that start with a label such as `#12` or `#ff8000` were sampled as comments.
+        let may_start_with_label = Names::new(&names).position().is_some_and(|position| !position.contains(&0));
+        let is_marked_row = |row: &&Record| row.is_comment && row.cells.len() == names.len() && row.numbers() >= 3;
+        let marked_rows = rows.iter().filter(is_marked_row).count() as i64 * i64::from(may_start_with_label);
         let is_category = |column: usize| {
             let cells = data().filter_map(|row| row.cells.get(column)).filter(|cell| !is_missing_number(&cell.text));
-            cells.map(|cell| if notation.parse(&cell.text).is_some() { -1 } else { 1 }).sum::<i64>() > 0
+            let words_less_numbers: i64 =
+                cells.map(|cell| if notation.parse(&cell.text).is_some() { -1 } else { 1 }).sum();
+            words_less_numbers + if column == 0 { marked_rows } else { 0 } > 0
         };
         let named = names.iter().rposition(|name| !name.is_empty()).map(|last| last + 1);
         let filled = || data().map(Record::width).filter(|&width| width <= names.len()).max().unwrap_or(names.len());
@@ -305,11 +192,9 @@ impl Layout {
 }
 
 fn no_rows(records: &[Record]) -> Fault {
-    let fault = Fault::unsupported("is in no format that gigacube reads: as a table, it has no row with three numbers");
-    match records.iter().find(|record| !record.is_comment) {
-        Some(record) if record.numbers() > 0 || records.iter().any(|record| record.numbers() > 0) => {
-            fault.help("a table needs columns for X, Y and Z, set apart by commas, semicolons, tabs or spaces")
-        }
-        _ => fault.help("give a table, a NumPy array, or a PLY, LAS, LAZ, MagicaVoxel or glTF file"),
-    }
+    let help = match records.iter().any(|record| record.numbers() > 0) {
+        true => "a table needs columns for X, Y and Z, set apart by commas, semicolons, tabs or spaces",
+        false => "give a table, a NumPy array, or a PLY, LAS, LAZ, MagicaVoxel or glTF file",
+    };
+    Fault::unsupported("is in no format that gigacube reads: as a table, it has no row with three numbers").help(help)
 }

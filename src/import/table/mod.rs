@@ -5,13 +5,14 @@ mod fields;
 mod gslib;
 mod layout;
 mod number;
+mod sample;
 mod stream;
 
 use std::io::{self, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::columns::{Column, Data, Gaps, List, Part, unnamed};
+use super::columns::{Column, Data, Gaps, List, Part, place_of, unnamed};
 use super::text::{counted, quoted};
 use super::{DecimalMark, Fault, Format, Imported, ReadOptions, Report, Source};
 use fields::Separator;
@@ -21,6 +22,8 @@ use stream::{MAX_LINE_BYTES, Rows, long_line, whole_lines};
 
 /// The titles, the header and the first rows must be within this much text.
 const HEAD_BYTES: usize = 2 * MAX_LINE_BYTES;
+/// It starts the colour codes that text copied from a terminal may hold.
+const ESCAPE: u8 = 0x1b;
 
 pub(super) fn read(source: &Source, options: &ReadOptions) -> Result<Imported, Fault> {
     let head = read_head(source);
@@ -98,7 +101,7 @@ fn open_text(source: &Source) -> io::Result<impl Read + Send + use<>> {
 fn read_head(source: &Source) -> Result<Vec<u8>, Fault> {
     let mut head = Vec::new();
     let is_cut = open_text(source)?.take(HEAD_BYTES as u64).read_to_end(&mut head)? == HEAD_BYTES;
-    let is_control = |byte: &&u8| byte.is_ascii_control() && !byte.is_ascii_whitespace();
+    let is_control = |byte: &&u8| byte.is_ascii_control() && !byte.is_ascii_whitespace() && **byte != ESCAPE;
     if head.iter().take(1024).filter(is_control).count() * 16 > head.len().min(1024) {
         return Err(Fault::unsupported("is in no format that gigacube reads: it is not text, and has no known signature")
             .help("give a table (as UTF-8, or UTF-16 with a byte-order mark), an array, a point cloud, or a .vox or glTF file"));
@@ -125,21 +128,20 @@ fn name_of(layout: &Layout, column: usize) -> String {
 
 /// Warns of the words in those columns of numbers that `is_meant` picks, and says what becomes of them.
 fn warn_of_words(rows: &Rows, layout: &Layout, is_meant: impl Fn(usize) -> bool, outcome: &str, report: &mut Report) {
-    let places = List { lines: rows.row_lines.clone(), ..List::default() };
     for (column, part) in rows.parts.iter().enumerate().filter(|(column, _)| is_meant(*column)) {
         if let Part::Numbers(_, Gaps { first_word: Some((row, word)), words, .. }) = part {
             let (name, cells) = (quoted(&name_of(layout, column)), counted(*words, "cell that is", "cells that are"));
             report.warn(format!(
                 "column {name} has {cells} no number, such as {} on {}; {outcome}",
                 quoted(word),
-                places.place(*row)
+                place_of(*row, &rows.row_lines)
             ));
         }
     }
 }
 
 fn describe(layout: &Layout, skipped_among_rows: u64, report: &mut Report) {
-    let mut phrase = format!("cells between {}", layout.separator.name());
+    let mut phrase = format!("{}-separated", layout.separator.name());
     if layout.notation.mark == DecimalMark::Comma {
         phrase += ", decimal commas";
     }

@@ -29,7 +29,6 @@ pub(super) fn read(source: &Source, options: &ReadOptions) -> Result<Imported, F
     if document.nodes.is_empty() && document.models.len() > 1 {
         report.warn("with no scene graph, the models are frames of an animation, and the first is shown");
     }
-    report.unused(options.given_for_lists());
 
     if document.version < FIRST_WINS_FROM_VERSION {
         instances.reverse();
@@ -40,7 +39,7 @@ pub(super) fn read(source: &Source, options: &ReadOptions) -> Result<Imported, F
     placed.dedup_by_key(|(cell, _)| *cell);
     let (cells, indices) = placed.into_par_iter().unzip();
     let colors = VoxelColors::Palette { indices, palette: document.palette.into() };
-    let content = Cells::new(cells, colors.into()).into_content(options)?;
+    let content = Cells { size: options.cell_size(), ..Cells::new(cells, colors.into()) }.into_content(options)?;
     Ok(Imported::single(Layer::new(source.name(), content), report))
 }
 

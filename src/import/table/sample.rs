@@ -1,0 +1,126 @@
+//! The first records of a table, split one way, and what they show of its numbers.
+
+use std::collections::HashMap;
+
+use super::fields::{Cell, Separator, comment_text, line_end, next_line, split};
+use super::number::{Notation, Readings, is_missing_number};
+use crate::import::columns::MAX_COLUMNS;
+use crate::import::text::{decode, quoted};
+use crate::import::{DecimalMark, Fault, Place, ReadOptions};
+
+/// How many records that are not comments are examined.
+pub(super) const SAMPLED_RECORDS: usize = 400;
+
+/// One record of the sample.
+pub(super) struct Record<'a> {
+    pub start: usize,
+    pub line: u64,
+    /// For a comment, those after its mark.
+    pub cells: Vec<Cell<'a>>,
+    readings: Vec<Readings>,
+    pub is_comment: bool,
+}
+
+impl Record<'_> {
+    pub fn numbers(&self) -> usize {
+        self.readings.iter().filter(|readings| readings.any().is_some()).count()
+    }
+
+    pub fn is_number(&self, column: usize) -> bool {
+        self.readings.get(column).is_some_and(|readings| readings.any().is_some())
+    }
+
+    /// Whether it has enough numbers for a position.
+    pub fn is_data(&self) -> bool {
+        !self.is_comment && self.numbers() >= 3
+    }
+
+    /// The cells up to the last that is not empty.
+    pub fn width(&self) -> usize {
+        self.cells.iter().rposition(|cell| !cell.text.is_empty()).map_or(0, |last| last + 1)
+    }
+
+    pub fn has_words(&self) -> bool {
+        (0..self.cells.len()).any(|column| !self.is_number(column) && !is_missing_number(&self.cells[column].text))
+    }
+
+    /// The cells as column names. Between spaces, a unit in brackets belongs to the name before it.
+    pub fn names(&self, separator: Separator) -> Vec<String> {
+        let mut names: Vec<String> = Vec::new();
+        for name in self.cells.iter().map(|cell| decode(&cell.text)) {
+            match names.last_mut() {
+                Some(last) if separator == Separator::Blanks && name.starts_with(['(', '[']) => {
+                    *last += &format!(" {name}")
+                }
+                _ => names.push(name.trim().into()),
+            }
+        }
+        names
+    }
+}
+
+/// The records of `head` from `start` on, without the blank ones.
+pub(super) fn sample(head: &[u8], (mut start, mut line): (usize, u64), separator: Separator) -> Vec<Record<'_>> {
+    let (mut records, mut uncommented) = (Vec::new(), 0);
+    while start < head.len() && uncommented < SAMPLED_RECORDS {
+        let end = line_end(head, start);
+        let (mut cells, mut next, mut lines) = (Vec::new(), next_line(head, end), 1);
+        let comment = comment_text(&head[start..end]);
+        match comment {
+            Some(text) => split(text, 0, separator, &mut cells).map_or((), drop),
+            None => split(head, start, separator, &mut cells).map_or((), |end| (next, lines) = (end.next, end.lines)),
+        }
+        let readings = cells.iter().take(MAX_COLUMNS).map(|cell| Readings::of(&cell.text)).collect();
+        let record = Record { start, line, cells, readings, is_comment: comment.is_some() };
+        if record.width() > 0 {
+            uncommented += usize::from(!record.is_comment);
+            records.push(record);
+        }
+        (start, line) = (next, line + lines);
+    }
+    records
+}
+
+/// The most common number of cells among the rows of data, and how many have it.
+pub(super) fn usual_width(records: &[Record]) -> (usize, usize) {
+    let mut counts = HashMap::new();
+    for (index, record) in records.iter().filter(|record| record.is_data()).enumerate() {
+        counts.entry(record.cells.len()).or_insert((0, std::cmp::Reverse(index))).0 += 1;
+    }
+    counts.into_iter().max_by_key(|&(_, rank)| rank).map_or((0, 0), |(width, (count, _))| (width, count))
+}
+
+/// The decimal mark that the cells show.
+pub(super) fn notation(rows: &[Record], separator: Separator, options: &ReadOptions) -> Result<Notation, Fault> {
+    let (mut points, mut commas, mut doubtful) = (0, 0, [None, None]);
+    let mut grouped = [false; 2];
+    for row in rows.iter().filter(|row| !row.is_comment) {
+        for (cell, readings) in row.cells.iter().zip(&row.readings) {
+            let has = [b'.', b','].map(|mark| cell.text.contains(&mark));
+            match (readings.point, readings.comma) {
+                (Some(_), None) => (points, grouped[0]) = (points + 1, grouped[0] || has[1]),
+                (None, Some(_)) => (commas, grouped[1]) = (commas + 1, grouped[1] || has[0]),
+                (Some(_), Some(_)) if has != [false; 2] => {
+                    _ = doubtful[usize::from(has[1])].get_or_insert((row.line, cell))
+                }
+                _ => {}
+            }
+        }
+    }
+    let ambiguous = |(line, cell): (u64, &Cell)| {
+        let cause = format!("{} may have a decimal mark or a thousands separator", quoted(&decode(&cell.text)));
+        Err(Fault::ambiguous(cause).at(Place::Line(line)).help("say which, with --decimal point or --decimal comma"))
+    };
+    let of = |mark, has_groups, is_certain| Ok(Notation { mark, has_groups, is_certain });
+    let has_semicolons = separator == Separator::Byte(b';');
+    match (options.decimal, doubtful) {
+        (Some(mark), _) => of(mark, true, true),
+        (None, [Some(doubtful), _]) if commas > points && !grouped[1] => ambiguous(doubtful),
+        _ if commas > points => of(DecimalMark::Comma, grouped[1], points == 0),
+        (None, [_, Some(doubtful)]) if commas > 0 && !grouped[0] => ambiguous(doubtful),
+        _ if points > 0 => of(DecimalMark::Point, commas == 0, commas == 0),
+        (None, [None, Some(_)]) if has_semicolons => of(DecimalMark::Comma, false, false),
+        (None, [_, Some(doubtful)]) => ambiguous(doubtful),
+        _ => of(DecimalMark::Point, false, false),
+    }
+}

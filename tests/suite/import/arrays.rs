@@ -1,0 +1,178 @@
+//! NumPy arrays and archives.
+
+use std::io::{Cursor, Write};
+
+use fastrand::Rng;
+use gigacube::Color;
+use gigacube::glam::{IVec3, dvec3};
+use gigacube::import::FaultKind::{Ambiguous, Malformed, TooLarge, Unsupported};
+use gigacube::import::{LayerKind, ReadOptions};
+use npyz::zip::{CompressionMethod, ZipWriter, write::FileOptions};
+
+use super::model::Model;
+use super::{assert_refused, read, read_with};
+
+fn header(descr: &str, is_fortran: bool, shape: &[usize]) -> Vec<u8> {
+    let shape: String = shape.iter().map(|side| format!("{side}, ")).collect();
+    let order = if is_fortran { "True" } else { "False" };
+    let text = format!("{{'descr': {descr}, 'fortran_order': {order}, 'shape': ({shape}), }}\n");
+    [b"\x93NUMPY\x01\x00", &(text.len() as u16).to_le_bytes()[..], text.as_bytes()].concat()
+}
+
+/// An array of type `dtype`, such as `<f4`, from its `values` in C order.
+pub fn npy(dtype: &str, is_fortran: bool, shape: &[usize], values: &[f64]) -> Vec<u8> {
+    let c_index = |mut index: usize| {
+        shape.iter().fold(0, |c_index, side| {
+            let at = index % side;
+            index /= side;
+            c_index * side + at
+        })
+    };
+    let mut file = header(&format!("'{dtype}'"), is_fortran, shape);
+    for value in (0..values.len()).map(|index| values[if is_fortran { c_index(index) } else { index }]) {
+        let mut bytes = match &dtype[1..] {
+            "f2" => half::f16::from_f64(value).to_le_bytes().to_vec(),
+            "f4" => (value as f32).to_le_bytes().to_vec(),
+            "f8" => value.to_le_bytes().to_vec(),
+            whole => (value as i64).to_le_bytes()[..whole[1..].parse().unwrap()].to_vec(),
+        };
+        if dtype.starts_with('>') {
+            bytes.reverse();
+        }
+        file.extend(bytes);
+    }
+    file
+}
+
+pub fn npz(arrays: &[(&str, Vec<u8>)]) -> Vec<u8> {
+    let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, array) in arrays {
+        archive
+            .start_file(format!("{name}.npy"), FileOptions::default().compression_method(CompressionMethod::Deflated))
+            .unwrap();
+        archive.write_all(array).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+pub fn structured(model: &Model) -> Vec<u8> {
+    let descr = "[('rock', '<U10'), ('center', '>f8', (3,)), ('', '|V3'), ('grade', '<f8'), ('rgb', '|u1', (3,))]";
+    let mut file = header(descr, false, &[model.blocks.len()]);
+    for block in &model.blocks {
+        let characters = block.rock.unwrap_or("").chars().map(u32::from).chain(std::iter::repeat(0));
+        file.extend(characters.take(10).flat_map(u32::to_le_bytes));
+        file.extend(block.center.to_array().into_iter().flat_map(f64::to_be_bytes).chain([0; 3]));
+        file.extend(block.grade.unwrap_or(f64::NAN).to_le_bytes().into_iter().chain(block.color));
+    }
+    file
+}
+
+#[test]
+fn grids_of_every_type_and_order_give_the_same_cells() {
+    let rng = &mut Rng::with_seed(0);
+    for dtype in ["|u1", "|i1", "<u2", ">i2", "<i4", ">u4", "<i8", ">u8", "<f2", ">f2", "<f4", ">f4", "<f8", ">f8"] {
+        for is_fortran in [false, true] {
+            let (shape, lowest) =
+                ([rng.usize(2..70), rng.usize(2..9), rng.usize(2..9)], if dtype.contains('u') { 0 } else { -3 });
+            let values: Vec<f64> = (0..shape.iter().product()).map(|_: usize| rng.i32(lowest..4).into()).collect();
+            let filled: Vec<(u64, f64)> =
+                (0..).zip(values.iter().copied()).filter(|(_, value)| *value != 0.0).collect();
+            let file = npy(dtype, is_fortran, &shape, &values);
+
+            let read = read(file.clone());
+            let voxels = read.voxels();
+            let mut found: Vec<_> =
+                voxels.iter().map(|(cell, voxel)| (voxels.id_of(cell).unwrap(), voxel.value(0).unwrap())).collect();
+            found.sort_by_key(|(id, _)| *id);
+            assert_eq!((found, read.colored_by()), (filled.clone(), Some("value")), "{dtype}");
+
+            let boxes = read_with(file, &ReadOptions { kind: Some(LayerKind::Boxes), ..ReadOptions::default() });
+            assert_eq!(
+                boxes.centers(),
+                Vec::from_iter(filled.iter().map(|(id, _)| voxels.center(voxels.cell_of(*id).unwrap())))
+            );
+            assert_eq!(boxes.numbers("value"), Vec::from_iter(filled.iter().map(|(_, value)| Some(*value))));
+        }
+    }
+}
+
+#[test]
+fn zero_and_nan_are_empty_unless_another_value_is_named() {
+    let file = npy("<f4", false, &[1, 1, 4], &[0.0, f64::NAN, 0.1, 7.0]);
+    let filled = |empty| {
+        let read = read_with(file.clone(), &ReadOptions { empty, ..ReadOptions::default() });
+        read.voxels().iter().map(|(cell, _)| cell.z).collect::<Vec<_>>()
+    };
+    assert_eq!([filled(None), filled(Some(0.1)), filled(Some(f64::NAN))], [vec![2, 3], vec![0, 3], vec![0, 2, 3]]);
+    assert_eq!(read(npy("|b1", false, &[1, 2, 2], &[0.0, 1.0, 1.0, 0.0])).voxels().len(), 2);
+    assert!(read(npy("<f4", false, &[0, 2, 2], &[])).json()["bounds"].is_null());
+}
+
+#[test]
+fn box_size_stretches_a_grid_and_other_options_are_reported_as_unused() {
+    let options = ReadOptions { box_size: "1,1,3".parse().ok(), rotate_z: Some(5.0), ..ReadOptions::default() };
+    let read = read_with(npy("|u1", false, &[1, 1, 2], &[1.0; 2]), &options);
+    assert_eq!(read.voxels().bounds().max, dvec3(1.0, 1.0, 6.0));
+    assert_eq!(read.0.report.warnings, ["this input has no use for --rotate-z"]);
+}
+
+#[test]
+fn a_last_axis_of_three_or_four_is_color() {
+    let cells = |file| read(file).voxels().iter().map(|(cell, voxel)| (cell, voxel.color())).collect::<Vec<_>>();
+    let orange = (IVec3::Z, Color::rgb(255, 128, 0));
+    assert_eq!(cells(npy("|u1", true, &[1, 1, 2, 3], &[0.0, 0.0, 0.0, 255.0, 128.0, 0.0])), [orange]);
+    let rgba = [1.0, 1.0, 1.0, 0.0, 1.0, 0.5, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0];
+    assert_eq!(cells(npy("<f8", false, &[1, 1, 3, 4], &rgba)), [orange, (IVec3::Z * 2, Color::rgb(0, 0, 0))]);
+}
+
+#[test]
+fn lists_give_the_same_boxes_however_they_are_saved() {
+    for seed in 0..8 {
+        let model = Model::new(&mut Rng::with_seed(seed), 5);
+        let (rows, colors) = (model.blocks.len(), model.each(|block| Color::from(block.color)));
+        let array = |width, values: Vec<Vec<f64>>| npy("<f8", seed % 2 == 0, &[rows, width], &values.concat());
+        let (centers, grades) =
+            (model.each(|block| block.center.to_array().to_vec()), model.each(|block| block.grade.unwrap_or(f64::NAN)));
+        let channels = model.each(|block| block.color.map(f64::from).to_vec());
+
+        let records = read(structured(&model));
+        model.assert_is(&records);
+        assert_eq!((records.labels("rock"), records.colors()), (model.each(|block| block.rock), colors.clone()));
+
+        let grade = ("grade", npy("<f8", false, &[rows], &grades));
+        let parts = read(npz(&[("points", array(3, centers.clone())), grade, ("colors", array(3, channels.clone()))]));
+        model.assert_is(&parts);
+        assert_eq!(parts.colors(), colors);
+
+        let colored = read(array(6, (0..rows).map(|row| [&centers[row][..], &channels[row]].concat()).collect()));
+        assert_eq!((colored.centers(), colored.colors()), (records.centers(), colors));
+        let sized = (0..rows).map(|row| [&centers[row][..], &model.size.to_array(), &[grades[row]]].concat());
+        let sized = read(array(7, sized.collect()));
+        assert_eq!((sized.names(), sized.0.report.box_size), (vec!["col6".into()], Some(model.size.into())));
+    }
+    let line = read(npy("<i4", false, &[2, 4], &[0.0, 5.0, 5.0, 9.0, 1.0, 5.0, 5.0, 8.0]));
+    assert_eq!(line.centers()[1], dvec3(1.0, 5.0, 5.0));
+}
+
+#[test]
+fn an_archive_of_several_grids_asks_which() {
+    let grid = |value| npy("|u1", false, &[1, 1, 1], &[value]);
+    let archive = npz(&[("mask", grid(1.0)), ("density", grid(9.0))]);
+    assert_refused(archive.clone(), Ambiguous, &["mask, density", "--array"]);
+    let density = read_with(archive, &ReadOptions { array: Some("density".into()), ..ReadOptions::default() });
+    assert_eq!(density.json()["attributes"][0]["max"], 9.0);
+    let with_notes = read(npz(&[("spacing", npy("<f8", false, &[3], &[1.0; 3])), ("mask", grid(1.0))]));
+    assert_eq!(with_notes.0.report.warnings, ["these arrays are not shown: spacing"]);
+}
+
+#[test]
+fn pickles_odd_shapes_and_empty_promises_are_refused() {
+    assert_refused(header("'|O'", false, &[2, 2, 2]), Unsupported, &["pickled"]);
+    assert_refused(npz(&[("a", header("[('x', '|O')]", false, &[2]))]), Unsupported, &["pickled"]);
+    assert_refused(npy("<f4", false, &[3, 9], &[0.0; 27]), Unsupported, &["3 × 9", "array.T"]);
+    assert_refused([header("'<c8'", false, &[1, 1, 1]), vec![0; 8]].concat(), Unsupported, &["<c8"]);
+    assert_refused(header("'<f8'", false, &[50_000; 3]), Malformed, &["promises 125000000000000 values"]);
+    assert_refused(header("'<f8'", false, &[1 << 40; 3]), Malformed, &["promises"]);
+    assert_refused(npz(&[("a", header("'<f8'", false, &[50_000; 3]))]), Malformed, &["promises"]);
+    assert_refused(header(&"[".repeat(5000), false, &[1]), TooLarge, &["nested"]);
+}

@@ -1,0 +1,172 @@
+//! PLY, LAS and LAZ, and points binned into voxels.
+
+use std::io::Cursor;
+
+use fastrand::Rng;
+use gigacube::import::FaultKind::{Malformed, TooLarge};
+use gigacube::import::{Format, LayerKind, ReadOptions};
+use gigacube::{Bounds, Color};
+
+use super::model::Model;
+use super::{assert_refused, assert_refused_with, read, read_with};
+
+pub const ENCODINGS: [&str; 3] = ["ascii", "binary_little_endian", "binary_big_endian"];
+
+/// A PLY file from the lines that declare its elements, and rows of doubles and then bytes.
+fn ply(encoding: &str, elements: &str, rows: &[(Vec<f64>, Vec<u8>)]) -> Vec<u8> {
+    let mut file = format!("ply\r\nformat {encoding} 1.0\r\ncomment café\r\n{elements}end_header\n").into_bytes();
+    for (doubles, bytes) in rows {
+        if encoding == "ascii" {
+            let cells = doubles.iter().map(f64::to_string).chain(bytes.iter().map(u8::to_string));
+            file.extend((cells.collect::<Vec<_>>().join(" ") + " \n").bytes());
+        } else {
+            let spell = if encoding.contains("big") { f64::to_be_bytes } else { f64::to_le_bytes };
+            file.extend(doubles.iter().copied().flat_map(spell).chain(bytes.iter().copied()));
+        }
+    }
+    file
+}
+
+fn element(name: &str, count: usize, doubles: &str, bytes: &str) -> String {
+    let declare = |kind, names: &str| {
+        names.split_whitespace().map(|name| format!("property {kind} {name}\n")).collect::<String>()
+    };
+    format!("element {name} {count}\n{}{}", declare("double", doubles), declare("uchar", bytes))
+}
+
+pub fn model_ply(model: &Model, encoding: &str) -> Vec<u8> {
+    let faces = |name| format!("element {name} 1\nproperty list uchar uchar corners\n");
+    let vertices = element("vertex", model.blocks.len(), "x y z grade", "diffuse_red diffuse_green diffuse_blue");
+    let face = vec![(vec![], vec![3, 0, 1, 2])];
+    let rows = model
+        .each(|block| (block.center.extend(block.grade.unwrap_or(f64::NAN)).to_array().into(), block.color.into()));
+    ply(encoding, &[faces("edge"), vertices, faces("face")].concat(), &[face.clone(), rows, face].concat())
+}
+
+/// The model with its colours times `brightness`, in a point `format`.
+pub fn model_las(model: &Model, format: u8, is_compressed: bool, brightness: u16) -> Vec<u8> {
+    let mut header = las::Builder::from((1, if format < 6 { 2 } else { 4 }));
+    header.point_format =
+        las::point::Format { is_compressed, extra_bytes: 8, ..las::point::Format::new(format).unwrap() };
+    let scaled = |offset| las::Transform { scale: 0.25, offset };
+    header.transforms = las::Vector { x: scaled(665_000.0), y: scaled(5_648_000.0), z: scaled(0.0) };
+    let mut data = [&[0, 0, 10, 0], &b"grade"[..]].concat();
+    data.resize(192, 0);
+    header.vlrs.push(las::Vlr { user_id: "LASF_Spec".into(), record_id: 4, description: String::new(), data });
+    let mut writer = las::Writer::new(Cursor::new(Vec::new()), header.into_header().unwrap()).unwrap();
+    for (row, block) in model.blocks.iter().enumerate() {
+        let [red, green, blue] = block.color.map(|channel| u16::from(channel) * brightness);
+        let point = las::Point {
+            x: block.center.x,
+            y: block.center.y,
+            z: block.center.z,
+            intensity: row as u16 % 7,
+            return_number: 2,
+            number_of_returns: 3,
+            is_withheld: row == 1,
+            classification: las::point::Classification::new([2, 10][row % 2]).unwrap(),
+            gps_time: Some(3e8 + row as f64 / 1e3),
+            color: Some(las::Color { red, green, blue }),
+            extra_bytes: block.grade.unwrap_or(f64::NAN).to_le_bytes().into(),
+            ..las::Point::default()
+        };
+        writer.write_point(point).unwrap();
+    }
+    writer.into_inner().unwrap().into_inner()
+}
+
+#[test]
+fn ply_gives_the_same_boxes_in_each_encoding() {
+    for (seed, encoding) in (0..9).zip(ENCODINGS.into_iter().cycle()) {
+        let model = Model::new(&mut Rng::with_seed(seed), if seed < 3 { 32 } else { 5 });
+        let read = read(model_ply(&model, encoding));
+        model.assert_is(&read);
+        assert_eq!(read.colors(), model.each(|block| Color::from(block.color)));
+    }
+}
+
+#[test]
+fn open3d_grids_are_voxels_in_their_place() {
+    let elements = [
+        element("origin", 1, "x y z", ""),
+        element("voxel_size", 1, "val", ""),
+        element("vertex", 2, "x y z", "red green blue"),
+    ];
+    let rows = [
+        (vec![10.0, 20.0, -1.0], vec![]),
+        (vec![0.25], vec![]),
+        (vec![0.0, 0.0, 2.0], vec![1, 0, 1]),
+        (vec![8.0, 4.0, 2.0], vec![9, 8, 7]),
+    ];
+    for encoding in ENCODINGS {
+        let file = ply(encoding, &elements.concat(), &rows);
+        let expected = Bounds::new([10.0, 20.0, -0.5], [12.25, 21.25, -0.25]);
+        let grid = read(file.clone());
+        assert_eq!((grid.voxels().bounds(), grid.voxels().len()), (expected, 2));
+        let boxes = read_with(file, &ReadOptions { kind: Some(LayerKind::Boxes), ..ReadOptions::default() });
+        assert_eq!(
+            (boxes.boxes().bounds(), boxes.colors()),
+            (expected, vec![Color::rgb(1, 0, 1), Color::rgb(9, 8, 7)])
+        );
+    }
+}
+
+#[test]
+fn damaged_ply_is_refused_with_its_place() {
+    let row = [(vec![1.0, 2.0, 3.0], vec![])];
+    for encoding in ENCODINGS {
+        let file = ply(encoding, &element("vertex", 4_000_000_000_000, "x y z", ""), &row);
+        assert_refused(file, Malformed, &["cut short", "promises 4000000000000 points"]);
+    }
+    assert_refused(ply("ascii", &element("vertex", 1, "x y z x", ""), &row), Malformed, &["twice"]);
+    assert_refused(
+        ply("ascii", "element vertex 1\nproperty wide x\n", &row),
+        Malformed,
+        &["line 5", "property wide x"],
+    );
+    let file = [ply("ascii", &element("vertex", 2, "x y z", ""), &row), b"1 two 3\n".into()].concat();
+    assert_refused(file, Malformed, &["line 10: column \"y\" holds \"two\""]);
+}
+
+#[test]
+fn las_and_laz_give_their_points_colors_and_fields() {
+    let model = Model::new(&mut Rng::with_seed(0), 6);
+    for (format, is_compressed, brightness) in [(3, false, 1), (3, true, 256), (7, false, 257), (7, true, 1)] {
+        let read = read(model_las(&model, format, is_compressed, brightness));
+        assert_eq!(read.0.report.format, if is_compressed { Format::Laz } else { Format::Las });
+        assert_eq!(read.centers(), model.each(|block| block.center));
+        assert_eq!(read.colors(), model.each(|block| Color::from(block.color)));
+        assert_eq!(read.numbers("grade"), model.each(|block| block.grade));
+        assert_eq!(read.labels("classification")[..2], [Some("2"), Some("10")]);
+        let second = ["intensity", "return_number", "number_of_returns", "withheld", "synthetic", "gps_time"];
+        assert_eq!(second.map(|name| read.numbers(name)[1].unwrap()), [1.0, 2.0, 3.0, 1.0, 0.0, 3e8 + 1e-3]);
+    }
+    assert_eq!(read(model_las(&model, 3, false, 0)).colored_by(), Some("intensity"));
+}
+
+#[test]
+fn las_that_promises_too_many_points_is_refused() {
+    /// Where the header counts the points.
+    const COUNT: usize = 107;
+    for is_compressed in [false, true] {
+        let mut file = model_las(&Model::new(&mut Rng::with_seed(0), 3), 3, is_compressed, 1);
+        file[COUNT..COUNT + 4].copy_from_slice(&4_000_000_000u32.to_le_bytes());
+        assert_refused(file, Malformed, &["promises 4000000000 points"]);
+    }
+}
+
+#[test]
+fn voxel_size_bins_points_and_merges_their_values() {
+    let table = "x,y,z,r,g,b,au,rock\n-0.1,0,0,10,0,0,1,a\n-1.9,1.9,0,20,0,0,,b\n-1,1,1,60,0,0,2,b\n4,0,0,0,9,0,5,a";
+    let binned = |size| ReadOptions { voxel_size: Some(size), ..ReadOptions::default() };
+    let read = read_with(table, &binned(2.0));
+    assert_eq!(read.voxels().bounds(), Bounds::new([-2.0, 0.0, 0.0], [6.0, 2.0, 2.0]));
+    assert_eq!(read.names(), ["au", "rock", "points"]);
+    let voxels =
+        read.voxels().iter().map(|(_, voxel)| (voxel.color(), [0, 1, 2].map(|index| voxel.value(index).unwrap())));
+    assert_eq!(
+        voxels.collect::<Vec<_>>(),
+        [(Color::rgb(30, 0, 0), [1.5, 1.0, 3.0]), (Color::rgb(0, 9, 0), [5.0, 0.0, 1.0])]
+    );
+    assert_refused_with(table, &binned(1e-9), TooLarge, &["larger --voxel-size"]);
+}
