@@ -206,7 +206,10 @@ impl Adapter {
     }
 
     /// The best usable adapter: of all, or of those that `wanted` names by index or by part of the name.
-    pub(super) fn choose(adapters: Vec<Self>, wanted: Option<&str>) -> Result<Self> {
+    ///
+    /// # Errors
+    /// If there is none. The text gives the reason for each adapter.
+    pub fn choose(adapters: Vec<Self>, wanted: Option<&str>) -> Result<Self> {
         let matches = |index: usize, adapter: &Self| match wanted.map(|text| (text, text.parse::<usize>())) {
             Some((_, Ok(number))) if number < adapters.len() => number == index,
             Some((text, Ok(_))) if text.len() < 3 => false,

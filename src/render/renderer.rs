@@ -40,7 +40,7 @@ pub struct Renderer {
     pub(super) layers_added: usize,
     /// Grows with every change to the layers.
     pub(super) revision: u64,
-    pub(super) uploads: Uploads,
+    pub(crate) uploads: Uploads,
     pub(crate) boxes: BoxRenderer,
     pub(super) targets: Option<Targets>,
     /// The view and the pages of the frame that the surface holds.

@@ -21,7 +21,7 @@ pub struct Info {
 
 impl Info {
     pub fn run(self) -> Result<()> {
-        input::check(std::slice::from_ref(&self.input), &self.reading)?;
+        input::check(std::slice::from_ref(&self.input), &self.reading, None)?;
         let imported = match &self.input {
             Input::File(path) => input::read(path, &self.reading)?,
             Input::Demo(demo) => Imported::generated(input::generate(*demo)?.layers),

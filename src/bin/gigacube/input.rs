@@ -7,11 +7,13 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 use clap::builder::{OsStringValueParser, TypedValueParser, ValueParser, ValueParserFactory};
+use gigacube::gpu::{DeviceClass, Gpu};
 use gigacube::import::{self, Imported, Plain, ProgressCallback, ReadOptions};
 use gigacube::lab::{Demo, Scene};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{ProgressBar, ProgressFinish};
 
 use crate::options::{ReadingOptions, WrongCall};
+use crate::output;
 
 const DEMO_PREFIX: &str = "demo:";
 
@@ -54,14 +56,8 @@ impl fmt::Display for Input {
 
 /// Reads a file, with a progress bar if standard error is a terminal.
 pub fn read(path: &Path, reading: &ReadingOptions) -> Result<Imported> {
-    let style = ProgressStyle::with_template("reading {bar:40} {bytes}/{total_bytes}")?;
-    let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
-    let progress = Some(ProgressCallback::new(move |progress| {
-        bar.update(|state| {
-            state.set_len(progress.total);
-            state.set_pos(progress.done);
-        });
-    }));
+    let show = output::progress("reading")?;
+    let progress = Some(ProgressCallback::new(move |bytes| show(bytes.done as f64 / bytes.total as f64)));
     Ok(import::read(path, &ReadOptions { progress, ..reading.read_options() })?)
 }
 
@@ -73,18 +69,20 @@ pub fn generate(demo: Demo) -> Result<Scene> {
 }
 
 /// Refuses, before any work, reading options that would go unused and built-in scenes that would not fit.
-pub fn check(inputs: &[Input], reading: &ReadingOptions) -> Result<()> {
+pub fn check(inputs: &[Input], reading: &ReadingOptions, gpu: Option<&Gpu>) -> Result<()> {
     if *reading != ReadingOptions::default() && inputs.iter().all(|input| input.path().is_none()) {
         bail!(WrongCall("reading options apply to files, and a built-in scene is not read".into()));
     }
-    let mut host_bytes = 0_u64;
+    let (mut host_bytes, mut gpu_bytes) = (0_u64, 0_u64);
     for input in inputs {
         let Input::Demo(demo) = input else { continue };
-        host_bytes = host_bytes.saturating_add(demo.footprint().host);
-        if let Some(free) = free_memory().filter(|&free| host_bytes > free) {
-            bail!(
-                "{input} needs {host_bytes} bytes of main memory, and {free} bytes are free\n  help: lower the count"
-            );
+        let footprint = demo.footprint();
+        (host_bytes, gpu_bytes) = (host_bytes.saturating_add(footprint.host), gpu_bytes.saturating_add(footprint.gpu));
+        gpu.map_or(Ok(()), |gpu| gpu.check_room(&input.to_string(), gpu_bytes))?;
+        let shares_memory = gpu.is_some_and(|gpu| gpu.adapter().class == DeviceClass::Cpu);
+        let needed = host_bytes.saturating_add(if shares_memory { gpu_bytes } else { 0 });
+        if let Some(free) = free_memory().filter(|&free| needed > free) {
+            bail!("{input} needs {needed} bytes of main memory, and {free} bytes are free");
         }
     }
     Ok(())
@@ -99,9 +97,9 @@ fn free_memory() -> Option<u64> {
     Some(available.min(in_container.unwrap_or(u64::MAX)))
 }
 
-/// Makes one scene of all `inputs`, and says on standard error how each file was read.
-pub fn load(inputs: &[Input], reading: &ReadingOptions) -> Result<Scene> {
-    check(inputs, reading)?;
+/// Makes one scene of all `inputs` for `gpu` to draw, and says on standard error how each file was read.
+pub fn load(inputs: &[Input], reading: &ReadingOptions, gpu: &Gpu) -> Result<Scene> {
+    check(inputs, reading, Some(gpu))?;
     let load_one = |input: &Input| match input {
         Input::Demo(demo) => generate(*demo),
         Input::File(path) => read(path, reading).map(|imported| {

@@ -1,9 +1,13 @@
 //! The `gigacube` program. Results go to standard output, and progress and messages to standard error.
 
+mod bench;
+mod devices;
 mod info;
 mod input;
 mod options;
 mod output;
+mod render;
+mod validate;
 
 use std::process::ExitCode;
 
@@ -23,14 +27,26 @@ struct Cli {
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    /// Write a picture, with no window or display
+    Render(Box<render::Render>),
     /// Say how an input is read. Needs no GPU
     Info(Box<info::Info>),
+    /// Time techniques side by side
+    Bench(Box<bench::Bench>),
+    /// Check this driver against the reference
+    Validate(validate::Validate),
+    /// List the GPUs, with the reason for any that cannot be used
+    Devices(devices::Devices),
 }
 
 /// Exits with 0 for success, 1 for a failure and 2 for a wrong call.
 fn main() -> ExitCode {
     let result = match Cli::parse().command {
+        Command::Render(command) => command.run(),
         Command::Info(command) => command.run(),
+        Command::Bench(command) => command.run(),
+        Command::Validate(command) => command.run(),
+        Command::Devices(command) => command.run(),
     };
     let Err(error) = result else { return ExitCode::SUCCESS };
     eprintln!("error: {error:#}");

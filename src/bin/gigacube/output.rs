@@ -5,6 +5,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use npyz::WriterBuilder;
 use tempfile::NamedTempFile;
 
@@ -114,6 +115,14 @@ pub fn print(text: impl std::fmt::Display) -> Result<()> {
 /// Writes a result to standard output as JSON.
 pub fn print_json(value: &impl serde::Serialize) -> Result<()> {
     print(serde_json::to_string_pretty(value)?)
+}
+
+/// A function that shows the share of some work that is done, if standard error is a terminal.
+pub fn progress(work: &'static str) -> Result<impl Fn(f64) + Send + Sync> {
+    const STEPS: u64 = 1000;
+    let style = ProgressStyle::with_template("{msg} {bar:40} {percent}%")?;
+    let bar = ProgressBar::new(STEPS).with_style(style).with_message(work).with_finish(ProgressFinish::AndClear);
+    Ok(move |share: f64| bar.set_position((share * STEPS as f64) as u64))
 }
 
 /// Lines up rows of cells. The columns whose numbers are in `right` are aligned to the right.

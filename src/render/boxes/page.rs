@@ -235,6 +235,7 @@ impl Page {
             set: cmd.set(&[constants, centers, items, residuals, sizes, rotations])?,
             count: self.count,
             passing: self.passing.as_ref().unwrap_or(blank).clone(),
+            filtered: self.passing.is_some(),
             variant: [orthographic, rotation, own_sizes, has_residuals],
         })
     }
@@ -246,8 +247,9 @@ pub(crate) struct PageBinding {
     pub set: Set,
     /// The number of slots that hold a box.
     pub count: u32,
-    /// The mask of the boxes that pass the look. It means something only if `page.filtered` is set.
+    /// The mask of the boxes that pass the look. It means something only if `filtered` is set.
     pub passing: Buffer,
+    pub filtered: bool,
     variant: [u32; 4],
 }
 

@@ -60,14 +60,14 @@ impl CameraOptions {
         self.size.map_or(Self::DEFAULT_SIZE, |size| size.0)
     }
 
-    /// The camera for a scene with these `bounds`, which may have a starting camera of its `own`.
+    /// The camera, starting from a scene's `own` or else from one that frames its `bounds`.
     pub fn camera(&self, own: Option<Camera>, bounds: Bounds) -> Result<Camera, WrongCall> {
         let [width, height] = self.size();
         let lens = match self.ortho {
             Some(height) => Lens::Orthographic { height },
             None => Lens::Perspective { fov: self.fov.unwrap_or(Camera::DEFAULT_FOV) },
         };
-        let mut camera = own.filter(|_| self.view.is_none()).unwrap_or_else(|| {
+        let mut camera = own.unwrap_or_else(|| {
             let direction = self.view.map_or(StandardView::Iso, Into::into).toward_eye();
             Camera::look_at(direction, [0.0; 3]).with_lens(lens).fit(bounds, f64::from(width) / f64::from(height))
         });

@@ -2,6 +2,7 @@
 
 use anyhow::{Result, bail};
 use clap::Args;
+use gigacube::render::{Settings, Shading};
 use gigacube::scene::{AttributeInfo, Colormap, Filter, SceneError};
 use gigacube::{Color, Layer, Look};
 
@@ -86,4 +87,13 @@ pub struct PictureOptions {
     /// Show each item's sRGB colour exactly: one sample, and no light, edges or legend
     #[arg(long)]
     pub flat: bool,
+}
+
+impl PictureOptions {
+    pub fn apply(&self, settings: &mut Settings) {
+        settings.background = self.background.unwrap_or(settings.background);
+        if self.flat {
+            settings.shading = Shading::Flat;
+        }
+    }
 }

@@ -1,8 +1,11 @@
 //! The options that commands share. Each group can write itself back as part of a command.
 
 mod camera;
+mod device;
+mod drawing;
 mod look;
 mod reading;
+mod scene;
 pub mod values;
 
 use std::fmt::{self, Display};
@@ -10,8 +13,11 @@ use std::fmt::{self, Display};
 use clap::ValueEnum;
 
 pub use camera::CameraOptions;
+pub use device::DeviceOptions;
+pub use drawing::{Cull, DrawingOptions};
 pub use look::{LookOptions, PictureOptions};
 pub use reading::ReadingOptions;
+pub use scene::SceneOptions;
 
 /// Options that are wrong whatever the input holds. The program exits with status 2.
 #[derive(Debug, thiserror::Error)]
@@ -60,6 +66,6 @@ impl Display for CommandLine {
 }
 
 /// What a choice is called on the command line.
-fn value_name(value: impl ValueEnum) -> String {
+pub fn value_name(value: impl ValueEnum) -> String {
     value.to_possible_value().map(|value| value.get_name().into()).unwrap_or_default()
 }

@@ -1,0 +1,128 @@
+//! Every way to draw, by name: one table that `view`, `render`, `bench` and `validate` use.
+
+use std::{fmt, str::FromStr};
+
+use super::{LabError, LoadedScene, Scene, boxes};
+use crate::render::boxes::BoxRenderer;
+use crate::scene::Content;
+
+/// The kind of layer that a technique draws. Other layers stay on the product's path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// Layers of boxes.
+    Boxes,
+    /// Layers of voxels.
+    Voxels,
+    /// Layers of mesh instances.
+    Meshes,
+}
+
+impl Kind {
+    /// The kind of `content`.
+    pub fn of(content: &Content) -> Self {
+        match content {
+            Content::Boxes(_) => Self::Boxes,
+            Content::Voxels(_) => Self::Voxels,
+            Content::Meshes(_) => Self::Meshes,
+        }
+    }
+}
+
+/// Writes the lower-case name.
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
+
+/// Changes a renderer that is on the product's path. [`LabError::Unsupported`] says that the device cannot do it.
+type Select = fn(&mut LoadedScene) -> Result<(), LabError>;
+
+const TECHNIQUES: &[(&str, Option<Kind>, Select)] = &[
+    ("auto", None, |_| Ok(())),
+    ("hardware", Some(Kind::Boxes), |loaded| {
+        loaded.renderer.settings_mut().tuning.splat_pixels = 0;
+        Ok(())
+    }),
+    ("static36", Some(Kind::Boxes), |loaded| boxes::STATIC36.select(loaded)),
+    ("static18", Some(Kind::Boxes), |loaded| boxes::STATIC18.select(loaded)),
+    ("static18-branchless", Some(Kind::Boxes), |loaded| boxes::STATIC18_BRANCHLESS.select(loaded)),
+    ("static18-wound", Some(Kind::Boxes), |loaded| boxes::STATIC18_WOUND.select(loaded)),
+    ("instanced", Some(Kind::Boxes), |loaded| boxes::INSTANCED.select(loaded)),
+    ("instanced-unindexed", Some(Kind::Boxes), |loaded| boxes::INSTANCED_UNINDEXED.select(loaded)),
+    ("geometry-shader", Some(Kind::Boxes), |loaded| boxes::GEOMETRY_SHADER.select(loaded)),
+];
+
+/// A way to draw one kind of layer. As text it is its name. The default is `auto`, the product's path.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Technique(usize);
+
+impl Technique {
+    /// Every technique, `auto` first.
+    pub fn all() -> impl Iterator<Item = Self> {
+        (0..TECHNIQUES.len()).map(Self)
+    }
+
+    /// Its name.
+    pub fn name(self) -> &'static str {
+        TECHNIQUES[self.0].0
+    }
+
+    /// The kind of layer that it draws, or `None` for all.
+    pub fn kind(self) -> Option<Kind> {
+        TECHNIQUES[self.0].1
+    }
+
+    /// Whether `scene` has a layer for it to draw.
+    pub fn suits(self, scene: &Scene) -> bool {
+        self.kind().is_none_or(|kind| scene.holds(kind))
+    }
+}
+
+impl FromStr for Technique {
+    type Err = LabError;
+
+    fn from_str(name: &str) -> Result<Self, LabError> {
+        Self::all().find(|known| known.name().eq_ignore_ascii_case(name.trim())).ok_or_else(|| LabError::Unknown {
+            what: "technique",
+            name: name.into(),
+            known: Self::all().map(Self::name).collect(),
+        })
+    }
+}
+
+impl fmt::Display for Technique {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl fmt::Debug for Technique {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl LoadedScene {
+    /// Draws by `technique` from the next frame on.
+    ///
+    /// # Errors
+    /// [`LabError::Unsupported`] if the scene has nothing for it to draw, or the device cannot run it. After any error
+    /// the technique is `auto`.
+    pub fn select(&mut self, technique: Technique) -> Result<(), LabError> {
+        self.reset()?;
+        if let Some(kind) = technique.kind().filter(|_| !technique.suits(&self.scene)) {
+            return Err(LabError::Unsupported(format!("it draws {kind}, and the scene has none")));
+        }
+        (TECHNIQUES[technique.0].2)(self).or_else(|error| self.reset().and(Err(error)))
+    }
+
+    /// Goes back to the product's path, and frees what the last technique held so that the next is not charged for it.
+    fn reset(&mut self) -> Result<(), LabError> {
+        let renderer = &mut self.renderer;
+        renderer.settings_mut().tuning = self.tuning;
+        renderer.boxes = BoxRenderer::new(&mut renderer.uploads)?;
+        renderer.forget_history();
+        Ok(())
+    }
+}

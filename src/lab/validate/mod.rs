@@ -1,0 +1,226 @@
+//! The self-check: small hard scenes, drawn with every technique and every fallback and compared with the reference.
+
+mod boxes;
+mod compare;
+
+use serde::Serialize;
+
+use super::{Kind, LabError, LoadedScene, Scene, Technique};
+use crate::gpu::{Adapter, Gpu, GpuOptions};
+use crate::render::{CullMode, Frame, Picture, Renderer, Settings};
+use crate::scene::Camera;
+use compare::{Drawn, Expected};
+
+/// The size of most pictures. Neither side is a multiple of a workgroup's, or halves evenly into the depth pyramid.
+const SIZE: [u32; 2] = [163, 101];
+
+/// A small scene that is hard to get right, and the frames to draw of it, in order.
+struct Case {
+    name: &'static str,
+    scene: Scene,
+    frames: Vec<Frame>,
+}
+
+impl Case {
+    fn new(name: &'static str, scene: Scene, cameras: impl IntoIterator<Item = Camera>) -> Self {
+        Self { name, scene, frames: cameras.into_iter().map(|camera| Frame::new(camera, SIZE)).collect() }
+    }
+}
+
+fn cases() -> Result<Vec<Case>, LabError> {
+    Ok(boxes::cases())
+}
+
+/// A technique, or the product's path pushed into one of its fallbacks.
+struct Way {
+    name: String,
+    technique: Technique,
+    /// The kind of layer that it changes the drawing of, or `None` for all.
+    kind: Option<Kind>,
+    /// Whether it runs on the device reduced to what every supported device has.
+    minimal: bool,
+    set_up: fn(&mut Settings),
+    /// Whether its ids must be those of `auto` at every pixel.
+    matches_auto: bool,
+}
+
+/// `auto` comes first, since the others' lighting is compared with its.
+fn ways() -> Vec<Way> {
+    let plain = |technique: Technique| Way {
+        name: technique.name().into(),
+        technique,
+        kind: technique.kind(),
+        minimal: false,
+        set_up: |_| {},
+        matches_auto: false,
+    };
+    let auto = |name: &str, set_up| Way { name: format!("auto, {name}"), set_up, ..plain(Technique::default()) };
+    let for_boxes = |way: Way| Way { kind: Some(Kind::Boxes), ..way };
+    let in_pieces = |settings: &mut Settings| {
+        (settings.tuning.page_boxes, settings.tuning.boxes_per_render_pass) = (20_000, 1);
+        settings.tuning.splat_pixels = 0;
+    };
+    let fallbacks = [
+        Way { matches_auto: true, ..auto("no culling", |settings| settings.cull = CullMode::None) },
+        Way { matches_auto: true, ..auto("frustum culling", |settings| settings.cull = CullMode::Frustum) },
+        for_boxes(auto("splat only", |settings| settings.tuning.splat_pixels = u32::MAX)),
+        for_boxes(auto("splat and draw mixed", |settings| settings.tuning.splat_pixels = 24)),
+        for_boxes(auto("small pages and passes", in_pieces)),
+        Way { minimal: true, ..auto("minimal device", |_| {}) },
+        Way {
+            minimal: true,
+            ..for_boxes(auto("minimal device, draw only", |settings| settings.tuning.splat_pixels = 0))
+        },
+    ];
+    Technique::all().map(plain).chain(fallbacks).collect()
+}
+
+/// How a check ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    /// Nothing was found wrong.
+    Passed,
+    /// Something was.
+    Failed,
+    /// It cannot run here.
+    Skipped,
+}
+
+/// One technique or fallback, over all the scenes that it can draw.
+#[derive(Clone, Debug, Serialize)]
+pub struct Check {
+    /// The technique or fallback.
+    pub name: String,
+    /// How it ended.
+    pub status: Status,
+    /// What was checked, or else each fault on a line, or the reason for skipping.
+    pub detail: String,
+    /// For each frame that failed, a name, and side by side: the reference, the picture, and its faults in red.
+    #[serde(skip)]
+    pub differences: Vec<(String, Picture)>,
+}
+
+impl Check {
+    /// A check that has no pictures to show.
+    pub fn new(name: impl Into<String>, status: Status, detail: impl Into<String>) -> Self {
+        Self { name: name.into(), status, detail: detail.into(), differences: Vec::new() }
+    }
+}
+
+/// What [`Validation::run`] found.
+#[derive(Clone, Debug)]
+pub struct Report {
+    /// The device.
+    pub adapter: Adapter,
+    /// One for each technique and fallback, and one for the validation layer.
+    pub checks: Vec<Check>,
+}
+
+impl Report {
+    /// Whether no check failed.
+    pub fn passed(&self) -> bool {
+        self.checks.iter().all(|check| check.status != Status::Failed)
+    }
+}
+
+/// A self-check of one device.
+#[derive(Clone, Debug, Default)]
+pub struct Validation {
+    /// The device, and whether to run under the validation layer.
+    pub gpu: GpuOptions,
+    /// Builds, records and submits everything, and judges no pixel. For drivers that execute nothing.
+    pub compile_only: bool,
+}
+
+impl Validation {
+    /// Runs every check. `progress` is told the share of the work that is done.
+    ///
+    /// # Errors
+    /// If the device cannot be opened. Any later failure is a check's.
+    pub fn run(&self, mut progress: impl FnMut(f64)) -> Result<Report, LabError> {
+        let gpus = [Gpu::new(&self.gpu)?, Gpu::new(&GpuOptions { minimal: true, ..self.gpu.clone() })?];
+        let (adapter, logs) = (gpus[0].adapter().clone(), gpus.each_ref().map(Gpu::validation_log));
+        let (cases, ways) = (cases()?, ways());
+        let mut expected: Vec<Vec<Expected>> = cases.iter().map(|_| Vec::new()).collect();
+        let mut checks = Vec::new();
+        for way in &ways {
+            progress(checks.len() as f64 / ways.len() as f64);
+            checks.push(self.check(&gpus[usize::from(way.minimal)], way, &cases, &mut expected));
+        }
+        // Closing the devices lets the layer report leaks.
+        drop(gpus);
+        let messages: Vec<String> = logs.iter().flat_map(|log| log.take()).collect();
+        let (status, detail) = match messages.first() {
+            Some(first) => (Status::Failed, format!("{} messages, the first being: {first}", messages.len())),
+            None if self.gpu.validation => (Status::Passed, "no messages".into()),
+            None => (Status::Skipped, "it was not asked for".into()),
+        };
+        checks.push(Check::new("validation layer", status, detail));
+        Ok(Report { adapter, checks })
+    }
+
+    /// `expected` holds, for each case, what is known of its frames so far.
+    fn check(&self, gpu: &Gpu, way: &Way, cases: &[Case], expected: &mut [Vec<Expected>]) -> Check {
+        let mut tally = Tally::default();
+        let suited = cases.iter().zip(expected).filter(|(case, _)| way.kind.is_none_or(|kind| case.scene.holds(kind)));
+        for (case, expected) in suited {
+            match self.draw_case(gpu, way, case, expected, &mut tally) {
+                Ok(()) => {}
+                Err(LabError::Unsupported(reason)) => tally.skipped = Some(reason),
+                Err(error) => tally.faults.push(format!("{}: {error}", case.name)),
+            }
+        }
+        let Tally { frames, pixels, wrong, faults, differences, skipped } = tally;
+        let (status, detail) = match skipped {
+            _ if !faults.is_empty() => (Status::Failed, faults.join("\n")),
+            reason if frames == 0 => (Status::Skipped, reason.unwrap_or_else(|| "no scene suits it".into())),
+            _ if self.compile_only => (Status::Passed, format!("{frames} views submitted, no pixel judged")),
+            _ => (Status::Passed, format!("{frames} views, {wrong} of {pixels} pixels wrong")),
+        };
+        Check { differences, ..Check::new(&way.name, status, detail) }
+    }
+
+    fn draw_case(
+        &self,
+        gpu: &Gpu,
+        way: &Way,
+        case: &Case,
+        expected: &mut Vec<Expected>,
+        tally: &mut Tally,
+    ) -> Result<(), LabError> {
+        let mut renderer = Renderer::new(gpu)?;
+        (way.set_up)(renderer.settings_mut());
+        let mut loaded = LoadedScene::new(renderer, case.scene.clone())?;
+        loaded.select(way.technique)?;
+        for (number, frame) in case.frames.iter().enumerate() {
+            let drawn = Drawn::new(&mut loaded, frame)?;
+            tally.frames += 1;
+            if self.compile_only {
+                continue;
+            }
+            let (reference, frustum) = (loaded.reference(frame.time)?, frame.camera.frustum(frame.size)?);
+            let verdict = reference.judge_picture(&frustum, &drawn.ids, drawn.tolerance);
+            if number == expected.len() {
+                expected.push(Expected::new(reference.picture(&frustum), &case.scene, drawn.clone()));
+            }
+            (tally.pixels, tally.wrong) = (tally.pixels + verdict.checked, tally.wrong + verdict.wrong.len());
+            if let Some((fault, difference)) = expected[number].find_fault(&drawn, &verdict, way.matches_auto) {
+                tally.faults.push(format!("{}, view {number}: {fault}", case.name));
+                tally.differences.push((format!("{} {} {number}", way.name, case.name), difference));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// What one check has found so far.
+#[derive(Default)]
+struct Tally {
+    frames: usize,
+    pixels: usize,
+    wrong: usize,
+    faults: Vec<String>,
+    differences: Vec<(String, Picture)>,
+    skipped: Option<String>,
+}
