@@ -16,7 +16,8 @@ const MAX_HEADER_BYTES: u64 = 1 << 20;
 const GRID_ELEMENTS: [&str; 2] = ["origin", "voxel_size"];
 
 pub(super) fn read(source: &Source, options: &ReadOptions) -> Result<Imported, Fault> {
-    let mut body = Body { reader: source.open()?, left: source.len, line: 1, encoding: Encoding::Ascii };
+    let line_end = if matches!(source.head(5)?[..], [.., b'\r', last] if last != b'\n') { b'\r' } else { b'\n' };
+    let mut body = Body { reader: source.open()?, left: source.len, line: 1, line_end, encoding: Encoding::Ascii };
     let header = body.header()?;
     if !header.elements.contains_key("vertex") {
         return Err(Fault::unsupported(format!("has no vertex element among: {}", listed(header.elements.keys()))));
@@ -77,13 +78,14 @@ struct Body<R> {
     left: u64,
     /// The line that comes next, in a file of text.
     line: u64,
+    line_end: u8,
     encoding: Encoding,
 }
 
 impl<R: BufRead + Send> Body<R> {
     /// Appends the next line to `text`, and says whether there was one.
     fn next_line(&mut self, text: &mut Vec<u8>) -> io::Result<bool> {
-        let length = self.reader.by_ref().take(MAX_HEADER_BYTES).read_until(b'\n', text)?;
+        let length = self.reader.by_ref().take(MAX_HEADER_BYTES).read_until(self.line_end, text)?;
         (self.left, self.line) = (self.left.saturating_sub(length as u64), self.line + 1);
         Ok(length > 0)
     }

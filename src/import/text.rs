@@ -27,7 +27,7 @@ impl fmt::Display for Plain<'_> {
     }
 }
 
-/// Decodes a name or a label, with its accents composed as a keyboard types them.
+/// Decodes a name or a label, with its accents and spaces as a keyboard types them.
 pub(super) fn decode(bytes: &[u8]) -> String {
     if bytes.is_ascii() {
         return String::from_utf8_lossy(bytes).into();
@@ -35,7 +35,14 @@ pub(super) fn decode(bytes: &[u8]) -> String {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(bytes, true);
     // A western domain makes the detector prefer Windows-1252 for what is not UTF-8.
-    detector.guess(Some(b"uk"), Utf8Detection::Allow).decode_without_bom_handling(bytes).0.nfc().collect()
+    detector
+        .guess(Some(b"uk"), Utf8Detection::Allow)
+        .decode_without_bom_handling(bytes)
+        .0
+        .replace('\u{a0}', " ")
+        .trim()
+        .nfc()
+        .collect()
 }
 
 /// The start of `text`, in quotes.

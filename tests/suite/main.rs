@@ -2,6 +2,6 @@
 mod box_pictures;
 #[cfg(feature = "import")]
 mod gltf;
-mod support;
 mod import;
+mod support;
 mod voxel_tree;

@@ -4,6 +4,10 @@
 
 use std::borrow::Cow;
 
+/// What a spreadsheet writes where a formula failed.
+pub(super) const SPREADSHEET_ERRORS: [&[u8]; 7] =
+    [b"#N/A", b"#DIV/0!", b"#VALUE!", b"#NUM!", b"#REF!", b"#NAME?", b"#NULL!"];
+
 /// What stands between two cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::import) enum Separator {
@@ -168,8 +172,17 @@ fn unescaped(text: &[u8]) -> Cow<'_, [u8]> {
     text.iter().copied().filter(keep).collect()
 }
 
+/// Whether the first cell is the `####` that a spreadsheet shows for a number wider than its column.
+fn starts_with_overflow(line: &[u8]) -> bool {
+    let rest = &line[line.iter().take_while(|&&byte| byte == b'#').count()..];
+    line.starts_with(b"##") && rest.first().is_some_and(|byte| b",;\t".contains(byte))
+}
+
 /// The text after the mark of a comment, if `line` starts with one. Code fences count, for tables pasted from a page.
 pub(super) fn comment_text(line: &[u8]) -> Option<&[u8]> {
     let line = &line[line.iter().take_while(|&&byte| byte == b' ').count()..];
+    if SPREADSHEET_ERRORS.iter().any(|error| line.starts_with(error)) || starts_with_overflow(line) {
+        return None;
+    }
     ["#", "//", "%", "```"].iter().find_map(|mark| line.strip_prefix(mark.as_bytes()))
 }

@@ -85,18 +85,34 @@ fn choose_separator<'a>(head: &'a [u8], options: &ReadOptions) -> (Separator, Ve
     (best.1, best.2)
 }
 
-/// How many rows under the header describe the columns: they hold words, and no position.
-fn description_rows(rows: &[Record], position: [usize; 3], names: &[String]) -> usize {
-    let is_description =
-        |row: &&Record| !row.is_comment && row.has_words() && !position.iter().any(|&column| row.is_number(column));
-    let count = rows.iter().take(MAX_DESCRIPTION_ROWS).take_while(is_description).count();
-    let names_types = |row: &Record| {
-        let is_type = |cell: &Cell| TYPE_NAMES.iter().any(|name| name.as_bytes().eq_ignore_ascii_case(&cell.text));
-        2 * row.cells.iter().filter(|cell| is_type(cell)).count() > row.width()
+/// How many rows under the header describe the columns: they hold words or dashes, and no numbers but defaults.
+fn description_rows(rows: &[Record], position: [usize; 3]) -> usize {
+    let positions =
+        |row: &Record| position.map(|column| row.cells.get(column).map_or(Vec::new(), |cell| cell.text.to_vec()));
+    let is_description = |row: &&Record| {
+        let first = row.cells[0].text.to_ascii_lowercase();
+        let holds_defaults = first.ends_with(b":") || first.starts_with(b"default") || first.starts_with(b"variable");
+        let starts_with_digit =
+            |text: &Vec<u8>| text.iter().find(|&&byte| byte != b'-').is_some_and(u8::is_ascii_digit);
+        !row.is_comment
+            && (row.has_words() || row.cells.iter().any(|cell| *cell.text == *b"-"))
+            && (row.numbers() == 0 || holds_defaults)
+            && !positions(row).iter().any(starts_with_digit)
     };
-    // Vulcan's third row holds defaults, which may all be numbers.
-    let is_vulcan = names[position[0]].eq_ignore_ascii_case("centroid_x") && count == 2 && names_types(&rows[1]);
-    rows.len().min(count + usize::from(is_vulcan))
+    let count = rows.iter().take(MAX_DESCRIPTION_ROWS).take_while(is_description).count();
+
+    // After descriptions and types, Vulcan writes a row of defaults that may be all numbers. It is no place, though.
+    let is_type = |cell: &&Cell| TYPE_NAMES.iter().any(|name| name.as_bytes().eq_ignore_ascii_case(&cell.text));
+    let has_defaults = match rows {
+        [_, types, next, ..] if count == 2 => {
+            let [x, y, z] = positions(next);
+            2 * types.cells.iter().filter(is_type).count() > types.width()
+                && (x == y || !next.is_number(position[0]))
+                && y == z
+        }
+        _ => false,
+    };
+    count + usize::from(has_defaults)
 }
 
 /// The header, if there is one, and the first row of a table whose header names no position columns.
@@ -131,10 +147,7 @@ impl Layout {
         }
         let (separator, records) = choose_separator(head, options);
         let (header, first) = match named_header(&records, separator, options) {
-            Some((index, position)) => {
-                let described = description_rows(&records[index + 1..], position, &records[index].names(separator));
-                (Some(index), index + 1 + described)
-            }
+            Some((index, position)) => (Some(index), index + 1 + description_rows(&records[index + 1..], position)),
             None => unnamed_start(&records).ok_or_else(|| no_rows(&records))?,
         };
         let rows = &records[first..];

@@ -1,6 +1,7 @@
 //! Tables of text: block models, box lists and XYZ points, in whatever dialect they were saved.
 
 mod chunk;
+mod cleanup;
 mod fields;
 mod gslib;
 mod layout;
@@ -46,20 +47,18 @@ pub(super) fn read(source: &Source, options: &ReadOptions) -> Result<Imported, F
     let late_categories: Vec<usize> =
         (0..rows.parts.len()).filter(|&column| holds_labels(&rows.parts[column])).collect();
     if !late_categories.is_empty() {
-        warn_of_words(
-            &rows,
-            &layout,
-            |column| late_categories.contains(&column),
-            "the column is read as categories",
-            &mut report,
-        );
+        let is_late = |column| late_categories.contains(&column);
+        warn_of_words(&rows, &layout, is_late, "the column is read as categories", &mut report);
         late_categories.iter().for_each(|&column| layout.is_category[column] = true);
         drop(rows);
         rows = read_rows(&layout)?;
     }
     warn_of_words(&rows, &layout, |_| true, "such cells are read as missing", &mut report);
     describe(&layout, rows.skipped, &mut report);
-    let mut list = into_list(rows, layout);
+    let mut list = into_list(rows, &layout);
+    cleanup::refuse_totals(&list)?;
+    cleanup::strip_units(&mut list, layout.notation, &mut report);
+    cleanup::warn_of_look_alikes(&list, &mut report);
     if let Some(header) = gslib {
         header.add_positions(&mut list, &mut report)?;
     }
@@ -83,7 +82,7 @@ pub(super) fn read_numbers(text: impl Read + Send, names: Vec<String>, count: us
         Part::Numbers(_, gaps) => Some(column).zip(gaps.first_word.clone()),
         Part::Labels(_) => None,
     });
-    let list = into_list(rows, layout);
+    let list = into_list(rows, &layout);
     if let Some((column, (row, word))) = word {
         let cause =
             format!("column {} holds {}, which is not a number", quoted(&list.columns[column].name), quoted(&word));
@@ -154,8 +153,8 @@ fn describe(layout: &Layout, skipped_among_rows: u64, report: &mut Report) {
     report.step(phrase);
 }
 
-fn into_list(rows: Rows, layout: Layout) -> List {
-    let column = |(index, part): (usize, Part)| part.into_column(name_of(&layout, index));
+fn into_list(rows: Rows, layout: &Layout) -> List {
+    let column = |(index, part): (usize, Part)| part.into_column(name_of(layout, index));
     let mut columns: Vec<Column> = rows.parts.into_iter().enumerate().map(column).collect();
     // A separator at the end of each line makes a column with no name and no values.
     let is_blank = |column: &Column| matches!(&column.data, Data::Numbers(numbers) if numbers.all(f64::is_nan));

@@ -1,14 +1,14 @@
 //! Numbers as people and spreadsheets write them.
 
+use super::fields::SPREADSHEET_ERRORS;
 use crate::import::DecimalMark;
 use crate::import::text::decode;
 
 /// Cells that stand for a missing value in any column, unless they are quoted.
 const MISSING: [&[u8]; 6] = [b"NA", b"N/A", b"#N/A", b"NaN", b"null", b"<NA>"];
 /// Cells that stand for a missing number, and could be a category's name.
-const MISSING_NUMBER: [&[u8]; 12] =
-    [b"None", b"nil", b"-", b"--", b"?", b"*", b".", b"\\N", b"#DIV/0!", b"#VALUE!", b"#NUM!", b"#REF!"];
-/// No longer cell is a number.
+const MISSING_NUMBER: [&[u8]; 8] = [b"None", b"nil", b"-", b"--", b"?", b"*", b".", b"\\N"];
+/// The longest cell that may be a number.
 const MAX_NUMBER_BYTES: usize = 400;
 /// The powers of ten by which `f64` divides a whole number of up to 15 digits with one rounding.
 const POWERS_OF_TEN: [f64; 16] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
@@ -18,7 +18,7 @@ pub(super) fn is_missing(text: &[u8]) -> bool {
 }
 
 pub(super) fn is_missing_number(text: &[u8]) -> bool {
-    is_missing(text) || MISSING_NUMBER.iter().any(|word| word.eq_ignore_ascii_case(text))
+    is_missing(text) || MISSING_NUMBER.iter().chain(&SPREADSHEET_ERRORS).any(|word| word.eq_ignore_ascii_case(text))
 }
 
 /// Reads a plain decimal number at `start`, and returns where it ends. Nearly all of a large table comes this way.

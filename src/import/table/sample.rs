@@ -93,7 +93,7 @@ pub(super) fn usual_width(records: &[Record]) -> (usize, usize) {
 /// The decimal mark that the cells show.
 pub(super) fn notation(rows: &[Record], separator: Separator, options: &ReadOptions) -> Result<Notation, Fault> {
     let (mut points, mut commas, mut doubtful) = (0, 0, [None, None]);
-    let mut grouped = [false; 2];
+    let (mut grouped, mut has_unmarked) = ([false; 2], false);
     for row in rows.iter().filter(|row| !row.is_comment) {
         for (cell, readings) in row.cells.iter().zip(&row.readings) {
             let has = [b'.', b','].map(|mark| cell.text.contains(&mark));
@@ -103,7 +103,8 @@ pub(super) fn notation(rows: &[Record], separator: Separator, options: &ReadOpti
                 (Some(_), Some(_)) if has != [false; 2] => {
                     _ = doubtful[usize::from(has[1])].get_or_insert((row.line, cell))
                 }
-                _ => {}
+                (Some(_), Some(_)) => has_unmarked = true,
+                (None, None) => {}
             }
         }
     }
@@ -121,6 +122,8 @@ pub(super) fn notation(rows: &[Record], separator: Separator, options: &ReadOpti
         _ if points > 0 => of(DecimalMark::Point, commas == 0, commas == 0),
         (None, [None, Some(_)]) if has_semicolons => of(DecimalMark::Comma, false, false),
         (None, [_, Some(doubtful)]) => ambiguous(doubtful),
+        // Where semicolons separate, `10.550` beside `405` is as likely ten thousand as ten.
+        (None, [Some(doubtful), _]) if has_semicolons && has_unmarked => ambiguous(doubtful),
         _ => of(DecimalMark::Point, false, false),
     }
 }

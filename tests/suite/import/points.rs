@@ -86,6 +86,15 @@ fn ply_gives_the_same_boxes_in_each_encoding() {
 }
 
 #[test]
+fn ply_text_may_have_any_line_end() {
+    for line_end in ["\n", "\r\n", "\r"] {
+        let file =
+            format!("ply\nformat ascii 1.0\n\n{}end_header\n1 2 3\n\n4 5 6\n", element("vertex", 2, "x y z", ""));
+        assert_eq!(read(file.replace('\n', line_end)).centers()[1].z, 6.0);
+    }
+}
+
+#[test]
 fn open3d_grids_are_voxels_in_their_place() {
     let elements = [
         element("origin", 1, "x y z", ""),

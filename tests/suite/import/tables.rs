@@ -30,6 +30,8 @@ fn vendors_layouts_give_their_rows_and_no_others() {
         "title, with 3 words\n4\nEasting\nNorthing\nElevation\nau\n  5.0 15.0 25.0 1\n 15.0 15.0 25.0 2",
         "grid\n1 2 1 1 5 15 25 10 10 10\nau\n1\n2",
         "\"x\" \"y\" \"z\" \"au\"\n\"1\" 5 15 25 1\n\"2\" 15 15 25 2",
+        "x,y,z,au\n-,-,-,\n5 m,15 m,25 m,1%\n15 m,15 m,25 m,2%",
+        "centroid_x,centroid_y,centroid_z,au\nEast,North,Up,gold\ndouble,double,double,float\n5,15,25,1\n15,15,25,2",
         ",x,y,z,au\n0,5,15,25,1\n1,15,15,25,2",
         "x,y,z,au\n5,15,25,1\nx,y,z,au\n15,15,25,2",
         "x\t\ty\t\tz\tau\n5\t15\t25\t1\n15\t\t15\t25\t2",
@@ -116,6 +118,8 @@ fn ambiguous_tables_name_the_option_that_settles_them() {
     assert_refused(table, Ambiguous, &["line 2", "\"1,250\"", "--decimal"]);
     let first = |mark| read_with(table, &ReadOptions { decimal: Some(mark), ..ReadOptions::default() }).centers()[0].x;
     assert_eq!([first(DecimalMark::Point), first(DecimalMark::Comma)], [1250.0, 1.25]);
+    assert_refused("x;y;z\n10.550;100.555;405", Ambiguous, &["\"10.550\"", "--decimal"]);
+    assert_refused("id,x,y,z\n1,1,2,3\n2,4,5,6\nTotal,5,7,9", Ambiguous, &["line 4", "sums up"]);
     assert_refused("x;y;z\n1.250;2,5;3\n", Ambiguous, &["\"1.250\"", "--decimal"]);
 }
 
@@ -139,10 +143,12 @@ fn spreadsheets_spellings_of_a_number_give_that_number() {
 fn a_bad_row_is_never_dropped() {
     let cases = [
         ("x,y,z\nn/a,2,3\n4,5,6", "line 2: column \"x\" holds \"n/a\", which is not a position"),
+        ("x,y,z\n1,2,3\n#DIV/0!,5,6", "line 3: column \"x\" holds \"#DIV/0!\""),
+        ("x,y,z\n1,2,3\n4,5,6\n#####,5,6", "line 4: column \"x\" holds \"#####\""),
+        ("x,y,z,au\nlost,lost,lost,5\n4,5,6,1\n5,5,6,1", "line 2: column \"x\" holds \"lost\""),
         ("x,y,z\n1,2,3\n4,,6", "line 3: column \"y\" holds nothing"),
         ("x,y,z\n1,2,3\n4,5,inf", "line 3: column \"z\" holds \"inf\""),
         ("x,y,z\n1,2,3\n4,5,1e30", "line 3: column \"z\" holds \"1e30\""),
-        ("x,y,z\n1,2,3\n4,5,6\nTotal,7,9", "line 4: column \"x\" holds \"Total\""),
         ("x,y,z,au\n1,2,3,1,5\n4,5,6,2,5", "line 2: the row has 5 cells and the table 4 columns"),
         ("x,y,z,au\n1,2,3,1\n4,5,6", "line 3: the row has 3 cells and the table 4 columns, so column \"au\""),
         ("oops 2 3 4\n5 5 6 7\n7 8 9 1\n3 1 1 1", "line 1: column \"col0\" holds \"oops\""),
@@ -169,6 +175,13 @@ fn words_late_in_a_column_make_codes_categories_and_leave_gaps_in_measurements()
 fn labels_that_look_like_comments_or_gaps_are_kept() {
     let read = read("name,x,y,z\n#1,1,0,0\n# a note\n\"NA\",2,0,0\nNA,3,0,0\nNone,4,0,0\ne\u{301},5,0,0\n\u{e9},6,0,0");
     assert_eq!(read.labels("name"), [Some("#1"), Some("NA"), None, Some("None"), Some("é"), Some("é")]);
+}
+
+#[test]
+fn one_label_spelt_two_ways_gives_a_warning() {
+    let read = read("x,y,z,rock\n1,0,0,Ore\n2,0,0,ORE.\n3,0,0,wet\u{a0}sand\n4,0,0,wet sand");
+    assert_eq!(read.labels("rock")[2..], [Some("wet sand"); 2]);
+    assert_eq!(read.0.report.warnings, [r#"column "rock" has both "ORE." and "Ore", which are two categories"#]);
 }
 
 #[test]

@@ -1,0 +1,79 @@
+//! What spreadsheets and typing leave among a table's labels: units, totals, and one name spelt two ways.
+
+use std::collections::HashMap;
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::number::Notation;
+use crate::import::columns::{Column, Data, List};
+use crate::import::text::quoted;
+use crate::import::{Fault, Report};
+
+/// What starts a row that sums up the others.
+const TOTALS: [&str; 9] = ["total", "totals", "grand total", "sum", "summe", "gesamt", "average", "mean", "avg"];
+/// Units that a spreadsheet writes with no space between them and the number.
+const SYMBOLS: [char; 5] = ['%', '°', '$', '€', '£'];
+/// With more labels than this, a column holds names and not categories, and nobody minds their spelling.
+const MAX_COMPARED_LABELS: usize = 4096;
+
+/// Refuses a last row of totals, which would otherwise be one box far away from the model.
+pub(super) fn refuse_totals(list: &List) -> Result<(), Fault> {
+    let last = list.rows - 1;
+    let word_only_in_last_row = |column: &Column| match &column.data {
+        Data::Numbers(_) => column.first_gap.clone().filter(|(row, _)| *row == last).map(|(_, word)| word),
+        Data::Categories { codes, labels } => {
+            labels.get(codes[last] as usize).filter(|_| !codes[..last].contains(&codes[last])).cloned()
+        }
+    };
+    let is_total = |word: &String| TOTALS.iter().any(|total| word.trim_end_matches(':').eq_ignore_ascii_case(total));
+    match list.columns.iter().filter_map(word_only_in_last_row).find(is_total).filter(|_| last > 0) {
+        Some(word) => Err(Fault::ambiguous(format!("{} marks a row that sums up the others", quoted(&word)))
+            .at(list.place(last))
+            .help("remove the row, or rename it if it is a box")),
+        None => Ok(()),
+    }
+}
+
+/// A label as a number and its unit, as in `0.8%`, `$12` or `2.5 g/t`.
+fn with_unit(label: &str, notation: Notation) -> Option<(f64, &str)> {
+    let (number, unit) = match (label.strip_prefix(SYMBOLS), label.strip_suffix(SYMBOLS)) {
+        (Some(number), _) => (number, &label[..label.len() - number.len()]),
+        (_, Some(number)) => (number, &label[number.len()..]),
+        _ => label.rsplit_once(' ').filter(|(_, unit)| unit.starts_with(char::is_alphabetic))?,
+    };
+    Some((notation.parse(number.trim().as_bytes())?, unit))
+}
+
+/// Makes numbers of each column whose labels are all numbers with one unit.
+pub(super) fn strip_units(list: &mut List, notation: Notation, report: &mut Report) {
+    for column in &mut list.columns {
+        let Data::Categories { codes, labels } = &column.data else { continue };
+        let Some((_, unit)) = labels.first().and_then(|label| with_unit(label, notation)) else { continue };
+        let number =
+            |label: &String| with_unit(label, notation).filter(|(_, own)| *own == unit).map(|(number, _)| number);
+        if let Some(numbers) = labels.iter().map(number).collect::<Option<Vec<f64>>>() {
+            report.step(format!("{} in {unit}", column.name));
+            let values: Vec<f64> =
+                codes.iter().map(|&code| numbers.get(code as usize).copied().unwrap_or(f64::NAN)).collect();
+            column.data = Data::Numbers(values.into());
+        }
+    }
+}
+
+/// Warns of categories that differ only in letter case, width or a final full stop. They may be meant, so they stay.
+pub(super) fn warn_of_look_alikes(list: &List, report: &mut Report) {
+    for Column { name, data, .. } in &list.columns {
+        let Data::Categories { labels, .. } = data else { continue };
+        let key = |label: &str| label.trim_end_matches('.').nfkc().flat_map(char::to_lowercase).collect::<String>();
+        let mut seen = HashMap::new();
+        let mut compared = labels.iter().filter(|_| labels.len() <= MAX_COMPARED_LABELS);
+        if let Some((one, other)) = compared.find_map(|label| Some((seen.insert(key(label), label)?, label))) {
+            report.warn(format!(
+                "column {} has both {} and {}, which are two categories",
+                quoted(name),
+                quoted(one),
+                quoted(other)
+            ));
+        }
+    }
+}
