@@ -3,7 +3,8 @@
 use ash::vk;
 use glam::{DMat4, DVec4, Vec4};
 
-use super::FrameContext;
+use super::surface::Surface;
+use super::view::View;
 use crate::gpu::{Access, Attachment, Attachments, Binding, Commands, Image, Raster, Result};
 use crate::shaders::{compose, shader_struct};
 
@@ -48,11 +49,11 @@ pub struct DepthTarget {
 
 /// # Safety
 /// `target` must be as its fields describe, and live until the commands have run.
-pub(super) unsafe fn draw(cmd: &mut Commands, frame: &FrameContext, picture: &Image, target: &Target) -> Result<()> {
+pub(super) unsafe fn draw(cmd: &mut Commands, view: &View, surface: &Surface, picture: &Image, target: &Target) -> Result<()> {
     // Our depth gives a distance, and that gives theirs. Both steps are ratios of linear functions, so one does it.
     let projection = target.depth.map_or(DMat4::IDENTITY, |depth| depth.projection);
     let (slope, offset) = (-projection.z_axis, projection.w_axis);
-    let [a, b, c, d] = frame.view.distance_from_depth();
+    let [a, b, c, d] = view.distance_from_depth();
     let to_depth = DVec4::new(
         slope.z * a + offset.z * c,
         slope.z * b + offset.z * d,
@@ -71,7 +72,7 @@ pub(super) unsafe fn draw(cmd: &mut Commands, frame: &FrameContext, picture: &Im
         let depth = target.depth.map(|depth| Attachment::foreign(depth.view, depth.format, depth.layout));
         (Attachment::foreign(target.view, target.format, target.layout), depth)
     };
-    let set = cmd.set(&[Binding::Texture(picture), Binding::Texture(&frame.surface.depth)])?;
+    let set = cmd.set(&[Binding::Texture(picture), Binding::Texture(&surface.depth)])?;
     cmd.barrier(Access::ANY, Access::DRAW);
     cmd.render(&Attachments { colors: &[color], depth, size: picture.size() }, |cmd| {
         let triangle = vk::DrawIndirectCommand { vertex_count: 3, instance_count: 1, ..Default::default() };

@@ -5,12 +5,13 @@ use std::cell::Cell;
 use glam::{DAffine3, UVec2, UVec4, Vec2};
 
 use super::boxes::Phase;
+use super::light::Sample;
 use super::pyramid::Pyramid;
-use super::read::SurfaceRead;
+use super::read::{SurfaceRead, nothing_drawn};
 use super::shade::Shade;
 use super::surface::{PageTable, Surface};
 use super::view::{LayerView, View};
-use super::{CullMode, Error, Renderer, Settings, Target, compose};
+use super::{CullMode, Error, Renderer, Settings, Target, compose, highlight};
 use crate::gpu::{self, Access, Attachment, Attachments, Binding, Commands, Gpu, Set};
 use crate::scene::{Bounds, Camera};
 use crate::shaders::common::frame::MAX_PYRAMID_LEVELS;
@@ -58,14 +59,28 @@ impl Frame {
 
 /// All that has the picture's size.
 pub(super) struct Targets {
+    /// What is at the pixels' centres.
     pub surface: Surface,
+    /// Where later samples are drawn, so that `surface` stays. Made when it is first needed.
+    jittered: Option<Surface>,
     pub pyramid: Pyramid,
     pub shade: Shade,
 }
 
 impl Targets {
     fn new(gpu: &Gpu, size: [u32; 2]) -> gpu::Result<Self> {
-        Ok(Self { surface: Surface::new(gpu, size)?, pyramid: Pyramid::new(gpu, size)?, shade: Shade::new(gpu, size)? })
+        let (surface, pyramid) = (Surface::new(gpu, size)?, Pyramid::new(gpu, size)?);
+        Ok(Self { surface, jittered: None, pyramid, shade: Shade::new(gpu, size)? })
+    }
+
+    /// What `sample` is drawn with.
+    fn for_sample(&mut self, gpu: &Gpu, sample: Sample) -> gpu::Result<(&Surface, &Pyramid, &mut Shade)> {
+        let surface = match &mut self.jittered {
+            _ if sample.is_first() => &self.surface,
+            Some(surface) => surface,
+            none => none.insert(Surface::new(gpu, self.surface.size())?),
+        };
+        Ok((surface, &self.pyramid, &mut self.shade))
     }
 }
 
@@ -120,23 +135,44 @@ impl Renderer {
         frame: &Frame,
         target: Option<&Target>,
     ) -> Result<(), Error> {
+        if let Some(sample) = self.next_sample(frame, target.is_some_and(|target| target.keep_background)) {
+            self.progress = None;
+            self.draw_sample(cmd, frame, sample)?;
+            self.note_sample(frame, sample);
+        }
+        let (targets, drawn) = self.targets.as_ref().zip(self.drawn.as_ref()).ok_or_else(nothing_drawn)?;
+        let (surface, picture) = (&targets.surface, &targets.shade.picture);
+        if let Some(target) = target {
+            // SAFETY: the caller's promise.
+            cmd.pass("compose", |cmd| unsafe { compose::draw(cmd, &drawn.0, surface, picture, target) })?;
+        }
+        for pixel in self.wanted_picks.drain(..) {
+            let pixel = UVec2::from(pixel).min(UVec2::from(frame.size) - 1);
+            self.picks.push_back(SurfaceRead::new(cmd, surface, drawn, [pixel.into(), [1; 2]])?);
+        }
+        Ok(())
+    }
+
+    fn draw_sample(&mut self, cmd: &mut Commands, frame: &Frame, sample: Sample) -> Result<(), Error> {
         let scene = self.bounds();
-        let view = View::new(frame.camera.frustum(frame.size)?, frame.camera.target, scene);
-        let last_view = self.drawn.take().map(|drawn| drawn.0);
+        let view = View::new(frame.camera.frustum(frame.size)?.jittered(sample.offset()), frame.camera.target, scene);
+        let last_view = self.drawn.as_ref().map(|drawn| drawn.0);
+        self.drawn.take_if(|_| sample.is_first());
         let has_history = !self.history_lost && last_view.is_some_and(|last| !is_jump(&last, &view, scene));
         self.history_lost = false;
         let targets = match self.targets.take().filter(|targets| targets.surface.size() == frame.size) {
             Some(targets) => self.targets.insert(targets),
             None => self.targets.insert(Targets::new(&self.gpu, frame.size)?),
         };
-        let context = context(cmd, targets, &self.settings, view, frame.time, has_history)?;
+        let (surface, pyramid, shade) = targets.for_sample(&self.gpu, sample)?;
+        let context = context(cmd, (surface, pyramid), &self.settings, view, frame.time, has_history)?;
         let mut pages = PageTable::default();
 
         cmd.pass("upload and clear", |cmd| {
             cmd.barrier(Access::ANY, Access::ANY);
             self.uploads.record(cmd);
             cmd.barrier(Access::TRANSFER, Access::ANY);
-            targets.surface.clear(cmd);
+            surface.clear(cmd);
             Ok(())
         })?;
         let mut boxes = self.boxes.begin(cmd, &context, &mut self.layers, &mut pages)?;
@@ -150,21 +186,16 @@ impl Renderer {
             }
             CullMode::Occlusion => {
                 cmd.pass("visible last frame", |cmd| boxes.draw(cmd, Phase::Early))?;
-                cmd.pass("depth pyramid", |cmd| targets.pyramid.build(cmd, context.set))?;
+                cmd.pass("depth pyramid", |cmd| pyramid.build(cmd, context.set))?;
                 cmd.pass("newly visible", |cmd| boxes.draw(cmd, Phase::Late))?;
             }
         }
         boxes.resolve(cmd)?;
-        cmd.pass("shade", |cmd| targets.shade.run(cmd, &context))?;
-        if let Some(target) = target {
-            // SAFETY: the caller's promise.
-            cmd.pass("compose", |cmd| unsafe { compose::draw(cmd, &context, &targets.shade.picture, target) })?;
-        }
+        cmd.pass("shade", |cmd| shade.run(cmd, &context, sample))?;
 
-        let drawn = self.drawn.insert((view, pages));
-        for pixel in self.wanted_picks.drain(..) {
-            let pixel = UVec2::from(pixel).min(UVec2::from(frame.size) - 1);
-            self.picks.push_back(SurfaceRead::new(cmd, &targets.surface, drawn, [pixel.into(), [1; 2]])?);
+        let (_, pages) = self.drawn.get_or_insert((view, pages));
+        if let Some(item) = self.settings.highlight.and_then(|id| pages.words(id)) {
+            cmd.pass("highlight", |cmd| highlight::draw(cmd, &targets.shade.picture, &targets.surface, item))?;
         }
         Ok(())
     }
@@ -172,7 +203,7 @@ impl Renderer {
 
 fn context<'a>(
     cmd: &mut Commands,
-    Targets { surface, pyramid, .. }: &'a Targets,
+    (surface, pyramid): (&'a Surface, &'a Pyramid),
     settings: &'a Settings,
     view: View,
     time: f64,

@@ -105,6 +105,6 @@ impl Renderer {
     }
 }
 
-fn nothing_drawn() -> Error {
+pub(super) fn nothing_drawn() -> Error {
     Error::Misuse("there is nothing to read back before a frame is drawn".into())
 }

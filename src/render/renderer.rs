@@ -7,6 +7,7 @@ use ash::vk;
 use super::boxes::BoxRenderer;
 use super::frame::Targets;
 use super::layers::StoredLayer;
+use super::light::Progress;
 use super::read::SurfaceRead;
 use super::surface::PageTable;
 use super::view::View;
@@ -47,6 +48,8 @@ pub struct Renderer {
     pub(super) drawn: Option<(View, PageTable)>,
     /// Whether what the last frame saw should not guide the next.
     pub(super) history_lost: bool,
+    /// What the picture shows, and how many samples it has.
+    pub(super) progress: Option<Progress>,
     pub(super) wanted_picks: Vec<[u32; 2]>,
     pub(super) picks: VecDeque<SurfaceRead>,
     timeline: Timeline,
@@ -72,6 +75,7 @@ impl Renderer {
             targets: None,
             drawn: None,
             history_lost: true,
+            progress: None,
             wanted_picks: Vec::new(),
             picks: VecDeque::new(),
             timeline: Timeline::new(gpu),
@@ -105,16 +109,29 @@ impl Renderer {
         self.history_lost = true;
     }
 
-    /// Draws one frame and reads its picture back. This submits to the queue and waits for the GPU.
+    /// Draws a picture with all its samples, and reads it back. This submits to the queue and waits for the GPU.
     ///
     /// # Errors
     /// If the camera or the size makes no sense, or the GPU fails.
     pub fn render_image(&mut self, camera: &Camera, size: [u32; 2]) -> Result<Picture, Error> {
-        self.render(&Frame::new(*camera, size))?;
+        self.render_converged(&Frame::new(*camera, size))
+    }
+
+    /// Draws `frame` until it [has converged](Self::is_converged), and reads its picture back. This waits for the GPU.
+    ///
+    /// # Errors
+    /// If the camera or the size makes no sense, or the GPU fails.
+    pub fn render_converged(&mut self, frame: &Frame) -> Result<Picture, Error> {
+        self.render(frame)?;
+        while !self.is_converged(frame) {
+            self.render(frame)?;
+        }
         self.read_picture()
     }
 
     /// Submits a frame to the queue. This waits only if two frames are still in flight.
+    ///
+    /// A frame like the last adds a sample to its picture, and costs nothing once that [has converged](Self::is_converged).
     ///
     /// # Errors
     /// If the camera or the size makes no sense, or the GPU fails.

@@ -2,7 +2,7 @@
 
 use super::Error;
 use crate::gpu::{DeviceClass, Gpu};
-use crate::scene::Color;
+use crate::scene::{Color, ItemId};
 
 /// What is left out before drawing. No mode changes a pixel.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -21,9 +21,11 @@ pub enum CullMode {
 pub enum Shading {
     /// Each item's own colour exactly.
     Flat,
-    /// A brightness for each direction that a face can have.
-    #[default]
+    /// A brightness for each direction that a face can have. One sample a pixel, and the cheapest light there is.
     Faces,
+    /// Sun and sky, ambient occlusion and edges. Samples accumulate while nothing changes.
+    #[default]
+    Full,
 }
 
 /// How a renderer draws. Changes show in the next frame.
@@ -36,6 +38,14 @@ pub struct Settings {
     pub freeze_culling: bool,
     /// How the surface is lit.
     pub shading: Shading,
+    /// How many samples a pixel gets with [`Shading::Full`], one in each frame. 8 on a CPU driver, and otherwise 32.
+    pub samples: u32,
+    /// Whether [`Shading::Full`] darkens creases and hollows.
+    pub ambient_occlusion: bool,
+    /// Whether [`Shading::Full`] draws the edges of boxes and voxels that look large enough.
+    pub edges: bool,
+    /// An item to tint and outline.
+    pub highlight: Option<ItemId>,
     /// The colour where nothing is drawn.
     pub background: Color,
     /// Counts the boxes that take each path, and vertex invocations. This costs a little time.
@@ -53,10 +63,19 @@ impl Settings {
             cull: CullMode::default(),
             freeze_culling: false,
             shading: Shading::default(),
+            samples: if gpu.adapter().class == DeviceClass::Cpu { 8 } else { 32 },
+            ambient_occlusion: true,
+            edges: true,
+            highlight: None,
             background: Self::BACKGROUND,
             statistics: false,
             tuning: Tuning::for_device(gpu),
         }
+    }
+
+    /// How many frames make the finished picture.
+    pub(super) fn sample_count(&self) -> u32 {
+        if self.shading == Shading::Full { self.samples.max(1) } else { 1 }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use ash::vk;
 
+use super::light::{Light, Sample};
 use super::{FrameContext, Shading};
 use crate::gpu::{Binding, Commands, Gpu, Image, Result};
 use crate::shaders::{shade, shader_struct};
@@ -15,16 +16,25 @@ shader_struct! {
 pub(super) struct Shade {
     /// sRGB bytes packed in one word, with red lowest.
     pub picture: Image,
+    /// Made when the full look is first asked for.
+    light: Option<Light>,
 }
 
 impl Shade {
     pub fn new(gpu: &Gpu, size: [u32; 2]) -> Result<Self> {
         let usage = vk::ImageUsageFlags::STORAGE | vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::TRANSFER_SRC;
-        Ok(Self { picture: Image::new(gpu, "picture", vk::Format::R32_UINT, size, usage)? })
+        Ok(Self { picture: Image::new(gpu, "picture", vk::Format::R32_UINT, size, usage)?, light: None })
     }
 
-    pub fn run(&self, cmd: &mut Commands, frame: &FrameContext) -> Result<()> {
+    pub fn run(&mut self, cmd: &mut Commands, frame: &FrameContext, sample: Sample) -> Result<()> {
         cmd.discard(&[&self.picture]);
+        if frame.settings.shading == Shading::Full {
+            let light = match &mut self.light {
+                Some(light) => light,
+                none => none.insert(Light::new(cmd.gpu(), self.picture.size())?),
+            };
+            return light.run(cmd, frame, sample, &self.picture);
+        }
         let set = cmd.set(&[Binding::StorageImage(&self.picture)])?;
         cmd.compute_with(&shade::CS_MAIN, &[(frame.settings.shading != Shading::Flat).into()], &[frame.set, set])?
             .push(&ShadeConstants { background: frame.settings.background.to_bits() })

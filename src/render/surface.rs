@@ -57,6 +57,21 @@ impl ItemCode {
             Self::Boxes { first } => first + u64::from(item_word >> FACE_BITS),
         }
     }
+
+    /// The reverse of `decode`, with no page number. `None` if the page's words cannot name the item.
+    fn encode(&self, item: u64) -> Option<ItemWords> {
+        let (words, item_mask) = match *self {
+            Self::Boxes { first } => ([0, item.checked_sub(first)?.checked_mul(1 << FACE_BITS)?], !0 << FACE_BITS),
+        };
+        Some(ItemWords { words: [words[0] as u32, words[1].try_into().ok()?], mask: [!0, item_mask] })
+    }
+}
+
+/// The page word and the item word of an item's pixels, and the bits of each that say which item it is.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ItemWords {
+    pub words: [u32; 2],
+    pub mask: [u32; 2],
 }
 
 /// Numbers the pages of one frame. Where depths tie, the page that was added first wins.
@@ -71,6 +86,15 @@ impl PageTable {
             Ok(number) => Ok(u32::from(number) << PAGE_SHIFT),
             Err(_) => Err(GpuError::Limit(format!("a scene may have at most {} layers and pages", u16::MAX))),
         }
+    }
+
+    /// The words that name an item, if its layer was drawn. A layer's pages come in order, so it is in the last that
+    /// can name it.
+    pub fn words(&self, id: ItemId) -> Option<ItemWords> {
+        self.0.iter().enumerate().rev().filter(|(_, page)| page.0 == id.layer).find_map(|(index, (_, code))| {
+            let ItemWords { words: [low_bits, item], mask } = code.encode(id.item)?;
+            Some(ItemWords { words: [(index as u32 + 1) << PAGE_SHIFT | low_bits, item], mask })
+        })
     }
 
     /// The item that a pixel's two words name, or `None` for the background.

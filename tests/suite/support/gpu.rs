@@ -4,10 +4,12 @@ use std::ops::{Deref, DerefMut};
 
 use gigacube::gpu::ValidationLog;
 use gigacube::reference::{Reference, Tolerance};
-use gigacube::render::SurfaceData;
+use gigacube::render::{Shading, SurfaceData};
 use gigacube::{Camera, Frame, Gpu, GpuOptions, Layer, LayerId, Renderer};
 
 /// A renderer on a device of its own. Any validation message, up to the device's destruction, fails the test.
+///
+/// It starts with [`Shading::Faces`], under which a repeated frame is drawn again, not refined.
 pub struct Checked {
     renderer: Renderer,
     // Dropped after the renderer, which holds the last handle to the device.
@@ -34,7 +36,9 @@ impl Checked {
     pub fn on_device(minimal: bool) -> Self {
         let gpu = Gpu::new(&GpuOptions { validation: true, minimal, ..GpuOptions::default() });
         let gpu = gpu.unwrap_or_else(|error| panic!("{error}"));
-        Self { renderer: Renderer::new(&gpu).unwrap(), _log: Silent(gpu.validation_log()) }
+        let mut renderer = Renderer::new(&gpu).unwrap();
+        renderer.settings_mut().shading = Shading::Faces;
+        Self { renderer, _log: Silent(gpu.validation_log()) }
     }
 
     /// Replaces all layers.

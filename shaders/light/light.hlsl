@@ -1,0 +1,95 @@
+// Lights one sample of each pixel with the sun and the sky, and shows the mean of all samples so far.
+#include "common/material.hlsli"
+#include "light/cells.hlsli"
+
+static const uint GROUP_SIDE = 8;
+
+// In linear light. The best lit face shows about its own colour, so that a legend can be read against it.
+static const float3 SUN = float3(0.66, 0.62, 0.55);
+static const float3 SKY = float3(0.50, 0.53, 0.59);
+static const float3 GROUND = float3(0.25, 0.23, 0.22);
+// Occlusion is raised to this power. A right-angled crease hides half the sky, but only its rim is seen from the side.
+static const float OCCLUSION_CONTRAST = 2.5;
+// The share of light that an edge takes away, and the widths of a face in pixels between which edges fade in.
+static const float EDGE_DARKNESS = 0.36;
+static const float2 EDGE_FADE_PIXELS = float2(4, 16);
+
+[[vk::constant_id(0)]] const bool ORTHOGRAPHIC = false;
+[[vk::constant_id(1)]] const bool AMBIENT_OCCLUSION = true;
+[[vk::constant_id(2)]] const bool EDGES = true;
+[[vk::constant_id(3)]] const bool ACCUMULATE = true;
+
+// sRGB bytes, with red lowest.
+[[vk::binding(0, 1)]] RWTexture2D<uint> picture;
+[[vk::binding(1, 1)]] RWTexture2D<uint> cells;
+// The linear light of the samples that hit something, and their number.
+[[vk::binding(2, 1)]] RWTexture2D<float4> sums;
+
+struct LightConstants {
+    float3 toward_sun;
+    // How many samples `sums` holds.
+    uint earlier_samples;
+    // In linear light.
+    float3 background;
+    // 0 if the picture goes over an application's own background, to which ours would add a fringe. Otherwise 1.
+    float background_weight;
+};
+[[vk::push_constant]] ConstantBuffer<LightConstants> light;
+
+// Interpolates between the four cells around a pixel, as far as they are on its surface.
+float openness_at(uint2 pixel, float depth, float facing) {
+    float tolerance = depth_tolerance(depth, facing, ORTHOGRAPHIC);
+    float2 sum = 1e-6;
+    [unroll] for (uint i = 0; i < 4; i++) {
+        uint cell = cells[min((pixel + uint2(i & 1, i >> 1)) / 2, cell_count() - 1)];
+        sum += float2(openness_of(cell), 1) * cell_weight(cell, depth, tolerance);
+    }
+    return pow(sum.x / sum.y, OCCLUSION_CONTRAST);
+}
+
+// Whether the next pixel shows another face or item of the same page.
+bool differs(uint2 next, uint page, uint item) {
+    next = min(next, frame.size - 1);
+    uint other_page = surface_page[next];
+    return (other_page >> 16) == (page >> 16) && ((other_page ^ page) | (surface_item[next] ^ item)) != 0;
+}
+
+// Lines a pixel wide beat against the pixel grid when they are a few pixels apart, so they are gone before that.
+float edge_light(uint2 pixel, float face_pixels) {
+    uint page = surface_page[pixel];
+    uint item = surface_item[pixel];
+    bool2 ends = bool2(differs(pixel + uint2(1, 0), page, item), differs(pixel + uint2(0, 1), page, item));
+    return any(ends) ? 1 - EDGE_DARKNESS * smoothstep(EDGE_FADE_PIXELS.x, EDGE_FADE_PIXELS.y, face_pixels) : 1;
+}
+
+float3 lit(uint2 pixel, float depth) {
+    Material material = unpack_material(surface_material[pixel]);
+    float facing = facing_at(pixel, material.normal, ORTHOGRAPHIC);
+    float openness = AMBIENT_OCCLUSION ? openness_at(pixel, depth, facing) : 1;
+    float3 ambient = lerp(GROUND, SKY, material.normal.z * 0.5 + 0.5);
+    // The sun casts no shadows, which would hide data. It dims a little where the sky is hidden.
+    float3 sun = SUN * saturate(dot(material.normal, light.toward_sun)) * lerp(openness, 1, 0.3);
+    float3 color = srgb_to_linear(unpack_color(material.color)) * (ambient * lerp(openness, 1, 0.08) + sun);
+    // Clipping one channel would change the hue.
+    color /= max(max(color.r, color.g), max(color.b, 1));
+    return EDGES ? color * edge_light(pixel, material.pixels * facing) : color;
+}
+
+[numthreads(GROUP_SIDE, GROUP_SIDE, 1)]
+void cs_main(uint3 thread : SV_DispatchThreadID) {
+    if (any(thread.xy >= frame.size)) {
+        return;
+    }
+    float depth = asfloat(surface_depth[thread.xy]);
+    float4 sum = 0;
+    // A loop, because a CPU driver runs both sides of a branch, and skips only loops.
+    [loop] for (bool pending = depth != 0; pending; pending = false) {
+        sum = float4(lit(thread.xy, depth), 1);
+    }
+    if (ACCUMULATE) {
+        sum += light.earlier_samples > 0 ? sums[thread.xy] : 0;
+        sums[thread.xy] = sum;
+    }
+    float misses = sum.a == 0 ? 1 : (light.earlier_samples + 1 - sum.a) * light.background_weight;
+    picture[thread.xy] = pack_color(linear_to_srgb((sum.rgb + misses * light.background) / (sum.a + misses)));
+}

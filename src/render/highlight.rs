@@ -1,0 +1,24 @@
+//! Marking one item in the finished picture.
+
+use glam::UVec2;
+
+use super::surface::{ItemWords, Surface};
+use crate::gpu::{Access, Binding, Commands, Image, Result};
+use crate::shaders::{highlight, shader_struct};
+
+shader_struct! {
+    struct HighlightConstants {
+        words: UVec2,
+        mask: UVec2,
+        size: UVec2,
+    }
+}
+
+pub(super) fn draw(cmd: &mut Commands, picture: &Image, surface: &Surface, item: ItemWords) -> Result<()> {
+    let set = cmd.set(&[picture, &surface.page, &surface.item].map(Binding::StorageImage))?;
+    cmd.barrier(Access::COMPUTE, Access::COMPUTE);
+    cmd.compute(&highlight::CS_MAIN, &[set])?
+        .push(&HighlightConstants { words: item.words.into(), mask: item.mask.into(), size: picture.size().into() })
+        .dispatch(picture.size().map(|side| side.div_ceil(highlight::GROUP_SIDE)));
+    Ok(())
+}

@@ -1,0 +1,88 @@
+//! Which sample of its picture a frame draws.
+
+use glam::{DVec2, Vec2};
+
+use crate::render::{Frame, Renderer, Settings, Shading};
+
+/// The fraction whose multiples are the most evenly spread.
+const GOLDEN: f64 = 0.618_033_988_749_895;
+/// The same for pairs: the steps of Roberts' R2 sequence.
+const PLASTIC: DVec2 = DVec2::new(0.754_877_666_246_693, 0.569_840_290_998_053);
+
+/// One of the samples that every pixel of a picture gets.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Sample {
+    pub index: u32,
+    /// Whether the picture goes over an application's own background.
+    pub keeps_background: bool,
+}
+
+impl Sample {
+    /// The first sample is at the pixel's centre. It alone gives ids and depths.
+    pub fn is_first(self) -> bool {
+        self.index == 0
+    }
+
+    /// From the pixel's centre, in pixels. However many are taken, they cover its width and its height evenly.
+    pub fn offset(self) -> DVec2 {
+        let halvings = f64::from(self.index.reverse_bits()) / 2_f64.powi(32);
+        (DVec2::new(halvings, f64::from(self.index) * GOLDEN) + 0.5).fract() - 0.5
+    }
+
+    /// Two numbers from 0 to 1 that are unrelated to the offset.
+    pub fn pattern_shift(self) -> Vec2 {
+        (PLASTIC * f64::from(self.index)).fract().as_vec2()
+    }
+}
+
+/// All that the picture depends on, and the last sample that went into it.
+pub(crate) struct Progress {
+    frame: Frame,
+    settings: Settings,
+    revision: u64,
+    last: Sample,
+}
+
+impl Renderer {
+    /// Whether the last frame's picture is the finished one for `frame`, so that a viewer may stop drawing.
+    ///
+    /// With [`Shading::Full`], each frame adds a sample until there are [`Settings::samples`]. A change to the layers,
+    /// the settings, the camera, the size or the time starts again from one.
+    pub fn is_converged(&self, frame: &Frame) -> bool {
+        self.last_sample_of(frame).is_some_and(|last| last.index + 1 >= self.settings.sample_count())
+    }
+
+    /// The sample to draw, or `None` if the picture is finished. The plain shadings draw every frame afresh.
+    pub(in crate::render) fn next_sample(&self, frame: &Frame, keeps_background: bool) -> Option<Sample> {
+        let adds = |last: &Sample| self.settings.shading == Shading::Full && last.keeps_background == keeps_background;
+        let index = self.last_sample_of(frame).filter(adds).map_or(0, |last| last.index + 1);
+        (index < self.settings.sample_count()).then_some(Sample { index, keeps_background })
+    }
+
+    pub(in crate::render) fn note_sample(&mut self, frame: &Frame, last: Sample) {
+        self.progress = Some(Progress { frame: *frame, settings: self.settings.clone(), revision: self.revision, last });
+    }
+
+    fn last_sample_of(&self, frame: &Frame) -> Option<Sample> {
+        let made = self.progress.as_ref().filter(|_| !self.history_lost)?;
+        (made.frame == *frame && made.settings == self.settings && made.revision == self.revision).then_some(made.last)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn samples_start_at_the_center_and_leave_no_wide_gap() {
+        let offset = |index| Sample { index, keeps_background: false }.offset();
+        assert_eq!(offset(0), DVec2::ZERO);
+        for (count, axis) in (2..=64).flat_map(|count| [(count, 0), (count, 1)]) {
+            let mut places: Vec<f64> = (0..count).map(|index| offset(index)[axis]).collect();
+            places.sort_by(f64::total_cmp);
+            assert!(places[0] >= -0.5 && places[places.len() - 1] < 0.5);
+            places.push(places[0] + 1.0);
+            assert!(places.windows(2).all(|pair| pair[1] - pair[0] < 2.0 / f64::from(count)), "{places:?}");
+        }
+    }
+}
