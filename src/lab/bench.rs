@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::{LabError, LoadedScene, Technique};
 use crate::gpu::{DeviceClass, FrameTiming, GpuError, PassTime};
 use crate::reference::spread_pixels;
-use crate::render::{Error, Frame};
+use crate::render::{Error, Frame, Shading};
 use crate::scene::Camera;
 
 /// How far the camera orbits in each frame.
@@ -32,6 +32,8 @@ pub struct Candidate {
     pub technique: Technique,
     /// Values for fields of [`Tuning`](crate::render::Tuning), by name.
     pub tuning: BTreeMap<String, u32>,
+    /// Whether frames get one sample of [`Shading::Full`], as while the viewer moves, and not [`Shading::Faces`].
+    pub full_look: bool,
 }
 
 /// What one technique costs. Times are medians, in milliseconds.
@@ -234,6 +236,7 @@ impl Bench {
 }
 
 fn select(loaded: &mut LoadedScene, candidate: &Candidate) -> Result<(), LabError> {
+    loaded.renderer.settings_mut().shading = if candidate.full_look { Shading::Full } else { Shading::Faces };
     let mut tuning = loaded.tuning;
     candidate.tuning.iter().try_for_each(|(name, &value)| tuning.set(name, value))?;
     let usual = std::mem::replace(&mut loaded.tuning, tuning);

@@ -6,7 +6,7 @@ use super::{Kind, LabError};
 use crate::gpu::FrameTiming;
 use crate::reference::{Reference, Tolerance, Verdict};
 use crate::render::{Error, Frame, LayerId, Renderer, Tuning};
-use crate::scene::{Bounds, Camera, Content, ItemId, Layer};
+use crate::scene::{Bounds, Camera, Content, ItemId, Layer, Legend};
 
 /// Moves one layer's items through the renderer's public calls, as an application would.
 pub trait Motion: Send + Sync {
@@ -134,6 +134,21 @@ impl LoadedScene {
         self.advance(frame.time)?;
         self.renderer.render(frame)?;
         Ok(())
+    }
+
+    /// What the colours of the visible layers mean, with the looks that the renderer has for them now.
+    ///
+    /// # Errors
+    /// If a layer was removed from the renderer.
+    pub fn legend(&self) -> Result<Legend, LabError> {
+        let mut legend = Legend::default();
+        for (layer, &id) in self.scene.layers.iter().zip(&self.ids) {
+            let stored = self.renderer.layer(id)?;
+            if stored.visible {
+                legend.add(&layer.name, &stored.look, &stored.attributes)?;
+            }
+        }
+        Ok(legend)
     }
 
     /// The tolerance for the frame that cost `timing`: the rasterizer's, unless it is known to have drawn nothing.

@@ -49,7 +49,13 @@ pub struct DepthTarget {
 
 /// # Safety
 /// `target` must be as its fields describe, and live until the commands have run.
-pub(super) unsafe fn draw(cmd: &mut Commands, view: &View, surface: &Surface, picture: &Image, target: &Target) -> Result<()> {
+pub(super) unsafe fn draw(
+    cmd: &mut Commands,
+    view: &View,
+    surface: &Surface,
+    picture: &Image,
+    target: &Target,
+) -> Result<()> {
     // Our depth gives a distance, and that gives theirs. Both steps are ratios of linear functions, so one does it.
     let projection = target.depth.map_or(DMat4::IDENTITY, |depth| depth.projection);
     let (slope, offset) = (-projection.z_axis, projection.w_axis);

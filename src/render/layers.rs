@@ -145,7 +145,7 @@ impl Renderer {
         })
     }
 
-    pub(super) fn layer(&self, layer: LayerId) -> Result<&StoredLayer, Error> {
+    pub(crate) fn layer(&self, layer: LayerId) -> Result<&StoredLayer, Error> {
         self.layers.get(&layer).ok_or(Error::NoSuchLayer(layer))
     }
 

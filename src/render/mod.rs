@@ -9,6 +9,8 @@ mod error;
 mod frame;
 mod highlight;
 mod layers;
+#[cfg(feature = "legend")]
+mod legend;
 mod light;
 mod picture;
 mod pyramid;

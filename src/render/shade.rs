@@ -16,7 +16,7 @@ shader_struct! {
 pub(super) struct Shade {
     /// sRGB bytes packed in one word, with red lowest.
     pub picture: Image,
-    /// Made when the full look is first asked for.
+    /// Kept only while the full look is asked for.
     light: Option<Light>,
 }
 
@@ -35,6 +35,7 @@ impl Shade {
             };
             return light.run(cmd, frame, sample, &self.picture);
         }
+        self.light = None;
         let set = cmd.set(&[Binding::StorageImage(&self.picture)])?;
         cmd.compute_with(&shade::CS_MAIN, &[(frame.settings.shading != Shading::Flat).into()], &[frame.set, set])?
             .push(&ShadeConstants { background: frame.settings.background.to_bits() })

@@ -12,6 +12,7 @@ pub mod demo;
 mod error;
 mod filter;
 mod layer;
+mod legend;
 mod look;
 mod meshes;
 pub(crate) mod voxels;
@@ -25,6 +26,7 @@ pub use colormap::{ColorTable, Colormap};
 pub use error::SceneError;
 pub use filter::{Condition, Filter, ValueTest};
 pub use layer::{Content, ItemId, Layer};
+pub use legend::{Legend, LegendEntry, Scale, Swatch, Tick};
 pub use look::{ColorBy, Look, ResolvedLook};
 pub use meshes::{Animation, Group, Influence, Instance, Mesh, Meshes, Part, Pose, Texture, Vertex, Wrap};
 pub use voxels::{

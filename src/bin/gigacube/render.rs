@@ -49,7 +49,11 @@ impl Render {
         let (mut loaded, frame) = self.scene.load(&self.inputs, Renderer::new(gpu)?)?;
         self.drawing.apply(&mut loaded)?;
         self.picture.apply(loaded.renderer.settings_mut());
-        loaded.render(&frame)?;
+        loaded.advance(frame.time)?;
+        let mut picture = loaded.renderer.render_converged(&frame)?;
+        if !(self.picture.no_legend || self.picture.flat) {
+            picture.draw_legend(&loaded.legend()?, loaded.renderer.settings().background);
+        }
 
         let mut outputs = Outputs::default();
         if self.depth.is_some() || self.ids.is_some() {
@@ -61,7 +65,6 @@ impl Render {
                 outputs.add_array(path, frame.size, surface.ids.iter().map(|id| id.map_or(-1, |id| id.item as i64)))?;
             }
         }
-        let picture = loaded.renderer.read_picture()?;
         outputs.add(&self.output, |file| Ok(picture.write_png(file)?))?;
         Ok(outputs)
     }

@@ -49,7 +49,12 @@ impl Renderer {
     /// With [`Shading::Full`], each frame adds a sample until there are [`Settings::samples`]. A change to the layers,
     /// the settings, the camera, the size or the time starts again from one.
     pub fn is_converged(&self, frame: &Frame) -> bool {
-        self.last_sample_of(frame).is_some_and(|last| last.index + 1 >= self.settings.sample_count())
+        self.samples_drawn(frame) >= self.settings.sample_count()
+    }
+
+    /// How many samples of `frame` the last frame's picture holds: 0 if it shows something else.
+    pub fn samples_drawn(&self, frame: &Frame) -> u32 {
+        self.last_sample_of(frame).map_or(0, |last| last.index + 1)
     }
 
     /// The sample to draw, or `None` if the picture is finished. The plain shadings draw every frame afresh.
@@ -60,7 +65,8 @@ impl Renderer {
     }
 
     pub(in crate::render) fn note_sample(&mut self, frame: &Frame, last: Sample) {
-        self.progress = Some(Progress { frame: *frame, settings: self.settings.clone(), revision: self.revision, last });
+        self.progress =
+            Some(Progress { frame: *frame, settings: self.settings.clone(), revision: self.revision, last });
     }
 
     fn last_sample_of(&self, frame: &Frame) -> Option<Sample> {

@@ -11,6 +11,7 @@ use anyhow::Result;
 use clap::Args;
 use clap::builder::PossibleValuesParser;
 use gigacube::lab::{self, Candidate, Scene, Technique};
+use gigacube::render::Shading;
 use gigacube::{Gpu, Renderer};
 
 use crate::input::Input;
@@ -34,6 +35,9 @@ pub struct Bench {
     /// What to leave out before drawing
     #[arg(long, value_enum, default_value_t)]
     cull: Cull,
+    /// Also time each technique with the full look: sun and sky, ambient occlusion and edges, at one sample a pixel
+    #[arg(long)]
+    full_look: bool,
     /// Print JSON, which also has the time of each pass
     #[arg(long)]
     json: bool,
@@ -68,6 +72,7 @@ impl Bench {
     fn measure(&self, gpu: &Gpu) -> Result<Report> {
         let mut renderer = Renderer::new(gpu)?;
         renderer.settings_mut().cull = self.cull.into();
+        renderer.settings_mut().shading = Shading::Faces;
         // Some tunables act as a scene is loaded. They get their first value.
         for (name, values) in &self.tune {
             renderer.settings_mut().tuning.set(name, values[0]).map_err(|error| WrongCall(error.to_string()))?;
@@ -99,8 +104,11 @@ impl Bench {
             let is_meant = |technique: &Technique| technique.name() == name || name == ALL && technique.suits(scene);
             Technique::all().filter(is_meant).collect::<Vec<_>>()
         };
-        let untuned =
-            self.techniques.iter().flat_map(named).map(|technique| Candidate { technique, ..Default::default() });
+        let looks = |technique| {
+            let looks = [false].into_iter().chain(self.full_look.then_some(true));
+            looks.map(move |full_look| Candidate { technique, full_look, ..Default::default() })
+        };
+        let untuned = self.techniques.iter().flat_map(named).flat_map(looks);
         self.tune.iter().fold(untuned.collect(), |candidates: Vec<Candidate>, (name, values)| {
             let tuned = |candidate: &Candidate, value: u32| {
                 let mut candidate = candidate.clone();
@@ -116,6 +124,7 @@ impl Bench {
         let mut line = CommandLine::new("bench");
         line.input(&self.input).values("technique", [self.techniques.join(",")]).values("frames", self.frames);
         line.values("cull", (self.cull != Cull::default()).then(|| value_name(self.cull)));
+        line.flag("full-look", self.full_look);
         self.scene.write(&mut line);
         line
     }

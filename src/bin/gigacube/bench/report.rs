@@ -29,17 +29,25 @@ pub struct Row {
     technique: &'static str,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     tuning: BTreeMap<String, u32>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    full_look: bool,
     #[serde(flatten)]
     pub outcome: Outcome,
 }
 
 impl Row {
     pub fn new((candidate, outcome): (Candidate, Outcome)) -> Self {
-        Self { technique: candidate.technique.name(), tuning: candidate.tuning, outcome }
+        Self {
+            technique: candidate.technique.name(),
+            tuning: candidate.tuning,
+            full_look: candidate.full_look,
+            outcome,
+        }
     }
 
     pub fn label(&self) -> String {
-        self.tuning.iter().fold(self.technique.into(), |label, (name, value)| format!("{label} {name}={value}"))
+        let technique = format!("{}{}", self.technique, if self.full_look { ", full look" } else { "" });
+        self.tuning.iter().fold(technique, |label, (name, value)| format!("{label} {name}={value}"))
     }
 
     pub fn measurement(&self) -> Option<&Measurement> {

@@ -78,9 +78,15 @@ pub struct PictureOptions {
     /// The colour behind everything
     #[arg(long, value_name = "RRGGBB")]
     pub background: Option<Color>,
-    /// Anti-aliasing samples for each pixel
+    /// Anti-aliasing samples for each pixel [default: 32, or 8 on a CPU driver]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=4096))]
     pub samples: Option<u32>,
+    /// Leave out the edges of boxes and voxels
+    #[arg(long)]
+    pub no_edges: bool,
+    /// Leave out the shade in creases and hollows
+    #[arg(long)]
+    pub no_ambient_occlusion: bool,
     /// Leave out the legend
     #[arg(long)]
     pub no_legend: bool,
@@ -92,6 +98,8 @@ pub struct PictureOptions {
 impl PictureOptions {
     pub fn apply(&self, settings: &mut Settings) {
         settings.background = self.background.unwrap_or(settings.background);
+        settings.samples = self.samples.unwrap_or(settings.samples);
+        (settings.edges, settings.ambient_occlusion) = (!self.no_edges, !self.no_ambient_occlusion);
         if self.flat {
             settings.shading = Shading::Flat;
         }

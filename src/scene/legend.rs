@@ -1,0 +1,271 @@
+//! What a picture's colours mean.
+
+use super::{AttributeInfo, AttributeKind, Color, Look, SceneError};
+
+/// The most categories that an entry lists.
+const MAX_SWATCHES: usize = 24;
+/// The most characters that are kept of a name.
+const MAX_NAME_CHARS: usize = 80;
+/// A bar's round ticks divide it into at most this many parts.
+const MAX_PARTS: f64 = 7.0;
+/// A round tick gives way to an end that is within this share of the bar.
+const END_CLEARANCE: f64 = 0.09;
+/// Labels longer than this get an exponent, if that makes them shorter.
+const MAX_PLAIN_CHARS: usize = 8;
+
+/// What a picture's colours mean: an entry for each attribute that colours a layer.
+///
+/// ```
+/// use gigacube::Look;
+/// use gigacube::scene::{Attribute, Legend, Scale};
+///
+/// let mut legend = Legend::default();
+/// legend.add("pit", &Look::color_by("grade"), &[Attribute::new("grade", vec![0.25, 7.5]).info()])?;
+/// let Scale::Bar { ticks, .. } = &legend.entries()[0].scale else { panic!("numbers get a bar") };
+/// assert!(ticks.iter().map(|tick| &tick.label).eq(["0.25", "2", "4", "6", "7.5"]));
+/// # Ok::<(), gigacube::scene::SceneError>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Legend {
+    entries: Vec<LegendEntry>,
+}
+
+/// The colours of one attribute. Its texts hold no control characters.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LegendEntry {
+    /// The attribute's name, and the layer's if another layer colours the same name differently.
+    pub title: String,
+    /// The colours and their values.
+    pub scale: Scale,
+    /// Whether items that lack a value may show, in [`Color::MISSING`].
+    pub missing: bool,
+    attribute: String,
+    layer: String,
+}
+
+/// Colours and the values that they stand for.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Scale {
+    /// For numbers.
+    Bar {
+        /// Equal steps from the bar's start to its end.
+        colors: Vec<Color>,
+        /// In order: both ends, and round values between them.
+        ticks: Vec<Tick>,
+    },
+    /// For categories. Those that a filter hides are left out.
+    Swatches {
+        /// The first categories.
+        swatches: Vec<Swatch>,
+        /// How many more there are.
+        more: usize,
+    },
+}
+
+/// A marked value on a bar.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Tick {
+    /// From 0 at the bar's start to 1 at its end.
+    pub position: f64,
+    /// The value. An end that also stands for values beyond it has `≤` or `≥` in front.
+    pub label: String,
+}
+
+/// A category and its colour.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Swatch {
+    /// The category's name.
+    pub label: String,
+    /// Its colour.
+    pub color: Color,
+}
+
+impl Legend {
+    /// Adds the entry of the layer called `layer`, unless it shows its own colours or the same entry is there already.
+    ///
+    /// # Errors
+    /// If the look does not suit the attributes.
+    pub fn add(&mut self, layer: &str, look: &Look, attributes: &[AttributeInfo]) -> Result<(), SceneError> {
+        let resolved = look.resolve(attributes)?;
+        let Some((by, table)) = look.color.as_ref().zip(resolved.colors) else { return Ok(()) };
+        let info = &attributes[table.attribute];
+        let shows = |key: f32| resolved.tests.iter().all(|test| test.attribute != table.attribute || test.passes(key));
+        let scale = match &info.kind {
+            AttributeKind::Number { range, typical } => {
+                Scale::Bar { ticks: ticks(by.range.unwrap_or(*typical), *range), colors: table.colors }
+            }
+            AttributeKind::Category { labels } => {
+                let mut shown = (0..labels.len()).filter(|&code| shows(code as f32));
+                let swatch = |code: usize| Swatch { label: plain(&labels[code]), color: table.colors[code] };
+                let swatches = shown.by_ref().take(MAX_SWATCHES).map(swatch).collect();
+                Scale::Swatches { swatches, more: shown.count() }
+            }
+        };
+        let (attribute, missing) = (plain(&info.name), info.missing > 0 && shows(f32::NAN));
+        self.insert(LegendEntry { title: attribute.clone(), scale, missing, attribute, layer: plain(layer) });
+        Ok(())
+    }
+
+    /// The entries, in the order of their layers.
+    pub fn entries(&self) -> &[LegendEntry] {
+        &self.entries
+    }
+
+    fn insert(&mut self, mut new: LegendEntry) {
+        let mut namesakes: Vec<_> = self.entries.iter_mut().filter(|entry| entry.attribute == new.attribute).collect();
+        if let Some(same) = namesakes.iter_mut().find(|entry| entry.scale == new.scale) {
+            same.missing |= new.missing;
+            return;
+        }
+        if !namesakes.is_empty() {
+            for entry in namesakes.into_iter().chain([&mut new]) {
+                entry.title = format!("{} ({})", entry.attribute, entry.layer);
+            }
+        }
+        self.entries.push(new);
+    }
+}
+
+/// A name from a file, as one short line.
+fn plain(name: &str) -> String {
+    let kept = name.chars().take(MAX_NAME_CHARS).map(|c| if c.is_control() { ' ' } else { c });
+    kept.chain(name.chars().nth(MAX_NAME_CHARS).map(|_| '…')).collect()
+}
+
+/// The ticks of a bar from `start` to `end`, which may fall, for values from `min` to `max`.
+fn ticks([start, end]: [f64; 2], [min, max]: [f64; 2]) -> Vec<Tick> {
+    let (low, high) = (start.min(end), start.max(end));
+    // In halves, since the difference of two finite numbers need not be finite.
+    let half_width = high / 2.0 - low / 2.0;
+    if !half_width.is_normal() {
+        let value = rounded(start, exponent(start) - 5);
+        return vec![Tick { position: 0.5, label: labels(&[value]).concat() }];
+    }
+    let least_step = half_width / (MAX_PARTS / 2.0);
+    let power = exponent(least_step);
+    let unit = 10_f64.powi(power);
+    let step = [1.0, 2.0, 5.0].map(|times| times * unit).into_iter().find(|&step| step >= least_step);
+    let step = step.unwrap_or(10.0 * unit);
+
+    let position = |value: f64| (value / 2.0 - low / 2.0) / half_width;
+    let round = (0..=MAX_PARTS as u32).map(|count| rounded(((low / step).ceil() + f64::from(count)) * step, power));
+    let inner = round.map(|value| (position(value), value)).filter(|tick| (tick.0 - 0.5).abs() < 0.5 - END_CLEARANCE);
+    let [first, last] = [(0.0, low), (1.0, high)].map(|(position, value)| (position, rounded(value, power - 2)));
+    let (positions, values): (Vec<_>, Vec<_>) = [first].into_iter().chain(inner).chain([last]).unzip();
+
+    let tick = |(position, label): (f64, String)| {
+        let beyond = match position {
+            0.0 if min < low => "≤ ",
+            1.0 if max > high => "≥ ",
+            _ => "",
+        };
+        Tick { position: if start < end { position } else { 1.0 - position }, label: format!("{beyond}{label}") }
+    };
+    let mut ticks: Vec<_> = positions.into_iter().zip(labels(&values)).map(tick).collect();
+    ticks.sort_by(|a, b| a.position.total_cmp(&b.position));
+    ticks
+}
+
+/// The power of ten of a number's first digit.
+fn exponent(value: f64) -> i32 {
+    if value == 0.0 { 0 } else { value.abs().log10().floor() as i32 }
+}
+
+/// The nearest multiple of ten to the `power`. Going through text gives the number that prints without a tail.
+fn rounded(value: f64, power: i32) -> f64 {
+    let multiple = (value / 10_f64.powi(power)).round() + 0.0;
+    format!("{multiple}e{power}").parse().ok().filter(|rounded: &f64| rounded.is_finite()).unwrap_or(value)
+}
+
+/// Writes all `values` in one notation.
+fn labels(values: &[f64]) -> Vec<String> {
+    let plain: Vec<_> = values.iter().map(f64::to_string).collect();
+    let scientific: Vec<_> = values.iter().map(|&v| if v == 0.0 { "0".into() } else { format!("{v:e}") }).collect();
+    let longest = |labels: &[String]| labels.iter().map(String::len).max().unwrap_or(0);
+    if longest(&plain) > longest(&scientific).max(MAX_PLAIN_CHARS) { scientific } else { plain }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scene::{Attribute, Values};
+
+    fn texts(ticks: Vec<Tick>) -> String {
+        ticks.into_iter().map(|tick| tick.label).collect::<Vec<_>>().join("|")
+    }
+
+    fn rocks(count: u32) -> [AttributeInfo; 1] {
+        let labels = (0..count).map(|code| format!("r{code}")).collect();
+        [Attribute::new("rock", Values::Categories { codes: vec![0, Values::MISSING_CODE], labels }).info()]
+    }
+
+    #[test]
+    fn ticks_are_round_and_include_both_ends() {
+        let cases = [
+            ([0.0, 1.0], "0|0.2|0.4|0.6|0.8|1"),
+            ([0.1_f32.into(), 0.7_f32.into()], "0.1|0.2|0.3|0.4|0.5|0.6|0.7"),
+            ([-3.217, 4.05], "-3.22|-2|0|2|4.05"),
+            ([406.26, 520.51], "406.3|420|440|460|480|500|520.5"),
+            ([10.0, 0.0], "10|8|6|4|2|0"),
+            ([0.0, 3e-9], "0|5e-10|1e-9|1.5e-9|2e-9|2.5e-9|3e-9"),
+            (
+                [1_700_000_000.0, 1_700_000_003.0],
+                "1700000000|1700000000.5|1700000001|1700000001.5|1700000002|1700000002.5|1700000003",
+            ),
+            ([-1e308, 1e308], "-1e308|-5e307|0|5e307|1e308"),
+            ([0.3_f32.into(); 2], "0.3"),
+        ];
+        for (range, expected) in cases {
+            let data = [range[0].min(range[1]), range[0].max(range[1])];
+            assert_eq!(texts(ticks(range, data)), expected);
+        }
+    }
+
+    #[test]
+    fn end_says_when_values_lie_beyond_it() {
+        assert_eq!(texts(ticks([0.0, 10.0], [0.0, 99.0])), "0|2|4|6|8|≥ 10");
+        assert_eq!(texts(ticks([10.0, 0.0], [-1.0, 10.0])), "10|8|6|4|2|≤ 0");
+    }
+
+    #[test]
+    fn bar_has_the_color_of_each_ticks_value() {
+        let infos = [Attribute::new("grade", vec![-3.0, 41.0]).info()];
+        for range in [None, Some([30.0, 7.0])] {
+            let mut look = Look::color_by("grade");
+            look.color.iter_mut().for_each(|by| by.range = range);
+            let (mut legend, table) = (Legend::default(), look.resolve(&infos).unwrap().colors.unwrap());
+            legend.add("pit", &look, &infos).unwrap();
+            let Scale::Bar { colors, ticks } = &legend.entries()[0].scale else { panic!("{legend:?}") };
+            for tick in &ticks[1..ticks.len() - 1] {
+                let shown = colors[(tick.position * colors.len() as f64) as usize];
+                assert_eq!(shown, table.color(infos[0].key(tick.label.parse().ok())), "{tick:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn swatches_follow_the_filter_and_count_the_rest() {
+        let entry = |look: Look| {
+            let mut legend = Legend::default();
+            legend.add("pit", &look, &rocks(100)).unwrap();
+            let Scale::Swatches { swatches, more } = legend.entries[0].scale.clone() else { panic!("{legend:?}") };
+            (swatches, more, legend.entries[0].missing)
+        };
+        let (all, more, missing) = entry(Look::color_by("rock"));
+        assert_eq!((all.len() + more, all.len(), missing), (100, MAX_SWATCHES, true));
+        assert_eq!(entry(Look::color_by("rock").hide("rock", ["r0"])).0[0], all[1]);
+        assert_eq!(entry(Look::color_by("rock").only("rock", ["r7"])), (vec![all[7].clone()], 0, false));
+    }
+
+    #[test]
+    fn layers_share_an_entry_only_if_their_colors_agree() {
+        let mut legend = Legend::default();
+        let titles = |legend: &Legend| legend.entries().iter().map(|entry| entry.title.clone()).collect::<Vec<_>>();
+        legend.add("plain", &Look::default(), &rocks(3)).unwrap();
+        legend.add("east", &Look::color_by("rock"), &rocks(3)).unwrap();
+        legend.add("west", &Look::color_by("rock"), &rocks(3)).unwrap();
+        assert_eq!(titles(&legend), ["rock"]);
+        legend.add("deep\n\u{1b}[2J", &Look::color_by("rock"), &rocks(4)).unwrap();
+        assert_eq!(titles(&legend), ["rock (east)", "rock (deep  [2J)"]);
+    }
+}
