@@ -1,5 +1,8 @@
 //! The integration tests: one module for each topic, in one program because linking is slow.
 mod box_pictures;
+mod box_techniques;
+#[cfg(feature = "viewer")]
+mod cli;
 #[cfg(feature = "import")]
 mod gltf;
 mod import;

@@ -46,7 +46,9 @@ impl Draft {
         match &existing {
             Some(existing) if existing.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
             Some(existing) if !existing.is_file() => return Ok(Self::Direct),
-            _ => {}
+            // A rename would replace even a file that is protected from writing.
+            Some(_) => drop(fs::File::options().write(true).open(path)?),
+            None => {}
         }
         // A link keeps pointing at the file.
         let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
