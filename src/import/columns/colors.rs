@@ -16,7 +16,9 @@ pub(super) fn read(list: &List, columns: &[usize], report: &mut Report) -> Resul
     let colors = match *columns {
         [red, green, blue] => {
             let is_channel = |value: f64| value.is_nan() || (0.0..=WORD).contains(&value);
-            let channels = list.require([red, green, blue], "a colour channel", is_channel)?;
+            let channels = list
+                .require([red, green, blue], "a colour channel", is_channel)
+                .map_err(|fault| fault.help("correct the row, or rename the columns if they are no colour"))?;
             // Lidar formats have room for colour whether or not any was measured.
             let is_blank = |channel: &&Numbers| channel.all(|value| value.is_nan() || (value == 0.0 && list.is_scan));
             if channels.iter().all(is_blank) {

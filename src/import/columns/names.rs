@@ -25,10 +25,10 @@ const HIGH_STEMS: [&str; 4] = ["max", "hi", "high", "to"];
 const NUMBERED_CORNERS: [[&str; 2]; 2] = [["0", "1"], ["1", "2"]];
 
 /// Names that carry no axis letter, or stand for one.
-const EAST: &str = "easting east eastings xeast utme rechtswert este e";
-const NORTH: &str = "northing north northings ynorth utmn hochwert norte n";
-/// Any of these goes with any pair for X and Y that has no Z of its own.
-const UP: &str = "z elevation elev rl zelev cota höhe hoehe altitude alt height level";
+const EAST: &str = "easting east eastings xeast utme rechtswert este";
+const NORTH: &str = "northing north northings ynorth utmn hochwert norte";
+/// `z`, or else any of these, goes with any pair for X and Y that has no Z of its own.
+const UP: &str = "elevation elev rl zelev cota höhe hoehe altitude alt height level";
 const WORDS: [(Role, [&str; 3]); 4] = [
     (Role::Center, ["points0", "points1", "points2"]),
     (Role::Index, ["i", "j", "k"]),
@@ -93,9 +93,13 @@ impl Names {
         found.extend(spelt_out.map(|(_, words)| words.map(|word| self.find(word))));
         if role == Role::Center {
             found.insert(0, self.with_stem(""));
-            let upward = self.any_of(&UP["z ".len()..]);
+            let upward = self.any_of(UP);
             found.push([self.any_of(EAST), self.any_of(NORTH), upward]);
-            found.iter_mut().for_each(|triple| triple[2] = triple[2].or_else(|| self.any_of(UP)));
+            // Beside any other names for a position, E and N are more likely a modulus and a count.
+            if !found.iter().any(|[x, y, _]| x.and(*y).is_some()) {
+                found.push([self.find("e"), self.find("n"), upward]);
+            }
+            found.iter_mut().for_each(|triple| triple[2] = triple[2].or(self.find("z")).or(upward));
         }
         found.into_iter().filter_map(complete).collect()
     }

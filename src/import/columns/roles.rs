@@ -65,7 +65,7 @@ impl Roles {
                 .warn(format!("{two} give sizes for only two axes, so they are not used; --box-size gives all three"));
         }
         if !list.has_names {
-            roles.guess_the_rest(list, options);
+            roles.guess_the_rest(list, options, report);
         } else if let Some(channels) = names.channels() {
             roles.color = channels.into();
         } else {
@@ -78,7 +78,7 @@ impl Roles {
     }
 
     /// With no names, the three columns after the position may be sizes, and three after those may be a colour.
-    fn guess_the_rest(&mut self, list: &List, options: &ReadOptions) {
+    fn guess_the_rest(&mut self, list: &List, options: &ReadOptions, report: &mut Report) {
         let taken = |roles: &Self| roles.position.into_iter().chain(roles.extent.into_iter().flat_map(Extent::columns));
         let next = |roles: &Self| taken(roles).max().unwrap_or(0) + 1;
         let first = next(self);
@@ -92,6 +92,14 @@ impl Roles {
             if list.columns.len() == first + 4 && !ends_in_alpha { [first + 1, first] } else { [first, first + 1] };
         if let Some(red) = starts.into_iter().find(|&red| list.holds_color(red)) {
             self.color = (red..red + 3).collect();
+        } else if self.extent.is_none()
+            && options.box_size.is_none()
+            && list.numbers_from::<3>(first).is_some_and(|three| three.iter().all(|edges| edges.all(|edge| edge > 0.0)))
+        {
+            let three = list.names_of([first, first + 1, first + 2]).join(",");
+            report.warn(format!(
+                "the columns after the centre are read as attributes; if they are sizes, add --box-size {three}"
+            ));
         }
     }
 }

@@ -7,6 +7,7 @@ use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, TypeStr};
 use crate::import::Fault;
 use crate::import::columns::MAX_COLUMNS;
 use crate::import::records::{Field, Kind, Scalar, check_promise};
+use crate::import::text::decode;
 
 /// The longest header. NumPy itself refuses more than 10,000 bytes unless told otherwise.
 const MAX_HEADER_BYTES: u64 = 1 << 16;
@@ -44,8 +45,11 @@ impl Header {
             )));
         }
         reader.take(text_bytes).read_to_end(&mut bytes)?;
-        check_text(&String::from_utf8_lossy(&bytes[start..]))?;
-        let header = NpyHeader::from_reader(&bytes[..]).map_err(|error| {
+        let text = decode(&bytes[start..]);
+        check_text(&text)?;
+        // Versions 1 and 2 spell field names in Latin-1 and the parser takes only UTF-8, as version 3 has it.
+        let as_version_3 = [&bytes[..6], &[3, 0], &(text.len() as u32).to_le_bytes(), text.as_bytes()].concat();
+        let header = NpyHeader::from_reader(&as_version_3[..]).map_err(|error| {
             let first_line = error.to_string().lines().next().unwrap_or_default().to_owned();
             Fault::malformed(format!("has a damaged header: {first_line}"))
         })?;
@@ -87,7 +91,7 @@ impl Header {
     /// The shape as people write it.
     pub fn spelt_shape(&self) -> String {
         match self.shape.iter().map(usize::to_string).collect::<Vec<_>>().join(" × ") {
-            shape if shape.is_empty() => "one value".into(),
+            shape if shape.is_empty() => "()".into(),
             shape => shape,
         }
     }

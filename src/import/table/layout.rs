@@ -153,8 +153,12 @@ impl Layout {
         let rows = &records[first..];
         let (width, _) = usual_width(rows);
         let mut names = header.map_or_else(|| vec![String::new(); width], |index| records[index].names(separator));
-        // R writes no name for its column of row names.
-        let has_row_name = |row: &Record| row.width() == names.len() + 1 && row.cells[0].is_quoted;
+        // R and pandas may write no name for their column of row names.
+        let has_row_name = |row: &Record| {
+            let is_first_number =
+                separator == Separator::Blanks && [b"0", b"1"].iter().any(|first| *row.cells[0].text == **first);
+            row.width() == names.len() + 1 && (row.cells[0].is_quoted || is_first_number)
+        };
         if header.is_some()
             && !rows.is_empty()
             && rows.iter().all(|row| row.cells.len() == width)
@@ -188,15 +192,17 @@ impl Layout {
                 cells.map(|cell| if notation.parse(&cell.text).is_some() { -1 } else { 1 }).sum();
             words_less_numbers + if column == 0 { marked_rows } else { 0 } > 0
         };
-        let named = names.iter().rposition(|name| !name.is_empty()).map(|last| last + 1);
-        let filled = || data().map(Record::width).filter(|&width| width <= names.len()).max().unwrap_or(names.len());
+        let named = names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
+        let required = data().map(Record::width).filter(|&width| width <= names.len()).fold(named, usize::max);
+        // A separator at the end of each line makes one more column, and more of them make no difference.
+        let kept = names.len().min(required + 1);
         let (start, line) = rows.first().map_or((head.len(), 0), |row| (row.start, row.line));
         Ok(Self {
             separator,
             notation,
-            required: named.unwrap_or_else(filled),
-            is_category: (0..names.len()).map(is_category).collect(),
-            names,
+            required,
+            is_category: (0..kept).map(is_category).collect(),
+            names: names[..kept].into(),
             start,
             line,
             skipped: 0,

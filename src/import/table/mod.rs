@@ -59,6 +59,7 @@ pub(super) fn read(source: &Source, options: &ReadOptions) -> Result<Imported, F
     cleanup::refuse_totals(&list)?;
     cleanup::strip_units(&mut list, layout.notation, &mut report);
     cleanup::warn_of_look_alikes(&list, &mut report);
+    cleanup::warn_of_numbered_header(&list, &mut report);
     if let Some(header) = gslib {
         header.add_positions(&mut list, &mut report)?;
     }

@@ -155,6 +155,13 @@ fn lists_give_the_same_boxes_however_they_are_saved() {
 }
 
 #[test]
+fn field_names_may_be_latin_1() {
+    let mut file = header("[('x', '|u1'), ('y', '|u1'), ('z', '|u1'), ('H?he 2', '|u1')]", false, &[1]);
+    file.iter_mut().filter(|byte| **byte == b'?').for_each(|byte| *byte = 0xf6);
+    assert_eq!(read([file, vec![1, 2, 3, 4]].concat()).numbers("Höhe 2"), [Some(4.0)]);
+}
+
+#[test]
 fn an_archive_of_several_grids_asks_which() {
     let grid = |value| npy("|u1", false, &[1, 1, 1], &[value]);
     let archive = npz(&[("mask", grid(1.0)), ("density", grid(9.0))]);

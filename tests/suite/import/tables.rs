@@ -32,6 +32,9 @@ fn vendors_layouts_give_their_rows_and_no_others() {
         "\"x\" \"y\" \"z\" \"au\"\n\"1\" 5 15 25 1\n\"2\" 15 15 25 2",
         "x,y,z,au\n-,-,-,\n5 m,15 m,25 m,1%\n15 m,15 m,25 m,2%",
         "centroid_x,centroid_y,centroid_z,au\nEast,North,Up,gold\ndouble,double,double,float\n5,15,25,1\n15,15,25,2",
+        "    x   y   z  au\n0   5  15  25   1\n1  15  15  25   2",
+        "E,N,RL,au\n5,15,25,1\n15,15,25,2",
+        "x,y,z,au,E,n\n5,15,25,1,2e9,0.3\n15,15,25,2,7e9,0.1",
         ",x,y,z,au\n0,5,15,25,1\n1,15,15,25,2",
         "x,y,z,au\n5,15,25,1\nx,y,z,au\n15,15,25,2",
         "x\t\ty\t\tz\tau\n5\t15\t25\t1\n15\t\t15\t25\t2",
@@ -80,6 +83,13 @@ fn without_a_header_sizes_and_colors_are_told_apart() {
         );
     }
     assert_eq!(read("5 15 25 0.6 0.8 0\n15 15 25 0 0 1").0.report.color_columns, None);
+}
+
+#[test]
+fn without_a_header_what_could_mean_more_gives_a_warning() {
+    let warning = |table| read(table).0.report.warnings.concat();
+    assert!(warning("0,1,2\n0.5,7.5,2.5").starts_with("line 1 is read as a box"));
+    assert!(warning("5 15 25 1.5 2 7\n9 15 25 3.1 4 2").ends_with("--box-size col3,col4,col5"));
 }
 
 #[test]
