@@ -158,6 +158,11 @@ impl Gpu {
         self.0.allocated_bytes.load(Ordering::Relaxed)
     }
 
+    /// The bytes of all buffers and images that are alive, staging and read-back memory included.
+    pub fn memory_allocated(&self) -> u64 {
+        self.0.allocator.lock().generate_report().total_allocated_bytes
+    }
+
     /// The bytes of the GPU's memory that are left.
     pub fn memory_free(&self) -> u64 {
         let adapter = self.adapter();

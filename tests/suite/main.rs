@@ -1,4 +1,6 @@
 //! The integration tests: one module for each topic, in one program because linking is slow.
+mod box_changes;
+mod box_culling;
 mod box_pictures;
 mod box_techniques;
 #[cfg(feature = "viewer")]
