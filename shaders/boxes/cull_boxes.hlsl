@@ -4,7 +4,7 @@
 // This is the one pass that can touch every box, so it reads only the 12 bytes of the centre until a box may matter.
 #include "boxes/work.hlsli"
 
-[[vk::constant_id(4)]] const bool LATE = false;
+[[vk::constant_id(6)]] const bool LATE = false;
 
 static const uint CLUSTER_THREADS = 64;
 static const uint THREAD_BOXES = CLUSTER_SIZE / CLUSTER_THREADS;
@@ -73,7 +73,7 @@ void cs_main(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
     // A thread's boxes share one word of each mask.
     uint word = mask_word(first_slot);
     uint considered = has_cluster ? 0xffffffff : 0;
-    if (page.filtered != 0) {
+    if (FILTERED) {
         considered &= passing[word];
     }
     uint drawn_early = seen == SEEN_WHOLE ? 0xffffffff : 0;

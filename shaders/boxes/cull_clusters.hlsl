@@ -1,17 +1,19 @@
 // Lists the clusters whose boxes a phase must look at. A workgroup takes one group of the hierarchy.
 #include "boxes/work.hlsli"
 
+[[vk::constant_id(6)]] const uint PHASE = 0;
+
 groupshared uint listed;
 groupshared uint first_entry;
 
 bool is_visible(Footprint footprint) {
-    if (work.phase == PHASE_EVERYTHING) {
+    if (PHASE == PHASE_EVERYTHING) {
         return true;
     }
     if (is_empty(footprint)) {
         return false;
     }
-    if (work.phase == PHASE_LATE) {
+    if (PHASE == PHASE_LATE) {
         return !is_occluded(footprint);
     }
     return true;
@@ -24,9 +26,9 @@ bool has_tiny_boxes(Node node, Footprint footprint) {
 
 // Brings the cluster's history up to date. Returns whether to list it, and in `seen` what `cull_boxes` must know.
 bool cull(uint cluster, out uint seen) {
-    bool is_early = work.phase == PHASE_EARLY || work.phase == PHASE_FROZEN;
+    bool is_early = PHASE == PHASE_EARLY || PHASE == PHASE_FROZEN;
     seen = SEEN_WHOLE;
-    if (work.phase >= PHASE_EARLY) {
+    if (PHASE >= PHASE_EARLY) {
         seen = seen_clusters[cluster];
     }
     if (is_early && seen == UNSEEN) {
@@ -42,10 +44,10 @@ bool cull(uint cluster, out uint seen) {
         whole = has_tiny_boxes(node, footprint);
     }
 
-    if (work.phase == PHASE_EARLY) {
+    if (PHASE == PHASE_EARLY) {
         seen = !visible ? UNSEEN : whole ? SEEN_WHOLE : SEEN_IN_PART;
         seen_clusters[cluster] = seen;
-    } else if (work.phase == PHASE_LATE) {
+    } else if (PHASE == PHASE_LATE) {
         uint now = visible ? max(seen, SEEN_IN_PART) : UNSEEN;
         if (now != seen) {
             seen_clusters[cluster] = now;

@@ -46,11 +46,6 @@ Corner vs_main(uint vertex : SV_VertexID, uint batch : SV_InstanceID) {
 // The depth attachment only spares this shader most hidden fragments: the surface's own depth decides.
 [earlydepthstencil]
 void ps_main(Corner input, bool is_front : SV_IsFrontFace) {
-    uint2 pixel = uint2(input.position.xy);
-    float depth = max(input.position.z, 1e-37);
-    if (draw.settles_ids != 0) {
-        settle_id(pixel, depth, is_front ? input.item_word : input.item_word ^ 1);
-    } else {
-        settle_depth(pixel, depth);
-    }
+    uint item_word = is_front ? input.item_word : input.item_word ^ 1;
+    settle(uint2(input.position.xy), max(input.position.z, 1e-37), item_word, draw.settles_ids != 0);
 }

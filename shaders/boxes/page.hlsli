@@ -23,6 +23,9 @@ static const uint OWN_ROTATIONS = 2;
 [[vk::constant_id(1)]] const uint ROTATION = 0;
 [[vk::constant_id(2)]] const bool OWN_SIZES = false;
 [[vk::constant_id(3)]] const bool RESIDUALS = false;
+[[vk::constant_id(4)]] const bool SORTED = false;
+// Whether the look hides any boxes, so that the page has a mask of those that pass.
+[[vk::constant_id(5)]] const bool FILTERED = false;
 
 // `StructuredBuffer<float3>` has a stride of 16.
 struct Packed3 {
@@ -38,8 +41,6 @@ struct PageConstants {
     uint count;
     // The page's word in the surface.
     uint word;
-    uint sorted;
-    uint filtered;
 };
 
 [[vk::binding(0, 1)]] ConstantBuffer<PageConstants> page;
@@ -85,7 +86,7 @@ uint mask_bit(uint slot) {
 }
 
 uint item_of(uint slot) {
-    if (page.sorted != 0) {
+    if (SORTED) {
         return items[slot];
     }
     return slot;

@@ -9,6 +9,8 @@
 // Each node gets MASK_WORDS threads, one for each word of a cluster's mask.
 static const uint THREADS = 64;
 
+[[vk::constant_id(6)]] const bool ALL_NODES = false;
+
 struct ClipBox {
     // The two corners in the page's space, each as a rounded part and the rest.
     float4 min_high;
@@ -33,7 +35,6 @@ struct ClipBox {
 
 struct RefitConstants {
     uint nodes;
-    uint all_nodes;
     uint range_count;
     uint negate;
 };
@@ -46,7 +47,7 @@ uint node_of(uint3 group, uint lane) {
     if (index >= refit.nodes) {
         return NO_NODE;
     }
-    if (refit.all_nodes != 0) {
+    if (ALL_NODES) {
         return index;
     }
     return touched[index];
@@ -98,16 +99,14 @@ void cs_pass_all(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
 }
 
 bool matches(uint key_bits) {
-    if (is_missing(key_bits) || refit.range_count == 0) {
-        return false;
-    }
+    uint count = is_missing(key_bits) ? 0 : refit.range_count;
     // The last range that starts at or below the key.
     uint found = 0;
-    for (uint left = refit.range_count; left > 1; left -= left / 2) {
+    for (uint left = count; left > 1; left -= left / 2) {
         found += ranges[found + left / 2].x <= asfloat(key_bits) ? left / 2 : 0;
     }
     float2 range = ranges[found];
-    return range.x <= asfloat(key_bits) && asfloat(key_bits) <= range.y;
+    return count > 0 && range.x <= asfloat(key_bits) && asfloat(key_bits) <= range.y;
 }
 
 [numthreads(THREADS, 1, 1)]
@@ -167,7 +166,7 @@ Node gather(Extent extent, uint lane) {
 void cs_clusters(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
     uint cluster = node_of(group, lane);
     uint mask = 0xffffffff;
-    if (page.filtered != 0 && cluster != NO_NODE) {
+    if (FILTERED && cluster != NO_NODE) {
         mask = passing[mask_word(first_slot(cluster, lane))];
     }
     Extent extent = no_extent();

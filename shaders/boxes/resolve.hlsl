@@ -8,7 +8,7 @@ static const uint GROUP_SIDE = 8;
 static const uint SHARED_COLOR = 0;
 static const uint OWN_COLORS = 1;
 static const uint COLOR_BY_ATTRIBUTE = 2;
-[[vk::constant_id(4)]] const uint COLORING = 0;
+[[vk::constant_id(6)]] const uint COLORING = 0;
 
 // By item: colours, or the keys of the attribute that is shown.
 [[vk::binding(0, 2)]] StructuredBuffer<uint> values;

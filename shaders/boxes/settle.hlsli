@@ -8,32 +8,26 @@
 #include "boxes/page.hlsli"
 
 // Returns whether the fragment may still win.
-bool settle_depth(uint2 pixel, float depth) {
-    // This read may be stale, but only within this pass. That is harmless: whoever beat it resets the id as we would.
+//
+// `ids` chooses the pass at run time, so that both passes run the very same code and get the very same depths.
+bool settle(uint2 pixel, float depth, uint item_word, bool ids) {
+    // This read may be stale, but only within the first pass. That is harmless: whoever beat it did what we would.
     uint nearest = surface_depth[pixel];
-    if (asuint(depth) < nearest) {
-        return false;
+    uint tied_page = 0;
+    if (asuint(depth) == nearest) {
+        tied_page = surface_page[pixel];
     }
-    bool takes_pixel = asuint(depth) > nearest;
-    if (takes_pixel) {
+    bool is_nearer = asuint(depth) > nearest;
+    if (!ids && (is_nearer || page.word < tied_page)) {
         InterlockedMax(surface_depth[pixel], asuint(depth));
-    } else {
-        takes_pixel = page.word < surface_page[pixel];
-    }
-    if (takes_pixel) {
-        // All threads of a pass write the same values, so their order does not matter.
+        // All threads of a pass write the same values here, so their order does not matter.
         surface_page[pixel] = page.word;
         surface_item[pixel] = 0xffffffff;
     }
-    return true;
-}
-
-void settle_id(uint2 pixel, float depth, uint item_word) {
-    if (asuint(depth) == surface_depth[pixel]) {
-        if (surface_page[pixel] == page.word) {
-            InterlockedMin(surface_item[pixel], item_word);
-        }
+    if (ids && tied_page == page.word) {
+        InterlockedMin(surface_item[pixel], item_word);
     }
+    return asuint(depth) >= nearest;
 }
 
 #endif

@@ -7,11 +7,6 @@
 // Marks a list entry whose box may still win a pixel. The id pass skips all others.
 static const uint SURVIVOR = 0x80000000u;
 
-// A push constant, so that both passes run the very same code and get the very same depths.
-bool is_id_pass() {
-    return work.settles_ids != 0;
-}
-
 struct Hit {
     bool found;
     float depth;
@@ -51,7 +46,8 @@ void cs_main(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
     uint team_size = in_team ? 1u << work.team_shift : 1;
     uint place = in_team ? page.count - 1 - (thread >> work.team_shift) : thread - team_threads;
     uint entry = splat_list[place];
-    if (is_id_pass() && entry < SURVIVOR) {
+    bool ids = work.settles_ids != 0;
+    if (ids && entry < SURVIVOR) {
         return;
     }
 
@@ -66,14 +62,10 @@ void cs_main(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
         uint2 pixel = uint2(footprint.first) + uint2(i - row * extent.x, row);
         Hit hit = intersect(box, screen_of(pixel));
         if (hit.found) {
-            if (is_id_pass()) {
-                settle_id(pixel, hit.depth, box.item << FACE_BITS | hit.face);
-            } else if (settle_depth(pixel, hit.depth)) {
-                survives = true;
-            }
+            survives = settle(pixel, hit.depth, box.item << FACE_BITS | hit.face, ids) || survives;
         }
     }
-    if (survives) {
+    if (survives && !ids) {
         splat_list[place] = entry | SURVIVOR;
     }
 }

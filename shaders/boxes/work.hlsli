@@ -31,7 +31,6 @@ static const uint SEEN_BITS = 2;
 [[vk::binding(8, 2)]] RWStructuredBuffer<uint> visible_boxes;
 
 struct WorkConstants {
-    uint phase;
     // Where this phase's counts start in `counters`.
     uint counts;
     // The most pixels in the footprint of a tiny box, and of a middling one.

@@ -127,7 +127,7 @@ impl BoxDrawer for Drawer {
             let sets = [frame.set, page.set, cmd.set(&[(&page.passing).into()])?];
             for first in (0..page.count).step_by(per_pass as usize) {
                 frame.draw_to(cmd, &attachments, |cmd| {
-                    cmd.raster(&self.recipe.raster.with_constants(&page.constants(page.filtered.into())), &sets)?;
+                    cmd.raster(&self.recipe.raster.with_constants(&page.constants(0)), &sets)?;
                     self.draw_slots(cmd, first, per_pass.min(page.count - first));
                     Ok(())
                 })?;

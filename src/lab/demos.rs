@@ -2,6 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
+use super::swarm::Swarm;
 use super::{LabError, Scene};
 use crate::scene::demo::{self, Bouncing};
 use crate::scene::{Camera, Content, Layer, Look};
@@ -52,6 +53,14 @@ const ENTRIES: &[Entry] = &[
             let mut scene = single("blocks", Content::Boxes(demo::blocks(count)), Some(demo::cube_camera()));
             scene.layers[0].look = Look::color_by("grade");
             Ok(scene)
+        },
+    },
+    Entry {
+        name: "swarm",
+        default_count: 1_000_000,
+        footprint: |count| Footprint::of(count, 32, 32),
+        generate: |count| {
+            Ok(single("swarm", Content::Boxes(Swarm::boxes(count)), Some(demo::cube_camera())).moved_by(Swarm))
         },
     },
     Entry {

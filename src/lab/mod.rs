@@ -5,6 +5,7 @@ mod boxes;
 mod demos;
 mod error;
 mod scene;
+mod swarm;
 mod technique;
 pub mod validate;
 

@@ -2,10 +2,11 @@
 
 use gigacube::glam::{DAffine3, DQuat, DVec3, Quat, Vec3};
 use gigacube::gpu::GpuError;
-use gigacube::reference::Reference;
+use gigacube::lab::{Demo, LoadedScene};
+use gigacube::reference::{Reference, Tolerance, all_pixels};
 use gigacube::render::{BoxOrder, Shading};
 use gigacube::scene::{Centers, Colormap, PerBox, SceneError, Values, demo};
-use gigacube::{Bounds, Boxes, Camera, Color, Error, Frame, Look};
+use gigacube::{Bounds, Boxes, Camera, Color, Error, Frame, Look, Renderer};
 
 use crate::support::gpu::{Checked, covered};
 use crate::support::random::{self, scene_of};
@@ -219,4 +220,25 @@ fn a_pick_arrives_with_its_frame() {
     let (item, point) = renderer.take_pick().unwrap().hit.unwrap();
     assert!((item.layer, item.item) == (id.index(), 1) && point.distance(DVec3::NEG_Y) < 1e-4);
     assert_eq!(renderer.take_pick().unwrap().hit, None);
+}
+
+#[test]
+fn boxes_that_a_shader_moves_are_culled_where_they_now_are() {
+    let mut checked = Checked::new();
+    let mut renderer = Renderer::new(checked.gpu()).unwrap();
+    renderer.settings_mut().tuning.page_boxes = 1300;
+    renderer.settings_mut().shading = Shading::Faces;
+    let scene = "swarm:3000".parse::<Demo>().unwrap().generate().unwrap();
+    let start = scene.layers.clone();
+    let mut swarm = LoadedScene::new(renderer, scene).unwrap();
+    checked.show(&start);
+    for time in [0.0, 2.0, 2.1] {
+        let frame = Frame::new(Camera::look_at([1100.0, 1100.0, 1100.0], [900.0; 3]), SIZE).at(time);
+        swarm.render(&frame).unwrap();
+        let verdict = swarm.judge(&frame, &all_pixels(SIZE), Tolerance::Rasterizer { subpixel_bits: 4 }).unwrap();
+        assert!(verdict.passed(), "{verdict}");
+        let still = checked.surface(&frame.camera, SIZE).ids;
+        let moved = swarm.read_ids().unwrap().iter().zip(&still).filter(|(now, then)| now != then).count();
+        assert!(if time == 0.0 { moved < 10 } else { moved > 1000 }, "{moved} pixels changed at {time}");
+    }
 }

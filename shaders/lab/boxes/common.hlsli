@@ -7,8 +7,6 @@
 
 #include "boxes/page.hlsli"
 
-[[vk::constant_id(4)]] const bool FILTERED = false;
-
 [[vk::binding(0, 2)]] StructuredBuffer<uint> passing;
 
 struct Corner {

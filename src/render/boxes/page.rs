@@ -22,9 +22,7 @@ shader_struct! {
         half_size: Vec3,
         count: u32,
         word: u32,
-        sorted: u32,
-        filtered: u32,
-        _padding: u32,
+        _padding: [u32; 3],
     }
 }
 
@@ -211,9 +209,7 @@ impl Page {
             half_size: self.sizes.shared() / 2.0,
             count: self.count,
             word,
-            sorted: self.order.is_some().into(),
-            filtered: self.passing.is_some().into(),
-            _padding: 0,
+            _padding: [0; 3],
         })?;
         let streams = [
             Some(&self.centers),
@@ -229,34 +225,38 @@ impl Page {
             Stream::Shared(_) => page::SHARED_ROTATION,
             Stream::Each(_) => page::OWN_ROTATIONS,
         };
-        let [orthographic, own_sizes, has_residuals] =
-            [view.frustum.orthographic, self.sizes.buffer().is_some(), self.residuals.is_some()].map(u32::from);
+        let variant = [
+            view.frustum.orthographic.into(),
+            rotation,
+            self.sizes.buffer().is_some().into(),
+            self.residuals.is_some().into(),
+            self.order.is_some().into(),
+            self.passing.is_some().into(),
+        ];
         Ok(PageBinding {
             set: cmd.set(&[constants, centers, items, residuals, sizes, rotations])?,
             count: self.count,
             passing: self.passing.as_ref().unwrap_or(blank).clone(),
-            filtered: self.passing.is_some(),
-            variant: [orthographic, rotation, own_sizes, has_residuals],
+            variant,
         })
     }
 }
 
 /// What a shader that includes `boxes/page.hlsli` needs of a page, during one frame.
+#[derive(Clone)]
 pub(crate) struct PageBinding {
     /// Set 1.
     pub set: Set,
     /// The number of slots that hold a box.
     pub count: u32,
-    /// The mask of the boxes that pass the look. It means something only if `filtered` is set.
+    /// The mask of the boxes that pass the look. It means something only if `FILTERED` is set.
     pub passing: Buffer,
-    pub filtered: bool,
-    variant: [u32; 4],
+    variant: [u32; 6],
 }
 
 impl PageBinding {
-    /// The page's specialization constants, followed by the shader's own, whose id is 4.
-    pub fn constants(&self, own: u32) -> [u32; 5] {
-        let [a, b, c, d] = self.variant;
-        [a, b, c, d, own]
+    /// The page's specialization constants, followed by the shader's own, whose id is 6.
+    pub fn constants(&self, own: u32) -> [u32; 7] {
+        std::array::from_fn(|id| self.variant.get(id).copied().unwrap_or(own))
     }
 }

@@ -27,7 +27,6 @@ shader_struct! {
 shader_struct! {
     struct RefitConstants {
         nodes: u32,
-        all_nodes: u32,
         range_count: u32,
         negate: u32,
     }
@@ -108,7 +107,7 @@ impl Refit<'_> {
                 let ranges = test.map(|test| &test.ranges[..]).filter(|ranges| !ranges.is_empty());
                 let constants = RefitConstants {
                     nodes: *nodes,
-                    all_nodes: page.edits.all.into(),
+
                     range_count: ranges.map_or(0, |ranges| ranges.len() as u32),
                     negate: test.is_some_and(|test| test.negate).into(),
                 };
@@ -119,7 +118,7 @@ impl Refit<'_> {
                 let set =
                     cmd.set(&[groups, clusters, passing, list.clone(), clip.clone(), keys, Binding::Storage(ranges)])?;
                 // Refitting knows no camera, so one pipeline serves both kinds of view.
-                let mut variant = binding.constants(0);
+                let mut variant = binding.constants(page.edits.all.into());
                 variant[0] = 0;
                 cmd.compute_with(shader, &variant, &[self.frame_set, binding.set, set])?
                     .push(&constants)

@@ -3,6 +3,7 @@
 use ash::vk;
 
 use super::draw::PageDraw;
+use super::page::PageBinding;
 use crate::gpu::{Access, Binding, Buffer, Commands, Gpu, Raster, Result, Set, Shader, Slice};
 use crate::render::{FrameContext, Tuning};
 use crate::shaders::boxes::lists::{self, BATCH_BOXES};
@@ -14,7 +15,6 @@ const DISPATCH_BYTES: u64 = size_of::<[u32; 4]>() as u64;
 
 shader_struct! {
     struct WorkConstants {
-        phase: u32,
         counts: u32,
         tiny_pixels: u32,
         middling_pixels: u32,
@@ -117,7 +117,7 @@ pub(super) struct Stage {
     command_set: Set,
     /// `None` if no box can be large.
     draw_sets: Option<[Set; 3]>,
-    variant: [u32; 5],
+    binding: PageBinding,
     work: WorkConstants,
     commands: CommandConstants,
     dispatches: Buffer,
@@ -152,9 +152,8 @@ impl Stage {
             command_set: cmd
                 .set(&[&page.counters, &page.dispatches, &lists.draws, &lists.draw_counts].map(Binding::from))?,
             draw_sets: draw_set.map(|set| [frame.set, binding.set, set]),
-            variant: binding.constants(0),
+            binding: binding.clone(),
             work: WorkConstants {
-                phase: 0,
                 counts: 0,
                 tiny_pixels: tuning.tiny_pixels.min(Self::MAX_SPLAT_PIXELS / 4),
                 // With no render pass to take it, a box that is larger than was foreseen is still splatted.
@@ -189,7 +188,7 @@ impl Stage {
 
     /// Binds a shader that includes `boxes/work.hlsli`.
     pub fn bind<'a>(&self, cmd: &'a mut Commands, shader: &'static Shader, phase: Phase) -> Result<&'a mut Commands> {
-        Ok(cmd.compute_with(shader, &self.variant, &self.work_sets)?.push(&self.work_in(phase)))
+        Ok(cmd.compute_with(shader, &self.binding.constants(phase as u32), &self.work_sets)?.push(&self.work_in(phase)))
     }
 
     /// Binds an entry point of `boxes/commands.hlsl`.
@@ -206,7 +205,7 @@ impl Stage {
     }
 
     fn work_in(&self, phase: Phase) -> WorkConstants {
-        WorkConstants { phase: phase as u32, counts: phase.counts(), ..self.work }
+        WorkConstants { counts: phase.counts(), ..self.work }
     }
 
     fn dispatch(&self, which: u32) -> Slice {
@@ -214,8 +213,7 @@ impl Stage {
     }
 
     fn cull_boxes(&self, cmd: &mut Commands, phase: Phase) -> Result<()> {
-        let mut variant = self.variant;
-        variant[4] = (phase == Phase::Late).into();
+        let variant = self.binding.constants((phase == Phase::Late).into());
         cmd.compute_with(&cull_boxes::CS_MAIN, &variant, &self.work_sets)?
             .push(&self.work_in(phase))
             .dispatch_indirect(&self.dispatch(commands::CULL_DISPATCH));
@@ -227,7 +225,7 @@ impl Stage {
     }
 
     fn splat(&self, cmd: &mut Commands, phase: Phase, ids: bool) -> Result<()> {
-        cmd.compute_with(&splat::CS_MAIN, &self.variant, &self.work_sets)?
+        cmd.compute_with(&splat::CS_MAIN, &self.binding.constants(0), &self.work_sets)?
             .push(&WorkConstants { settles_ids: ids.into(), ..self.work_in(phase) })
             .dispatch_indirect(&self.dispatch(commands::SPLAT_DISPATCH));
         let pixels = if self.draw_sets.is_some() { Access::COMPUTE | Access::PIXEL } else { Access::COMPUTE };
@@ -249,7 +247,7 @@ impl Stage {
         let batches = u64::from(self.commands.pass_batches);
         for pass in 0..u64::from(self.commands.passes) {
             frame.draw_to(cmd, &[], |cmd| {
-                cmd.raster(&raster.with_constants(&self.variant), sets)?
+                cmd.raster(&raster.with_constants(&self.binding.constants(0)), sets)?
                     .push(&DrawConstants { settles_ids: ids.into() })
                     .indices(&(&lists.indices).into(), vk::IndexType::UINT16);
                 let draws = |first: u64, count: u64| lists.draws.slice(first * DRAW_BYTES, count * DRAW_BYTES);

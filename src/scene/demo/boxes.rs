@@ -7,7 +7,7 @@ use super::{hash, random};
 use crate::scene::{Boxes, Camera, Color, Values};
 
 /// The edge of the cube that the scenes fill.
-const SIDE: f32 = 1000.0;
+pub(crate) const SIDE: f32 = 1000.0;
 
 /// The camera that [`cloud`], [`lattice`] and [`blocks`] start with.
 pub fn cube_camera() -> Camera {

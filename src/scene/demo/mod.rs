@@ -6,6 +6,7 @@ mod crowd;
 mod voxels;
 
 pub use bouncing::Bouncing;
+pub(crate) use boxes::SIDE as CUBE_SIDE;
 pub use boxes::{blocks, cloud, cube_camera, lattice};
 pub use crowd::{crowd, crowd_camera};
 pub use voxels::{sponge, terrain, terrain_camera};
