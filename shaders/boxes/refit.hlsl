@@ -3,7 +3,6 @@
 // It runs only when boxes or the look change. A frame then reads one bit a box, however many filters there are, and
 // culls with bounds that are as tight as what is left.
 #include "boxes/page.hlsli"
-#include "common/color_table.hlsli"
 #include "common/dispatch.hlsli"
 
 // Each node gets MASK_WORDS threads, one for each word of a cluster's mask.
@@ -32,6 +31,7 @@ struct ClipBox {
 // One filter: its attribute's keys by item, and the rising ranges that match.
 [[vk::binding(5, 2)]] StructuredBuffer<uint> keys;
 [[vk::binding(6, 2)]] StructuredBuffer<float2> ranges;
+#include "common/value_test.hlsli"
 
 struct RefitConstants {
     uint nodes;
@@ -98,23 +98,12 @@ void cs_pass_all(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
     }
 }
 
-bool matches(uint key_bits) {
-    uint count = is_missing(key_bits) ? 0 : refit.range_count;
-    // The last range that starts at or below the key.
-    uint found = 0;
-    for (uint left = count; left > 1; left -= left / 2) {
-        found += ranges[found + left / 2].x <= asfloat(key_bits) ? left / 2 : 0;
-    }
-    float2 range = ranges[found];
-    return count > 0 && range.x <= asfloat(key_bits) && asfloat(key_bits) <= range.y;
-}
-
 [numthreads(THREADS, 1, 1)]
 void cs_filter(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
     uint cluster = node_of(group, lane);
     uint mask = 0;
     for (uint slot = first_slot(cluster, lane); slot < end_slot(cluster); slot += MASK_WORDS) {
-        mask |= matches(keys[item_of(slot)]) != (refit.negate != 0) ? mask_bit(slot) : 0;
+        mask |= matches(keys[item_of(slot)], refit.range_count) != (refit.negate != 0) ? mask_bit(slot) : 0;
     }
     if (cluster != NO_NODE) {
         passing[mask_word(first_slot(cluster, lane))] &= mask;

@@ -55,6 +55,16 @@ impl Uploads {
                 values.iter_mut().enumerate().for_each(|(index, slot)| *slot = value(first + index));
             });
         };
+        self.buffer_in_pieces(name, count, fill)
+    }
+
+    /// A device buffer that will hold `count` values. `fill` writes a piece, given the number of its first value.
+    pub fn buffer_in_pieces<T: Pod>(
+        &mut self,
+        name: &str,
+        count: usize,
+        fill: impl Fn(usize, &mut [T]),
+    ) -> Result<Buffer> {
         let bytes = |count: usize| (count * size_of::<T>()) as u64;
         if self.gpu.0.unified_memory {
             let buffer = Buffer::new(&self.gpu, name, bytes(count), Memory::Unified)?;
@@ -111,6 +121,13 @@ impl Uploads {
         Ok(())
     }
 
+    /// A device buffer of `size` bytes that will start with all that `old` holds, waiting changes included.
+    pub fn grown(&mut self, old: &Buffer, name: &str, size: u64) -> Result<Buffer> {
+        let new = Buffer::new(&self.gpu, name, size.max(old.size()), Memory::Device)?;
+        self.edits.push((old.into(), new.slice(0, old.size())));
+        Ok(new)
+    }
+
     /// Has `fill` write `count` values, at least one, for a later frame's shaders to read where they are.
     pub fn stage<T: Pod>(&mut self, count: usize, fill: impl FnOnce(&mut [T])) -> Result<Slice> {
         self.staging.write(count, fill)
@@ -130,16 +147,15 @@ impl Uploads {
         // The ranges written since the last barrier, by buffer and start. They never overlap.
         let mut written: BTreeMap<(vk::Buffer, u64), u64> = BTreeMap::new();
         for (staged, to) in self.fresh.drain(..).chain(self.edits.drain(..)) {
-            let (buffer, end) = (to.buffer.raw(), to.offset + to.size);
-            if written
-                .range((buffer, 0)..(buffer, end))
-                .next_back()
-                .is_some_and(|(_, &other_end)| other_end > to.offset)
-            {
+            let was_written = |slice: &Slice| {
+                let before_end = (slice.buffer.raw(), 0)..(slice.buffer.raw(), slice.offset + slice.size);
+                written.range(before_end).next_back().is_some_and(|(_, &end)| end > slice.offset)
+            };
+            if was_written(&staged) || was_written(&to) {
                 cmd.barrier(Access::TRANSFER, Access::TRANSFER);
                 written.clear();
             }
-            written.insert((buffer, to.offset), end);
+            written.insert((to.buffer.raw(), to.offset), to.offset + to.size);
             cmd.copy(&staged, &to);
         }
         self.staging.trim();

@@ -10,7 +10,7 @@ use super::{LabError, LoadedScene, Technique};
 use crate::gpu::{DeviceClass, FrameTiming, GpuError, PassTime};
 use crate::reference::spread_pixels;
 use crate::render::{Error, Frame, Shading};
-use crate::scene::Camera;
+use crate::scene::{Camera, Voxels};
 
 /// How far the camera orbits in each frame.
 const ORBIT_DEGREES: f64 = 0.2;
@@ -60,6 +60,15 @@ pub struct Measurement {
     /// Vertex shader invocations in a frame, where the driver counts them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub vertex_invocations: Option<u64>,
+    /// The size of the tree that finds the voxels, where there are any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tree_bytes: Option<u64>,
+    /// The nodes and leaves of that tree that are loaded for a pixel, on average.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub node_loads_per_ray: Option<f64>,
+    /// The empty boxes that a pixel's ray crosses, on average.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub steps_per_ray: Option<f64>,
     /// The time of each innermost pass, in order, named by its path as in `newly visible/cull boxes`.
     #[serde(serialize_with = "as_map")]
     pub passes: Vec<(String, f64)>,
@@ -191,6 +200,11 @@ impl Bench {
         let timing = counted?.timing;
         let tolerance = loaded.tolerance(&timing);
         let verdict = loaded.judge(&self.frame(number), &spread_pixels(self.start.size, CHECKED_PIXELS), tolerance)?;
+        let (voxels, rays) = (loaded.renderer.voxel_counts(), self.start.size.map(f64::from).iter().product::<f64>());
+        let tree_bytes = || match &loaded.renderer.voxel_renderer.comparison {
+            Some(tracer) => tracer.tree_bytes(),
+            None => loaded.ids.iter().flat_map(|&id| loaded.renderer.voxels(id)).map(Voxels::tree_bytes).sum(),
+        };
         let frames_ms = || run.samples.iter().map(|sample| sample.frame_ms);
         Ok(Measurement {
             frame_ms: quantile(frames_ms(), 0.5),
@@ -203,6 +217,9 @@ impl Bench {
             uploaded_bytes: timing.uploaded_bytes,
             draw_calls: timing.draw_calls,
             vertex_invocations: timing.vertex_invocations,
+            tree_bytes: voxels.map(|_| tree_bytes()),
+            node_loads_per_ray: voxels.map(|counts| counts.node_loads as f64 / rays),
+            steps_per_ray: voxels.map(|counts| counts.steps as f64 / rays),
             passes: median_passes(&run.samples),
             checked_pixels: verdict.checked,
             wrong_pixels: verdict.wrong.len(),

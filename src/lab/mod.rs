@@ -4,6 +4,7 @@ mod bench;
 mod boxes;
 mod demos;
 mod error;
+mod octree;
 mod scene;
 mod swarm;
 mod technique;

@@ -2,7 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
-use super::{LabError, LoadedScene, Scene, boxes};
+use super::{LabError, LoadedScene, Scene, boxes, octree};
 use crate::render::boxes::BoxRenderer;
 use crate::scene::Content;
 
@@ -51,6 +51,8 @@ const TECHNIQUES: &[(&str, Option<Kind>, Select)] = &[
     ("instanced", Some(Kind::Boxes), |loaded| boxes::INSTANCED.select(loaded)),
     ("instanced-unindexed", Some(Kind::Boxes), |loaded| boxes::INSTANCED_UNINDEXED.select(loaded)),
     ("geometry-shader", Some(Kind::Boxes), |loaded| boxes::GEOMETRY_SHADER.select(loaded)),
+    ("tree64", Some(Kind::Voxels), |_| Ok(())),
+    ("octree", Some(Kind::Voxels), octree::select),
 ];
 
 /// A way to draw one kind of layer. As text it is its name. The default is `auto`, the product's path.
@@ -122,6 +124,7 @@ impl LoadedScene {
         let renderer = &mut self.renderer;
         renderer.settings_mut().tuning = self.tuning;
         renderer.boxes = BoxRenderer::new(&mut renderer.uploads)?;
+        renderer.voxel_renderer.comparison = None;
         renderer.forget_history();
         Ok(())
     }

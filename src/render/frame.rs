@@ -175,8 +175,10 @@ impl Renderer {
             surface.clear(cmd);
             Ok(())
         })?;
+        let mut voxels = self.voxel_renderer.begin(cmd, &context, &mut self.layers, &mut pages)?;
         let mut boxes = self.boxes.begin(cmd, &context, &mut self.layers, &mut pages)?;
         boxes.draw_comparison(cmd)?;
+        voxels.trace(cmd)?;
         match self.settings.cull {
             _ if boxes.is_done() => {}
             CullMode::None => cmd.pass("all boxes", |cmd| boxes.draw(cmd, Phase::Everything))?,
@@ -191,6 +193,7 @@ impl Renderer {
             }
         }
         boxes.resolve(cmd)?;
+        voxels.resolve(cmd)?;
         cmd.pass("shade", |cmd| shade.run(cmd, &context, sample))?;
 
         let (_, pages) = self.drawn.get_or_insert((view, pages));

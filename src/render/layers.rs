@@ -3,6 +3,7 @@
 use glam::DAffine3;
 
 use super::boxes::{BoxLayer, BoxOrder};
+use super::voxels::VoxelLayer;
 use super::{Error, Renderer};
 use crate::scene::{AttributeInfo, Bounds, Content, Layer, Look, SceneError};
 
@@ -20,6 +21,7 @@ impl LayerId {
 /// What a layer holds on the GPU.
 pub(crate) enum Stored {
     Boxes(BoxLayer),
+    Voxels(VoxelLayer),
 }
 
 pub(crate) struct StoredLayer {
@@ -34,20 +36,22 @@ impl StoredLayer {
     pub fn bounds(&self) -> Bounds {
         let own = match &self.stored {
             Stored::Boxes(boxes) => boxes.bounds(),
+            Stored::Voxels(layer) => layer.voxels.bounds(),
         };
         own.transformed(&self.transform)
     }
 }
 
 impl Renderer {
-    /// Adds a layer of any kind, with its transform and its look. The renderer keeps nothing of `layer` but a summary.
+    /// Adds a layer of any kind, with its transform and its look. Of boxes, the renderer keeps only a summary.
     ///
     /// # Errors
     /// If the layer makes no sense or does not fit. The renderer is then as it was.
     pub fn add_layer(&mut self, layer: &Layer) -> Result<LayerId, Error> {
         let id = match &layer.content {
             Content::Boxes(boxes) => self.add_boxes_in(boxes, BoxOrder::Clustered)?,
-            Content::Meshes(_) | Content::Voxels(_) => return Err(Error::Misuse("only boxes can be drawn".into())),
+            Content::Voxels(voxels) => self.add_voxels(voxels)?,
+            Content::Meshes(_) => return Err(Error::Misuse("only boxes can be drawn".into())),
         };
         let placed = self.set_transform(id, layer.transform).and_then(|()| self.set_look(id, layer.look.clone()));
         placed.map(|()| id).inspect_err(|_| {
@@ -129,6 +133,7 @@ impl Renderer {
         let resolved = look.resolve(&layer.attributes)?;
         match &mut layer.stored {
             Stored::Boxes(boxes) => boxes.set_look(&mut self.uploads, resolved)?,
+            Stored::Voxels(voxels) => voxels.set_look(&mut self.uploads, resolved)?,
         }
         layer.look = look;
         self.revision += 1;
@@ -142,6 +147,7 @@ impl Renderer {
     pub fn passing_count(&self, layer: LayerId) -> Result<Option<u64>, Error> {
         Ok(match &self.layer(layer)?.stored {
             Stored::Boxes(boxes) => boxes.passing_count(),
+            Stored::Voxels(voxels) => voxels.passing_count(),
         })
     }
 

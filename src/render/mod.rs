@@ -20,6 +20,7 @@ mod settings;
 mod shade;
 pub(crate) mod surface;
 pub(crate) mod view;
+pub(crate) mod voxels;
 
 pub use boxes::{BoxCounts, BoxOrder, BoxPage};
 pub use compose::{DepthTarget, Target};
@@ -30,5 +31,6 @@ pub use picture::Picture;
 pub use read::{Pick, SurfaceData};
 pub use renderer::Renderer;
 pub use settings::{CullMode, Settings, Shading, Tuning};
+pub use voxels::VoxelCounts;
 
 pub(crate) use frame::FrameContext;

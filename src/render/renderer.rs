@@ -11,6 +11,7 @@ use super::light::Progress;
 use super::read::SurfaceRead;
 use super::surface::PageTable;
 use super::view::View;
+use super::voxels::VoxelRenderer;
 use super::{Error, Frame, LayerId, Picture, Settings, Target};
 use crate::gpu::{Commands, FrameId, FrameTiming, Gpu, Submitter, Timeline, Uploads};
 use crate::scene::Camera;
@@ -43,6 +44,7 @@ pub struct Renderer {
     pub(super) revision: u64,
     pub(crate) uploads: Uploads,
     pub(crate) boxes: BoxRenderer,
+    pub(crate) voxel_renderer: VoxelRenderer,
     pub(super) targets: Option<Targets>,
     /// The view and the pages of the frame that the surface holds.
     pub(super) drawn: Option<(View, PageTable)>,
@@ -71,6 +73,7 @@ impl Renderer {
             layers_added: 0,
             revision: 0,
             boxes: BoxRenderer::new(&mut uploads)?,
+            voxel_renderer: VoxelRenderer::new(gpu)?,
             uploads,
             targets: None,
             drawn: None,

@@ -120,6 +120,10 @@ tuning! {
     boxes_per_render_pass,
     /// The most boxes in one page, for layers added from now on.
     page_boxes,
+    /// The most bytes of tree, and of colours and values, in one page of voxels, for layers added from now on.
+    voxel_page_bytes,
+    /// Which variant of the voxel tracer runs.
+    voxel_variant,
 }
 
 impl Tuning {
@@ -136,6 +140,8 @@ impl Tuning {
             // Mali loses the device past 180 MB of vertex output. A box writes 8 vertices of at most 32 bytes.
             boxes_per_render_pass: if limits.tile_based { 1 << 19 } else { u32::MAX },
             page_boxes: u32::MAX,
+            voxel_page_bytes: u32::MAX,
+            voxel_variant: 2,
         }
     }
 }

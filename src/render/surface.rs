@@ -1,9 +1,10 @@
 //! The images that all geometry settles, and the ids in them. `common/frame.hlsli` describes each image.
 
 use ash::vk;
+use glam::UVec3;
 
 use crate::gpu::{Commands, Gpu, GpuError, Image, Result};
-use crate::scene::ItemId;
+use crate::scene::{CellBox, ItemId};
 use crate::shaders::boxes::page::FACE_BITS;
 
 /// Where a page's number starts in its word. The bits below are the page's own.
@@ -48,13 +49,19 @@ impl Surface {
 pub(crate) enum ItemCode {
     /// The item word holds a face, and the box's number counted from this one.
     Boxes { first: u64 },
+    /// The words hold the low 16 bits of each coordinate of a cell, whose id is its index among these.
+    Voxels { space: CellBox },
 }
 
 impl ItemCode {
     /// `low_bits` are those of the page word that are the page's own.
-    fn decode(&self, _low_bits: u32, item_word: u32) -> u64 {
+    fn decode(&self, low_bits: u32, item_word: u32) -> u64 {
         match *self {
             Self::Boxes { first } => first + u64::from(item_word >> FACE_BITS),
+            Self::Voxels { space } => {
+                let bits = UVec3::new(item_word, item_word >> 16, low_bits).as_ivec3();
+                space.index_of(space.min + (bits.wrapping_sub(space.min) & 0xffff))
+            }
         }
     }
 
@@ -62,6 +69,10 @@ impl ItemCode {
     fn encode(&self, item: u64) -> Option<ItemWords> {
         let (words, item_mask) = match *self {
             Self::Boxes { first } => ([0, item.checked_sub(first)?.checked_mul(1 << FACE_BITS)?], !0 << FACE_BITS),
+            Self::Voxels { space } => {
+                let bits = (space.cell_at(item)? & 0xffff).as_u64vec3();
+                ([bits.z, bits.x | bits.y << 16], !0)
+            }
         };
         Some(ItemWords { words: [words[0] as u32, words[1].try_into().ok()?], mask: [!0, item_mask] })
     }

@@ -43,7 +43,7 @@ pub(crate) struct View {
     /// The distances that have depth 1 and depth 0. In perspective, the near plane and infinity.
     range: [f64; 2],
     /// How far along its axis the eye is moved for the shaders. Zero in perspective.
-    shift: f64,
+    pub shift: f64,
 }
 
 impl View {

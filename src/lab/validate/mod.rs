@@ -2,6 +2,7 @@
 
 mod boxes;
 mod compare;
+mod voxels;
 
 use serde::Serialize;
 
@@ -28,7 +29,7 @@ impl Case {
 }
 
 fn cases() -> Result<Vec<Case>, LabError> {
-    Ok(boxes::cases())
+    Ok(boxes::cases().into_iter().chain(voxels::cases()?).collect())
 }
 
 /// A technique, or the product's path pushed into one of its fallbacks.
@@ -66,6 +67,7 @@ fn ways() -> Vec<Way> {
         for_boxes(auto("splat only", |settings| settings.tuning.splat_pixels = u32::MAX)),
         for_boxes(auto("splat and draw mixed", |settings| settings.tuning.splat_pixels = 24)),
         for_boxes(auto("small pages and passes", in_pieces)),
+        Way { kind: Some(Kind::Voxels), ..auto("small voxel pages", |settings| settings.tuning.voxel_page_bytes = 1) },
         Way { minimal: true, ..auto("minimal device", |_| {}) },
         Way {
             minimal: true,

@@ -175,6 +175,7 @@ impl Renderer {
         self.revision += 1;
         match &mut self.layers.get_mut(&layer).ok_or(Error::NoSuchLayer(layer))?.stored {
             Stored::Boxes(boxes) => Ok((boxes, &mut self.uploads)),
+            _ => Err(Error::Misuse(format!("layer {} does not hold boxes", layer.index()))),
             #[allow(unreachable_patterns)]
             _ => Err(Error::Misuse(format!("layer {} does not hold boxes", layer.index()))),
         }

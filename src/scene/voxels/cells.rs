@@ -42,6 +42,11 @@ impl CellBox {
         self.min.cmple(cell).all() && cell.cmplt(self.max).all()
     }
 
+    /// Whether all of `other` is inside.
+    pub fn holds(&self, other: Self) -> bool {
+        self.union(other) == *self
+    }
+
     /// The smallest box that holds both.
     #[must_use]
     pub fn union(self, other: Self) -> Self {
@@ -69,9 +74,16 @@ impl CellBox {
     }
 
     /// The position in [`cells`](Self::cells) of a cell that is inside.
-    pub(super) fn index_of(&self, cell: IVec3) -> u64 {
+    pub(crate) fn index_of(&self, cell: IVec3) -> u64 {
         let (size, at) = (self.size().as_u64vec3(), (cell - self.min).as_u64vec3());
         (at.x * size.y + at.y) * size.z + at.z
+    }
+
+    /// The cell at this position in [`cells`](Self::cells), if there are so many.
+    pub(crate) fn cell_at(&self, index: u64) -> Option<IVec3> {
+        let size = self.size().as_u64vec3();
+        let at = || [index / size.z / size.y, index / size.z % size.y, index % size.z].map(|at| at as i32);
+        (index < size.element_product()).then(|| self.min + IVec3::from(at()))
     }
 }
 

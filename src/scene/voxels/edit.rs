@@ -54,7 +54,7 @@ impl Voxels {
 
 /// The same voxels under a root that has room for `cells`.
 fn grown(mut tree: Tree, cells: CellBox) -> Result<Tree, SceneError> {
-    while tree.cube().union(cells) != tree.cube() {
+    while !tree.cube().holds(cells) {
         if tree.shift == MAX_SHIFT {
             return Err(SceneError::Invalid(format!(
                 "cell {} is too far from where this layer began: put it in a new layer",

@@ -167,7 +167,7 @@ impl Voxels {
     /// Every voxel with its cell, in an order that keeps neighbours together.
     pub fn iter(&self) -> impl Iterator<Item = (IVec3, VoxelRef<'_>)> {
         let (material, size) = (&self.material, self.material.record_bytes());
-        self.tree.iter().flat_map(Tree::chunks).flat_map(move |(corner, chunk)| {
+        self.tree.iter().flat_map(Tree::chunks).flat_map(move |(corner, _, chunk)| {
             chunk.iter().flat_map(move |leaf| {
                 let corner = corner + leaf_corner(leaf.place);
                 slots(leaf.mask).zip(leaf.first_voxel..).map(move |(slot, voxel)| {
@@ -191,10 +191,7 @@ impl Voxels {
 
     /// The cell that has this [id](Self::id_of).
     pub fn cell_of(&self, id: u64) -> Option<IVec3> {
-        let space = self.id_space();
-        let size = space.size().as_u64vec3();
-        let at = || [id / size.z / size.y, id / size.z % size.y, id % size.z].map(|at| at as i32);
-        (id < size.element_product()).then(|| space.min + IVec3::from(at()))
+        self.id_space().cell_at(id)
     }
 
     /// A box for each voxel, in the order of their ids.

@@ -98,14 +98,31 @@ impl Tree {
         self.root.bounds.moved(self.corner)
     }
 
-    /// Every chunk, with its lowest cell.
-    pub(crate) fn chunks(&self) -> impl Iterator<Item = (IVec3, &Chunk)> {
+    /// The root's children in their places.
+    pub(crate) fn children(&self) -> impl Iterator<Item = Self> {
+        let shift = self.shift - 2;
+        let place = move |(slot, child): (u32, &Arc<Subtree>)| Self {
+            root: child.clone(),
+            corner: self.corner + child_corner(slot, shift),
+            shift,
+        };
+        self.root.children().map(place)
+    }
+
+    /// Whether the bounds of any chunk's voxels reach into `cells`.
+    pub(crate) fn may_hold(&self, cells: CellBox) -> bool {
+        !self.bounds().intersection(cells).is_empty()
+            && (matches!(self.root.below, Below::Chunk(_)) || self.children().any(|child| child.may_hold(cells)))
+    }
+
+    /// Every chunk, after its lowest cell and its node.
+    pub(crate) fn chunks(&self) -> impl Iterator<Item = (IVec3, &Subtree, &Chunk)> {
         let mut pending = vec![(&*self.root, self.corner, self.shift)];
         std::iter::from_fn(move || {
             loop {
                 let (node, corner, shift) = pending.pop()?;
                 if let Below::Chunk(chunk) = &node.below {
-                    return Some((corner, chunk));
+                    return Some((corner, node, chunk));
                 }
                 let place = |slot| corner + child_corner(slot, shift - 2);
                 pending.extend(node.children().map(|(slot, child)| (&**child, place(slot), shift - 2)));

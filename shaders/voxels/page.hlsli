@@ -1,0 +1,63 @@
+// What the passes over one page of voxels know about it. Cells are counted from the corner of the page's root.
+#ifndef VOXEL_PAGE_HLSLI
+#define VOXEL_PAGE_HLSLI
+
+#include "common/frame.hlsli"
+#include "voxels/tree.hlsli"
+
+static const uint GROUP_SIDE = 8;
+
+[[vk::constant_id(0)]] const uint TURNED_CLIP = 0;
+
+struct VoxelPage {
+    LayerView view;
+    // The lowest and the highest cell that may be shown.
+    int3 low;
+    // The root is 1 << shift cells wide.
+    uint shift;
+    int3 high;
+    // The layer's number, in the high half.
+    uint word;
+    // The layer's cell at the root's corner.
+    int3 corner;
+    uint _padding;
+    // A clip box that is turned against the grid: for each of its axes, a row that takes (position, 1) to its distance
+    // in cells from the box's middle, and the greatest such distance inside.
+    float4 clip_rows[3];
+    float4 clip_reach;
+};
+
+[[vk::binding(2, 1)]] ConstantBuffer<VoxelPage> page;
+
+bool is_in_range(int3 cell) {
+    return all(cell >= page.low) && all(cell <= page.high);
+}
+
+float3 clip_distances(float4 position) {
+    return float3(dot(page.clip_rows[0], position), dot(page.clip_rows[1], position), dot(page.clip_rows[2], position));
+}
+
+bool is_in_turned_clip(int3 cell) {
+    return TURNED_CLIP == 0 || all(abs(clip_distances(float4(float3(cell) + 0.5, 1))) <= page.clip_reach.xyz);
+}
+
+// An id holds the low 16 bits of each coordinate. No layer is wider, so they name one cell, and edits never change them.
+void write_cell(uint2 pixel, int3 cell) {
+    uint3 bits = uint3(cell + page.corner) & 0xffff;
+    surface_page[pixel] = page.word | bits.z;
+    surface_item[pixel] = bits.x | bits.y << 16;
+}
+
+// Whether the pixel shows a voxel of this page, and if so which.
+bool read_cell(uint2 pixel, out uint3 cell) {
+    uint word = surface_page[pixel];
+    cell = 0;
+    if ((word & 0xffff0000u) != page.word) {
+        return false;
+    }
+    uint item = surface_item[pixel];
+    cell = ((uint3(item, item >> 16, word) - uint3(page.corner + page.low)) & 0xffff) + uint3(page.low);
+    return all(cell <= uint3(page.high));
+}
+
+#endif

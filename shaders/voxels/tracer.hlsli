@@ -1,0 +1,25 @@
+// Set 2 of a shader that finds voxels.
+#ifndef TRACER_HLSLI
+#define TRACER_HLSLI
+
+#include "voxels/walk.hlsli"
+
+[[vk::constant_id(1)]] const uint FILTERED = 0;
+[[vk::constant_id(2)]] const uint COUNTED = 0;
+[[vk::constant_id(3)]] const uint TUNE = 0;
+
+static const uint GROUP_SIZE = GROUP_SIDE * GROUP_SIDE;
+
+// At the address of each node and leaf, the mask of its children that hold a voxel which passes the filters.
+[[vk::binding(0, 2)]] StructuredBuffer<uint> shown;
+// Node loads and steps, summed for each thread of a workgroup so that no sum overflows.
+[[vk::binding(1, 2)]] RWStructuredBuffer<uint> counts;
+
+void count_work(uint lane, uint2 loads_and_steps) {
+    if (COUNTED != 0) {
+        InterlockedAdd(counts[2 * lane], loads_and_steps.x);
+        InterlockedAdd(counts[2 * lane + 1], loads_and_steps.y);
+    }
+}
+
+#endif

@@ -1,0 +1,152 @@
+// A ray's walk from one empty box of cells to the next. It knows nothing of the tree that says which boxes are empty.
+//
+// The walk is in whole cells and only ever goes forward, across one face at a time. So rounding can bend it by a hair,
+// but cannot make it skip a cell, slip between two or stand still. There is no epsilon and no limit on the steps.
+#ifndef WALK_HLSLI
+#define WALK_HLSLI
+
+#include "voxels/page.hlsli"
+
+// The rays from one depth to another. `render/voxels/slab.rs` says why they start close to what they may meet.
+struct Slab {
+    // The middle ray starts at base + origin.
+    int3 base;
+    // The distance from the eye at which the rays start.
+    float start;
+    float3 origin;
+    // The distance for each unit of t.
+    float unit;
+    float3 direction;
+    // The t at which the rays end.
+    float length;
+    // The sideways change for each pixel. `spread` of it is added to the origin, and `fan` of it to the direction.
+    float3 across_x;
+    float spread;
+    float3 across_y;
+    float fan;
+    uint2 first_pixel;
+};
+[[vk::push_constant]] ConstantBuffer<Slab> slab;
+
+// The cell that the ray starts in was not entered through any face, and so is not drawn.
+static const uint NO_AXIS = 3;
+
+// All of it is mirrored, so that the ray rises on every axis.
+struct Walk {
+    // Measured from the corner of cell `base`, which keeps the floats small.
+    float3 origin;
+    float3 direction;
+    float3 inverse;
+    int3 base;
+    // All bits of the root's width on a mirrored axis: an exclusive or with this undoes the mirror.
+    int3 flip;
+    int3 cell;
+    // When, and across which axis, the ray entered the cell.
+    float t;
+    uint axis;
+    float end;
+};
+
+// When the ray meets the low faces of `cell`.
+float3 times_at(Walk walk, int3 cell) {
+    return (float3(cell - walk.base) - walk.origin) * walk.inverse;
+}
+
+int3 cell_at(Walk walk, float t) {
+    return int3(floor(walk.origin + walk.direction * t)) + walk.base;
+}
+
+// Keeps a divisor from zero, of either sign. A ray this slow never reaches the next cell.
+float3 nonzero_size(float3 value) {
+    return max(abs(value), 1e-20);
+}
+
+// When the ray is within a cell of the turned clip box. It can enter no shown voxel at any other time.
+float2 times_near_clip(float3 origin, float3 direction) {
+    float3 speed = clip_distances(float4(direction, 0));
+    float3 middle = -clip_distances(float4(origin, 1)) * (step(0, speed) * 2 - 1);
+    float3 first = (middle - page.clip_reach.xyz - 1) / nonzero_size(speed);
+    float3 last = (middle + page.clip_reach.xyz + 1) / nonzero_size(speed);
+    return float2(max(first.x, max(first.y, first.z)), min(last.x, min(last.y, last.z)));
+}
+
+// Whether a voxel in the walk's cell is one to draw.
+bool may_stop(Walk walk) {
+    return walk.axis != NO_AXIS && is_in_turned_clip(walk.cell ^ walk.flip);
+}
+
+// Puts a pixel's ray in its first cell of the page. Returns false if it has none in front of what the pixel shows.
+bool begin_walk(uint2 pixel, out Walk walk) {
+    float2 screen = screen_of(pixel);
+    float3 across = screen.x * slab.across_x + screen.y * slab.across_y;
+    float3 origin = slab.origin + slab.spread * across;
+    float3 direction = slab.direction + slab.fan * across;
+
+    int3 falls = -int3(direction < 0);
+    walk.flip = falls & ((1 << page.shift) - 1);
+    walk.origin = origin * float3(falls | 1);
+    walk.base = slab.base * (falls | 1) + (falls & (1 << page.shift));
+    walk.direction = abs(direction);
+    walk.inverse = 1 / nonzero_size(direction);
+    int3 low = min(page.low ^ walk.flip, page.high ^ walk.flip);
+    int3 high = max(page.low ^ walk.flip, page.high ^ walk.flip);
+
+    float3 entries = times_at(walk, low);
+    float3 exits = times_at(walk, high + 1);
+    float entry = max(entries.x, max(entries.y, entries.z));
+    walk.t = max(entry, 0);
+    walk.end = min(slab.length, min(exits.x, min(exits.y, exits.z)));
+    if (TURNED_CLIP != 0) {
+        float2 times = times_near_clip(float3(slab.base) + origin, direction);
+        walk.t = max(walk.t, times.x);
+        walk.end = min(walk.end, times.y);
+    }
+    float nearest = asfloat(surface_depth[min(pixel, frame.size - 1)]);
+    if (nearest > 0) {
+        // A little beyond it, so that a tie is settled by the depths that are written.
+        float distance = distance_at(page.view, nearest * (1 - 1e-6), page.view.orthographic != 0);
+        walk.end = min(walk.end, (distance + 1e-6 * abs(distance) - slab.start) / slab.unit);
+    }
+    walk.axis = entry <= 0 || entry < walk.t ? NO_AXIS : entry == entries.x ? 0 : entry == entries.y ? 1 : 2;
+    walk.cell = clamp(cell_at(walk, min(walk.t, walk.end)), low, high);
+    return walk.t < walk.end && all(pixel < frame.size);
+}
+
+// Moves to the cell where the ray leaves an empty box that reaches from its cell to `last`.
+//
+// Returns the highest bit that changed in a coordinate, which says how far up the tree the two cells have a parent.
+uint leave_box(inout Walk walk, int3 last) {
+    float3 exits = times_at(walk, last + 1);
+    float exit = min(exits.x, min(exits.y, exits.z));
+    walk.t = max(walk.t, exit);
+    walk.axis = exit == exits.x ? 0 : exit == exits.y ? 1 : 2;
+
+    int3 cell = clamp(cell_at(walk, walk.t), walk.cell, last);
+    cell.x = walk.axis == 0 ? last.x + 1 : cell.x;
+    cell.y = walk.axis == 1 ? last.y + 1 : cell.y;
+    cell.z = walk.axis == 2 ? last.z + 1 : cell.z;
+    int3 changed = cell ^ walk.cell;
+    walk.cell = cell;
+    return firstbithigh(uint(changed.x | changed.y | changed.z));
+}
+
+// Gives the pixel to the voxel in the walk's cell, if it is the nearest so far. Its face waits in the material.
+void write_hit(uint2 pixel, Walk walk) {
+    int3 cell = walk.cell ^ walk.flip;
+    float distance = slab.start + walk.t * slab.unit;
+    uint depth = asuint(depth_at(page.view, distance, page.view.orthographic != 0));
+    uint nearest = surface_depth[pixel];
+    bool wins = depth > nearest;
+    if (depth == nearest) {
+        wins = page.word < (surface_page[pixel] & 0xffff0000u);
+    }
+    // Rounding can carry a ray past the last shown cell a moment before its end.
+    if (wins && is_in_range(cell)) {
+        surface_depth[pixel] = depth;
+        write_cell(pixel, cell);
+        int flip = walk.axis == 0 ? walk.flip.x : walk.axis == 1 ? walk.flip.y : walk.flip.z;
+        surface_material[pixel] = uint2(walk.axis, flip & 1);
+    }
+}
+
+#endif

@@ -1,0 +1,124 @@
+//! A layer of voxels on the GPU: its pages and its look.
+
+use glam::DAffine3;
+
+use super::page::Page;
+use crate::gpu::{Buffer, GpuError, Result, Uploads};
+use crate::render::Tuning;
+use crate::render::color_table::GpuColorTable;
+use crate::scene::voxels::tree::{Below, Tree};
+use crate::scene::{Color, Paint, ResolvedLook, Voxels};
+
+/// A page is split once it fills this share of a binding. The rest is room for padding and for edits.
+const FULLEST_PAGE: f64 = 0.8;
+
+pub(crate) struct VoxelLayer {
+    pub voxels: Voxels,
+    pub(super) pages: Vec<Page>,
+    /// The most bytes of one buffer.
+    binding_bytes: u64,
+    /// The most bytes of a page's tree, and of its records.
+    page_bytes: u64,
+    /// The shared colour or the palette.
+    pub(super) own_colors: Buffer,
+    pub(super) look: ResolvedLook,
+    pub(super) color_table: Option<GpuColorTable>,
+    /// The transform under which the pages counted what passes the clip box.
+    pub(super) counted_under: DAffine3,
+}
+
+impl VoxelLayer {
+    pub fn new(uploads: &mut Uploads, tuning: &Tuning, voxels: &Voxels) -> Result<Self> {
+        let colors = match &voxels.material().paint {
+            Paint::Shared(color) => std::slice::from_ref(color),
+            Paint::Palette(colors) => colors,
+            Paint::Rgb => &[Color::DEFAULT],
+        };
+        // Shaders count record bytes in 32 bits.
+        let binding_bytes = uploads.gpu().limits().max_storage_bytes.min(u32::MAX.into());
+        let mut layer = Self {
+            voxels: voxels.clone(),
+            pages: Vec::new(),
+            binding_bytes,
+            page_bytes: ((binding_bytes as f64 * FULLEST_PAGE) as u64).min(tuning.voxel_page_bytes.into()),
+            own_colors: uploads.buffer("voxel palette", colors)?,
+            look: ResolvedLook::default(),
+            color_table: None,
+            counted_under: DAffine3::IDENTITY,
+        };
+        layer.show(uploads, voxels)?;
+        Ok(layer)
+    }
+
+    /// Takes on `voxels`, which must have the same material.
+    pub fn replace(&mut self, uploads: &mut Uploads, voxels: &Voxels) -> Result<()> {
+        if let Err(error) = self.show(uploads, voxels) {
+            // Some pages may have changed already. Going back is one more difference.
+            return self.show(uploads, &self.voxels.clone()).and(Err(error));
+        }
+        if (voxels.origin(), voxels.cell_size()) != (self.voxels.origin(), self.voxels.cell_size()) {
+            self.pages.iter_mut().for_each(|page| page.filter.forget_count());
+        }
+        self.voxels = voxels.clone();
+        Ok(())
+    }
+
+    /// Makes the pages hold `voxels`.
+    fn show(&mut self, uploads: &mut Uploads, voxels: &Voxels) -> Result<()> {
+        let held: u64 = self.pages.iter().map(|page| page.buffers.tree.size() + page.buffers.records.size()).sum();
+        if let Some(more) = (voxels.tree_bytes() + voxels.material_bytes()).checked_sub(held) {
+            uploads.gpu().check_room(&format!("a layer of {} voxels", voxels.len()), more)?;
+        }
+        let mut trees = Vec::new();
+        voxels.tree.iter().for_each(|tree| self.split(tree, &mut trees));
+        // A page lives on if its cube is the same, or the root above it has grown.
+        let succeeds = |tree: &Tree, page: &Page| tree.cube().holds(page.tree.cube());
+        self.pages.retain(|page| trees.iter().any(|tree| succeeds(tree, page)));
+        let record_bytes = voxels.material().record_bytes();
+        for tree in &trees {
+            let old = self.pages.iter().position(|page| succeeds(tree, page)).map(|at| self.pages.swap_remove(at));
+            let updated = old.map(|page| page.updated(uploads, tree)).transpose()?.flatten();
+            let mut page = updated.map_or_else(|| Page::new(uploads, tree, self.binding_bytes, record_bytes), Ok)?;
+            let masks = page.filter.masks_for(uploads.gpu(), &page.buffers.tree, !self.look.tests.is_empty())?;
+            page.filter.use_masks(masks);
+            self.pages.push(page);
+        }
+        Ok(())
+    }
+
+    /// Lists the largest subtrees of `tree` that fit a page. What was split stays so, and an edit never undoes it.
+    fn split(&self, tree: &Tree, trees: &mut Vec<Tree>) {
+        let bytes = tree.root.tree_bytes.max(tree.root.count * self.voxels.material().record_bytes() as u64);
+        let is_split = self.pages.iter().filter(|page| tree.cube().holds(page.tree.cube())).count() > 1;
+        if matches!(tree.root.below, Below::Chunk(_)) || (bytes <= self.page_bytes && !is_split) {
+            trees.push(tree.clone());
+        } else {
+            tree.children().for_each(|child| self.split(&child, trees));
+        }
+    }
+
+    pub fn set_look(&mut self, uploads: &mut Uploads, look: ResolvedLook) -> Result<()> {
+        let color_table = look.colors.as_ref().map(|table| GpuColorTable::new(uploads, table)).transpose()?;
+        let masks = |page: &Page| page.filter.masks_for(uploads.gpu(), &page.buffers.tree, !look.tests.is_empty());
+        let masks = self.pages.iter().map(masks).collect::<std::result::Result<Vec<_>, GpuError>>()?;
+        for (page, masks) in self.pages.iter_mut().zip(masks) {
+            page.filter.use_masks(masks);
+            if look.tests != self.look.tests {
+                page.filter.touch_all();
+            } else if look.clip != self.look.clip {
+                page.filter.forget_count();
+            }
+        }
+        (self.look, self.color_table) = (look, color_table);
+        Ok(())
+    }
+
+    /// Whether the look may hide any voxel.
+    pub(super) fn hides_any(&self) -> bool {
+        !self.look.tests.is_empty() || self.look.clip.is_some()
+    }
+
+    pub fn passing_count(&self) -> Option<u64> {
+        if self.hides_any() { self.pages.iter().map(|page| page.filter.count()).sum() } else { Some(self.voxels.len()) }
+    }
+}

@@ -1,0 +1,234 @@
+//! One page's tree and records in GPU memory.
+//!
+//! Subtrees never change, so each is uploaded once and known by its address. An edited tree is mostly subtrees that
+//! are here already: only the others are written, and those that nothing points to any more give their room back.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use range_alloc::RangeAllocator;
+use rayon::prelude::*;
+
+use crate::gpu::{Buffer, Result, Uploads};
+use crate::scene::voxels::tree::{Below, Subtree};
+use crate::shaders::voxels::tree::{LEAF_WORDS, NODE_WORDS, ROOT};
+
+/// The root's place: a node, and a word that keeps all leaves on 8-byte boundaries.
+const ROOT_WORDS: u32 = NODE_WORDS + 1;
+/// A buffer is larger than what it holds by this share and this many words, so that most edits fit.
+const SPARE_SHARE: u32 = 32;
+const SPARE_WORDS: u32 = 1 << 12;
+/// How many words one thread writes of a new buffer.
+const WORDS_PER_TASK: usize = 1 << 16;
+
+/// The children of one subtree, which lie together. Those of a chunk are its bricks, their offsets and its leaves.
+pub(super) struct Block {
+    pub subtree: Arc<Subtree>,
+    /// The subtree is `1 << shift` cells wide.
+    pub shift: u32,
+    /// In the tree's buffer. Its start is the subtree's link.
+    pub words: Range<u32>,
+    /// In the records' buffer, in words.
+    records: Range<u32>,
+    /// How many parents point here. Chunks filled by one edit are one subtree.
+    parents: u32,
+}
+
+/// Names a block for as long as it is there.
+pub(super) type BlockKey = usize;
+
+fn key_of(subtree: &Subtree) -> BlockKey {
+    std::ptr::from_ref(subtree).addr()
+}
+
+/// Which words of a buffer are in use.
+struct Room {
+    free: RangeAllocator<u32>,
+    /// The end of the last range ever given out.
+    end: u32,
+}
+
+impl Room {
+    fn new(limit: u32) -> Self {
+        Self { free: RangeAllocator::new(0..limit), end: 0 }
+    }
+
+    fn take(&mut self, words: usize) -> Option<Range<u32>> {
+        let range = if words == 0 { 0..0 } else { self.free.allocate_range(words.try_into().ok()?).ok()? };
+        self.end = self.end.max(range.end);
+        Some(range)
+    }
+
+    fn give_back(&mut self, range: Range<u32>) {
+        if !range.is_empty() {
+            self.free.free_range(range);
+        }
+    }
+
+    /// The words of a buffer for all that was given out.
+    fn capacity(&self) -> usize {
+        let wanted = self.end.saturating_add(self.end / SPARE_SHARE + SPARE_WORDS);
+        wanted.min(self.free.initial_range().end + 1) as usize
+    }
+}
+
+/// Where every subtree of a page is.
+pub(super) struct Layout {
+    pub blocks: HashMap<BlockKey, Block>,
+    tree: Room,
+    records: Room,
+    record_bytes: u32,
+}
+
+impl Layout {
+    /// Nothing yet, in buffers of at most `limit` bytes.
+    pub fn new(limit: u64, record_bytes: usize) -> Self {
+        // Shaders count record bytes in 32 bits, and may load one word beyond the last that is in use.
+        let words = (limit.min(u32::MAX.into()) / 16 * 4) as u32 - 1;
+        let mut tree = Room::new(words);
+        tree.take(ROOT_WORDS as usize);
+        Self { blocks: HashMap::new(), tree, records: Room::new(words), record_bytes: record_bytes as u32 }
+    }
+
+    /// Finds room for all of `subtree` that has none yet, and lists that in `added`. A layout that fails is of no use.
+    pub fn hold(&mut self, subtree: &Arc<Subtree>, shift: u32, added: &mut Vec<BlockKey>) -> Option<()> {
+        let key = key_of(subtree);
+        if let Some(block) = self.blocks.get_mut(&key) {
+            block.parents += 1;
+            return Some(());
+        }
+        let (words, record_bytes) = match &subtree.below {
+            Below::Subtrees(children) => ((children.len() * NODE_WORDS as usize).next_multiple_of(2), 0),
+            Below::Chunk(chunk) => (subtree.tree_bytes as usize / 4, chunk.records.len()),
+        };
+        let (words, records) = (self.tree.take(words)?, self.records.take(record_bytes.div_ceil(4))?);
+        self.blocks.insert(key, Block { subtree: subtree.clone(), shift, words, records, parents: 1 });
+        added.push(key);
+        // Depth first, so that what is close in space is close in memory.
+        subtree.children().try_for_each(|(_, child)| self.hold(child, shift - 2, added))
+    }
+
+    /// Undoes one [`hold`](Self::hold).
+    pub fn release(&mut self, subtree: &Arc<Subtree>) {
+        let key = key_of(subtree);
+        self.blocks.entry(key).and_modify(|block| block.parents -= 1);
+        if let Some(block) = self.blocks.get(&key).filter(|block| block.parents == 0) {
+            self.tree.give_back(block.words.clone());
+            self.records.give_back(block.records.clone());
+            self.blocks.remove(&key);
+            subtree.children().for_each(|(_, child)| self.release(child));
+        }
+    }
+
+    /// Where the children of a subtree that is here start.
+    pub fn link(&self, subtree: &Subtree) -> u32 {
+        self.blocks[&key_of(subtree)].words.start
+    }
+
+    fn node(&self, subtree: &Arc<Subtree>) -> [u32; 3] {
+        node_words(subtree.mask, self.link(subtree))
+    }
+
+    /// What the tree's buffer holds for a block.
+    fn tree_words(&self, block: &Block) -> Vec<u32> {
+        let mut words = Vec::with_capacity(block.words.len());
+        match &block.subtree.below {
+            Below::Subtrees(children) => words.extend(children.iter().flat_map(|child| self.node(child))),
+            Below::Chunk(chunk) => {
+                let leaves = block.words.start + chunk.bricks.len() as u32 * (NODE_WORDS + 1);
+                let bricks = chunk.bricks.iter();
+                words.extend(
+                    bricks.clone().flat_map(|brick| node_words(brick.mask, leaves + brick.first_leaf * LEAF_WORDS)),
+                );
+                words.extend(bricks.map(|brick| block.records.start * 4 + brick.first_voxel * self.record_bytes));
+                words.extend_from_slice(bytemuck::cast_slice(&chunk.leaves));
+            }
+        }
+        words
+    }
+}
+
+fn node_words(mask: u64, link: u32) -> [u32; 3] {
+    [mask as u32, (mask >> 32) as u32, link]
+}
+
+fn record_bytes(block: &Block) -> &[u8] {
+    if let Below::Chunk(chunk) = &block.subtree.below { &chunk.records } else { &[] }
+}
+
+/// The buffers that a [`Layout`] describes.
+pub(super) struct Buffers {
+    pub tree: Buffer,
+    pub records: Buffer,
+}
+
+impl Buffers {
+    /// Uploads all of `layout`, on all cores. `added` lists its blocks in the order that they were given room.
+    pub fn new(layout: &Layout, root: &Arc<Subtree>, added: &[BlockKey], uploads: &mut Uploads) -> Result<Self> {
+        let blocks: Vec<&Block> = added.par_iter().map(|key| &layout.blocks[key]).collect();
+        let tree = uploads.buffer_in_pieces("voxel tree", layout.tree.capacity(), |first, words| {
+            gather(
+                &blocks,
+                first,
+                words,
+                |block| &block.words,
+                |block, copy| copy(bytemuck::cast_slice(&layout.tree_words(block))),
+            );
+        })?;
+        let chunks: Vec<&Block> = blocks.into_iter().filter(|block| !block.records.is_empty()).collect();
+        let records = uploads.buffer_in_pieces("voxel records", layout.records.capacity(), |first, words| {
+            gather(&chunks, first, words, |block| &block.records, |block, copy| copy(record_bytes(block)));
+        })?;
+        uploads.write(&tree, ROOT as usize, &layout.node(root))?;
+        Ok(Self { tree, records })
+    }
+
+    /// Writes the blocks that were `added`, and points the root at them.
+    pub fn update(
+        &mut self,
+        layout: &Layout,
+        root: &Arc<Subtree>,
+        added: &[BlockKey],
+        uploads: &mut Uploads,
+    ) -> Result<()> {
+        for (buffer, room, name) in
+            [(&mut self.tree, &layout.tree, "voxel tree"), (&mut self.records, &layout.records, "voxel records")]
+        {
+            if u64::from(room.end) * 4 >= buffer.size() {
+                // Growing by half keeps the copies few. They run on the GPU, between two frames.
+                let words = (room.capacity() * 3 / 2).min(room.free.initial_range().end as usize + 1);
+                *buffer = uploads.grown(buffer, name, words as u64 * 4)?;
+            }
+        }
+        for block in added.iter().map(|key| &layout.blocks[key]) {
+            uploads.write(&self.tree, block.words.start as usize, &layout.tree_words(block))?;
+            uploads.write(&self.records, block.records.start as usize * 4, record_bytes(block))?;
+        }
+        uploads.write(&self.tree, ROOT as usize, &layout.node(root))
+    }
+}
+
+/// Fills `words`, which start at word `first` of a buffer, from `blocks`, whose places in that buffer rise.
+fn gather(
+    blocks: &[&Block],
+    first: usize,
+    words: &mut [u32],
+    place: impl Fn(&Block) -> &Range<u32> + Sync,
+    with_bytes: impl Fn(&Block, &mut dyn FnMut(&[u8])) + Sync,
+) {
+    words.par_chunks_mut(WORDS_PER_TASK).enumerate().for_each(|(task, words)| {
+        let first = first + task * WORDS_PER_TASK;
+        let before = blocks.partition_point(|block| place(block).end as usize <= first);
+        let end = first + words.len();
+        for block in blocks[before..].iter().take_while(|block| (place(block).start as usize) < end) {
+            let start = place(block).start as usize;
+            let to: &mut [u8] = bytemuck::cast_slice_mut(&mut words[start.saturating_sub(first)..]);
+            with_bytes(block, &mut |bytes| {
+                let from = &bytes[first.saturating_sub(start) * 4..];
+                let count = from.len().min(to.len());
+                to[..count].copy_from_slice(&from[..count]);
+            });
+        }
+    });
+}

@@ -1,0 +1,15 @@
+//! Layers of voxels, traced in compute. `docs/voxels.md` describes the tree and the walk through it.
+
+mod api;
+mod clip;
+mod filter;
+mod layer;
+mod memory;
+mod page;
+mod slab;
+mod trace;
+
+pub use trace::VoxelCounts;
+
+pub(crate) use layer::VoxelLayer;
+pub(crate) use trace::{Tracer, VoxelRenderer};

@@ -1,0 +1,86 @@
+//! A whole subtree with its own buffers and links, so that a layer may be larger than a binding.
+
+use std::sync::Arc;
+
+use glam::{IVec3, Vec4};
+
+use super::clip::CellClip;
+use super::filter::PageFilter;
+use super::memory::{Buffers, Layout};
+use crate::gpu::{Commands, GpuError, Result, Set, Uploads};
+use crate::render::view::LayerView;
+use crate::scene::CellBox;
+use crate::scene::voxels::tree::Tree;
+use crate::shaders::shader_struct;
+
+shader_struct! {
+    /// `voxels/page.hlsli` describes the fields.
+    struct VoxelPage {
+        view: LayerView,
+        low: IVec3,
+        shift: u32,
+        high: IVec3,
+        word: u32,
+        corner: IVec3,
+        _padding: u32,
+        clip_rows: [Vec4; 3],
+        clip_reach: Vec4,
+    }
+}
+
+pub(super) struct Page {
+    pub tree: Tree,
+    pub layout: Layout,
+    pub buffers: Buffers,
+    pub filter: PageFilter,
+}
+
+/// A page as one frame's shaders see it.
+pub(super) struct PageBinding {
+    /// Set 1, as `voxels/page.hlsli` declares it.
+    pub set: Set,
+    /// The cells that may be shown.
+    pub cells: CellBox,
+    pub turned_clip: bool,
+}
+
+impl Page {
+    pub fn new(uploads: &mut Uploads, tree: &Tree, binding_bytes: u64, record_bytes: usize) -> Result<Self> {
+        let (mut layout, mut added) = (Layout::new(binding_bytes, record_bytes), Vec::new());
+        layout.hold(&tree.root, tree.shift, &mut added).ok_or_else(|| {
+            GpuError::Limit(format!(
+                "{} neighbouring voxels of {record_bytes} bytes each do not fit this GPU's bindings of {binding_bytes} \
+                 bytes: give them fewer attributes",
+                tree.root.count
+            ))
+        })?;
+        let buffers = Buffers::new(&layout, &tree.root, &added, uploads)?;
+        Ok(Self { tree: tree.clone(), layout, buffers, filter: PageFilter::default() })
+    }
+
+    /// The page with `tree` in place of its own, unless a binding has no room for what differs.
+    pub fn updated(mut self, uploads: &mut Uploads, tree: &Tree) -> Result<Option<Self>> {
+        if !Arc::ptr_eq(&tree.root, &self.tree.root) {
+            let mut added = Vec::new();
+            if self.layout.hold(&tree.root, tree.shift, &mut added).is_none() {
+                return Ok(None);
+            }
+            self.layout.release(&self.tree.root);
+            self.buffers.update(&self.layout, &tree.root, &added, uploads)?;
+            self.filter.touch(added);
+        }
+        Ok(Some(Self { tree: tree.clone(), ..self }))
+    }
+
+    /// `word` marks the pixels of the page's layer.
+    pub fn bind(&self, cmd: &mut Commands, view: LayerView, clip: &CellClip, word: u32) -> Result<PageBinding> {
+        let (cells, corner) = (self.tree.bounds().intersection(clip.cells), self.tree.corner);
+        let CellBox { min, max } = if cells.is_empty() { CellBox::new(corner, corner) } else { cells };
+        let (clip_rows, clip_reach) = clip.rows(corner);
+        let (low, high, shift) = (min - corner, max - corner - 1, self.tree.shift);
+        let constants =
+            cmd.uniform(&VoxelPage { view, low, shift, high, word, corner, _padding: 0, clip_rows, clip_reach })?;
+        let set = cmd.set(&[(&self.buffers.tree).into(), (&self.buffers.records).into(), constants])?;
+        Ok(PageBinding { set, cells, turned_clip: clip.is_turned() })
+    }
+}
