@@ -79,20 +79,28 @@ impl Commands {
     pub(super) fn change_layouts(&mut self, images: &[&Image], layouts: impl Fn(&Image) -> [vk::ImageLayout; 2]) {
         let barrier = |image: &&Image| {
             self.keep(image.0.clone());
-            let [old, new] = layouts(image);
-            vk::ImageMemoryBarrier2::default()
-                .src_stage_mask(Access::ANY.0)
-                .src_access_mask(Access::ANY.1)
-                .dst_stage_mask(Access::ANY.0)
-                .dst_access_mask(Access::ANY.1)
-                .old_layout(old)
-                .new_layout(new)
-                .image(image.raw())
-                .subresource_range(whole_image(image.format()))
+            layout_change(image.raw(), image.format(), layouts(image))
         };
         let barriers: Vec<_> = images.iter().map(barrier).collect();
         let info = vk::DependencyInfo::default().image_memory_barriers(&barriers);
         // SAFETY: the command buffer is recording, and the images are kept.
         unsafe { self.gpu.0.sync.cmd_pipeline_barrier2(self.raw, &info) };
     }
+}
+
+/// The barrier that takes a whole image from one layout to another.
+pub(super) fn layout_change(
+    image: vk::Image,
+    format: vk::Format,
+    [old, new]: [vk::ImageLayout; 2],
+) -> vk::ImageMemoryBarrier2<'static> {
+    vk::ImageMemoryBarrier2::default()
+        .src_stage_mask(Access::ANY.0)
+        .src_access_mask(Access::ANY.1)
+        .dst_stage_mask(Access::ANY.0)
+        .dst_access_mask(Access::ANY.1)
+        .old_layout(old)
+        .new_layout(new)
+        .image(image)
+        .subresource_range(whole_image(format))
 }

@@ -16,6 +16,8 @@ mod instance;
 mod pipeline;
 mod staging;
 mod submit;
+#[cfg(feature = "window")]
+mod swapchain;
 mod timeline;
 mod transfer;
 mod upload;
@@ -26,6 +28,8 @@ pub use device::{Gpu, GpuOptions, SharedDevice};
 pub use error::GpuError;
 pub use instance::{Instance, ValidationLog};
 pub use submit::Submitter;
+#[cfg(feature = "window")]
+pub use swapchain::{Swapchain, WindowFrame};
 pub use timeline::{FrameId, FrameTiming, PassTime};
 
 pub(crate) use barrier::Access;

@@ -108,6 +108,18 @@ impl Submitter {
         (0..self.slots.len()).try_fold(None, |last, slot| Ok(last.max(self.wait_for(slot)?)))
     }
 
+    /// Says which of the frames in flight was the last to finish, if any has. Nothing waits.
+    ///
+    /// # Errors
+    /// If the device is lost.
+    pub fn poll(&mut self) -> Result<Option<FrameId>> {
+        (0..self.slots.len()).try_fold(None, |last, slot| {
+            // SAFETY: the fence is alive.
+            let is_done = unsafe { self.gpu.raw().get_fence_status(self.slots[slot].fence) }.to("ask after a frame")?;
+            Ok(if is_done { last.max(self.wait_for(slot)?) } else { last })
+        })
+    }
+
     fn wait_for(&mut self, slot: usize) -> Result<Option<FrameId>> {
         let slot = &mut self.slots[slot];
         if slot.running.is_some() {

@@ -33,6 +33,16 @@ pub struct Target {
     pub depth: Option<DepthTarget>,
 }
 
+impl Target {
+    /// Whether an image of this format is given linear light, and not sRGB values.
+    pub fn holds_linear_light(format: vk::Format) -> bool {
+        use vk::Format as F;
+        let encoding = [F::R8G8B8A8_SRGB, F::B8G8R8A8_SRGB, F::A8B8G8R8_SRGB_PACK32, F::R8G8B8_SRGB, F::B8G8R8_SRGB];
+        let floating = [F::R16G16B16A16_SFLOAT, F::R32G32B32A32_SFLOAT, F::B10G11R11_UFLOAT_PACK32];
+        encoding.contains(&format) || floating.contains(&format)
+    }
+}
+
 /// An application's depth attachment, and its convention.
 #[derive(Clone, Copy, Debug)]
 pub struct DepthTarget {
@@ -71,7 +81,7 @@ pub(super) unsafe fn draw(
         ComposeConstants { to_depth: to_depth.as_vec4(), far_depth: u8::from(nearer_is_less).into(), _padding: [0; 3] };
     let depth_test = if nearer_is_less { vk::CompareOp::LESS_OR_EQUAL } else { vk::CompareOp::GREATER_OR_EQUAL };
     let raster = Raster { depth_test, ..Raster::new(&compose::VS_MAIN, &compose::PS_MAIN) }
-        .with_constants(&[holds_linear_light(target.format).into(), target.keep_background.into()]);
+        .with_constants(&[Target::holds_linear_light(target.format).into(), target.keep_background.into()]);
 
     // SAFETY: the caller's promise.
     let (color, depth) = unsafe {
@@ -87,11 +97,4 @@ pub(super) unsafe fn draw(
     })?;
     cmd.barrier(Access::DRAW, Access::ANY);
     Ok(())
-}
-
-fn holds_linear_light(format: vk::Format) -> bool {
-    use vk::Format as F;
-    let encoding = [F::R8G8B8A8_SRGB, F::B8G8R8A8_SRGB, F::A8B8G8R8_SRGB_PACK32, F::R8G8B8_SRGB, F::B8G8R8_SRGB];
-    let floating = [F::R16G16B16A16_SFLOAT, F::R32G32B32A32_SFLOAT, F::B10G11R11_UFLOAT_PACK32];
-    encoding.contains(&format) || floating.contains(&format)
 }
