@@ -64,9 +64,9 @@ impl Scene {
         Self { camera: None, ..self }
     }
 
-    /// The bounds of all layers in the world.
+    /// The bounds of the visible layers in the world.
     pub fn bounds(&self) -> Bounds {
-        self.layers.iter().map(Layer::bounds).fold(Bounds::EMPTY, Bounds::union)
+        self.layers.iter().filter(|layer| layer.visible).map(Layer::bounds).fold(Bounds::EMPTY, Bounds::union)
     }
 
     /// The number of items in all layers.
@@ -84,6 +84,7 @@ impl Scene {
         let Some(motion) = self.motion_of(number) else { return renderer.add_layer(layer) };
         let id = motion.add(renderer, layer)?;
         renderer.set_transform(id, layer.transform)?;
+        renderer.set_visible(id, layer.visible)?;
         renderer.set_look(id, layer.look.clone()).map(|()| id)
     }
 

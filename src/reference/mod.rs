@@ -67,6 +67,7 @@ trait Caster: Sync {
 struct PlacedLayer<'a> {
     caster: Box<dyn Caster + 'a>,
     transform: DAffine3,
+    visible: bool,
 }
 
 /// A scene, ready for rays. It borrows the layers, and an id's layer is a position among them.
@@ -99,7 +100,7 @@ impl<'a> Reference<'a> {
                 Content::Meshes(content) => Box::new(meshes::MeshCaster::new(content, layer, time)?),
                 Content::Voxels(content) => Box::new(voxels::VoxelCaster::new(content, layer)?),
             };
-            Ok(PlacedLayer { caster, transform: layer.transform })
+            Ok(PlacedLayer { caster, transform: layer.transform, visible: layer.visible })
         };
         Ok(Self { layers: layers.iter().map(place).collect::<Result<_, _>>()? })
     }
@@ -118,7 +119,7 @@ impl<'a> Reference<'a> {
     fn trace_around(&self, frustum: &Frustum, pixels: &[[u32; 2]], offsets: &[DVec2]) -> Vec<Option<Hit>> {
         let rays = Rays::new(frustum, pixels, offsets);
         if !pixels.is_empty() {
-            for (number, layer) in self.layers.iter().enumerate() {
+            for (number, layer) in self.layers.iter().enumerate().filter(|(_, layer)| layer.visible) {
                 layer.caster.cast(&rays.in_layer(number, &layer.transform));
             }
         }
@@ -127,7 +128,7 @@ impl<'a> Reference<'a> {
 
     /// The depth at which a ray of the world meets one item.
     fn depth_of(&self, id: ItemId, ray: &Ray, near: f64) -> Option<f64> {
-        let layer = self.layers.get(id.layer)?;
+        let layer = self.layers.get(id.layer).filter(|layer| layer.visible)?;
         layer.caster.depth_of(id.item, &rays::transformed(ray, &layer.transform.inverse()), near)
     }
 }

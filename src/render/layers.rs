@@ -54,7 +54,7 @@ impl Renderer {
             Content::Meshes(_) => return Err(Error::Misuse("only boxes can be drawn".into())),
         };
         let placed = self.set_transform(id, layer.transform).and_then(|()| self.set_look(id, layer.look.clone()));
-        placed.map(|()| id).inspect_err(|_| {
+        placed.and_then(|()| self.set_visible(id, layer.visible)).map(|()| id).inspect_err(|_| {
             self.layers.remove(&id);
             self.layers_added -= 1;
         })

@@ -55,12 +55,14 @@ pub struct Layer {
     pub transform: DAffine3,
     /// Which items are shown, and in what colours.
     pub look: Look,
+    /// Whether it is drawn at all.
+    pub visible: bool,
 }
 
 impl Layer {
     /// A layer that shows all of `content` where it is.
     pub fn new(name: impl Into<String>, content: Content) -> Self {
-        Self { name: name.into(), content, transform: DAffine3::IDENTITY, look: Look::default() }
+        Self { name: name.into(), content, transform: DAffine3::IDENTITY, look: Look::default(), visible: true }
     }
 
     /// The bounds of the outer faces in the world.

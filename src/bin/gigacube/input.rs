@@ -9,7 +9,7 @@ use anyhow::{Result, bail};
 use clap::builder::{OsStringValueParser, TypedValueParser, ValueParser, ValueParserFactory};
 use gigacube::gpu::{DeviceClass, Gpu};
 use gigacube::import::{self, Imported, Plain, ProgressCallback, ReadOptions};
-use gigacube::lab::{Demo, Scene};
+use gigacube::lab::{Demo, LabError, Scene};
 use indicatif::{ProgressBar, ProgressFinish};
 
 use crate::options::{ReadingOptions, WrongCall};
@@ -25,6 +25,13 @@ pub enum Input {
 }
 
 impl Input {
+    pub fn parse(text: OsString) -> Result<Self, LabError> {
+        match text.to_str().and_then(|text| text.strip_prefix(DEMO_PREFIX)) {
+            Some(demo) => demo.parse().map(Self::Demo),
+            None => Ok(Self::File(text.into())),
+        }
+    }
+
     pub fn path(&self) -> Option<&Path> {
         match self {
             Self::File(path) => Some(path),
@@ -37,11 +44,7 @@ impl ValueParserFactory for Input {
     type Parser = ValueParser;
 
     fn value_parser() -> ValueParser {
-        let parse = |text: OsString| match text.to_str().and_then(|text| text.strip_prefix(DEMO_PREFIX)) {
-            Some(demo) => demo.parse().map(Self::Demo),
-            None => Ok(Self::File(text.into())),
-        };
-        OsStringValueParser::new().try_map(parse).into()
+        OsStringValueParser::new().try_map(Self::parse).into()
     }
 }
 
@@ -99,10 +102,20 @@ fn free_memory() -> Option<u64> {
 
 /// Makes one scene of all `inputs` for `gpu` to draw, and says on standard error how each file was read.
 pub fn load(inputs: &[Input], reading: &ReadingOptions, gpu: &Gpu) -> Result<Scene> {
+    load_with(inputs, reading, gpu, |path| read(path, reading))
+}
+
+/// The same, with another way to `read` a file.
+pub fn load_with(
+    inputs: &[Input],
+    reading: &ReadingOptions,
+    gpu: &Gpu,
+    mut read: impl FnMut(&Path) -> Result<Imported>,
+) -> Result<Scene> {
     check(inputs, reading, Some(gpu))?;
     let load_one = |input: &Input| match input {
         Input::Demo(demo) => generate(*demo),
-        Input::File(path) => read(path, reading).map(|imported| {
+        Input::File(path) => read(path).map(|imported| {
             eprintln!("{}: {}", Plain(&input.to_string()), imported.report);
             Scene::new(imported.layers)
         }),

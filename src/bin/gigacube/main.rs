@@ -8,6 +8,7 @@ mod options;
 mod output;
 mod render;
 mod validate;
+mod viewer;
 
 use std::process::ExitCode;
 
@@ -17,16 +18,21 @@ use options::WrongCall;
 
 /// Draws up to billions of boxes and voxels, exactly.
 ///
-/// An INPUT is a file or a built-in scene, written demo:NAME or demo:NAME:COUNT.
+/// An INPUT is a file or a built-in scene, written demo:NAME or demo:NAME:COUNT. With no command, the inputs open in
+/// the viewer.
 #[derive(Debug, Parser)]
-#[command(name = "gigacube", version)]
+#[command(name = "gigacube", version, args_conflicts_with_subcommands = true)]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
+    #[command(flatten)]
+    view: Box<viewer::View>,
 }
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    /// Open the viewer
+    View(Box<viewer::View>),
     /// Write a picture, with no window or display
     Render(Box<render::Render>),
     /// Say how an input is read. Needs no GPU
@@ -41,7 +47,9 @@ enum Command {
 
 /// Exits with 0 for success, 1 for a failure and 2 for a wrong call.
 fn main() -> ExitCode {
-    let result = match Cli::parse().command {
+    let Cli { command, view } = Cli::parse();
+    let result = match command.unwrap_or(Command::View(view)) {
+        Command::View(command) => command.run(),
         Command::Render(command) => command.run(),
         Command::Info(command) => command.run(),
         Command::Bench(command) => command.run(),

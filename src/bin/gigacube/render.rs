@@ -48,10 +48,11 @@ impl Render {
     fn draw(&self, gpu: &Gpu) -> Result<Outputs> {
         let (mut loaded, frame) = self.scene.load(&self.inputs, Renderer::new(gpu)?)?;
         self.drawing.apply(&mut loaded)?;
-        self.picture.apply(loaded.renderer.settings_mut());
+        self.picture.apply(&mut loaded)?;
         loaded.advance(frame.time)?;
+        self.drawing.freeze(&mut loaded, &frame)?;
         let mut picture = loaded.renderer.render_converged(&frame)?;
-        if !(self.picture.no_legend || self.picture.flat) {
+        if self.picture.has_legend() {
             picture.draw_legend(&loaded.legend()?, loaded.renderer.settings().background);
         }
 

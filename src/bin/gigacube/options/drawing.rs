@@ -1,10 +1,14 @@
-//! How the scene is drawn. No choice here changes what a pixel shows.
+//! How the scene is drawn. Only frozen culling changes what a pixel shows.
 
 use anyhow::{Context, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use gigacube::lab::{LoadedScene, Technique};
 use gigacube::render::CullMode;
+use gigacube::{Camera, Frame};
+
+use super::values::Viewpoint;
+use super::{CommandLine, value_name};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
 pub enum Cull {
@@ -33,6 +37,9 @@ pub struct DrawingOptions {
     /// What to leave out before drawing
     #[arg(long, value_enum, default_value_t)]
     pub cull: Cull,
+    /// Draw only the boxes that occlusion culling keeps for another camera, each of whose points is X,Y,Z
+    #[arg(long, value_name = "EYE:TARGET", allow_hyphen_values = true, conflicts_with = "cull")]
+    pub freeze_culling: Option<Viewpoint>,
 }
 
 fn techniques() -> impl TypedValueParser<Value = Technique> {
@@ -43,5 +50,24 @@ impl DrawingOptions {
     pub fn apply(&self, loaded: &mut LoadedScene) -> Result<()> {
         loaded.renderer.settings_mut().cull = self.cull.into();
         loaded.select(self.technique).with_context(|| format!("cannot draw with --technique {}", self.technique))
+    }
+
+    /// Freezes or thaws culling. Freezing draws `frame` from the other camera, and waits for that.
+    pub fn freeze(&self, loaded: &mut LoadedScene, frame: &Frame) -> Result<()> {
+        let renderer = &mut loaded.renderer;
+        renderer.settings_mut().freeze_culling = false;
+        if let Some(Viewpoint { eye, target }) = self.freeze_culling {
+            renderer.forget_history();
+            renderer
+                .render_converged(&Frame::new(Camera { eye, target, ..frame.camera }, frame.size).at(frame.time))?;
+            renderer.settings_mut().freeze_culling = true;
+        }
+        Ok(())
+    }
+
+    pub fn write(&self, line: &mut CommandLine) {
+        line.values("technique", Some(self.technique).filter(|&technique| technique != Technique::default()));
+        line.values("cull", Some(self.cull).filter(|&cull| cull != Cull::default()).map(value_name));
+        line.values("freeze-culling", self.freeze_culling);
     }
 }

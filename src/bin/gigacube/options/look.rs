@@ -1,13 +1,12 @@
-//! Which items are shown, and how the picture looks.
+//! Which items are shown, and in what colours.
 
 use anyhow::{Result, bail};
 use clap::Args;
-use gigacube::render::{Settings, Shading};
 use gigacube::scene::{AttributeInfo, Colormap, Filter, SceneError};
-use gigacube::{Color, Layer, Look};
+use gigacube::{Layer, Look};
 
-use super::CommandLine;
 use super::values::{Corners, Range};
+use super::{CommandLine, LayerOption};
 
 #[derive(Args, Clone, Debug, Default, PartialEq)]
 #[command(next_help_heading = "Look")]
@@ -15,6 +14,9 @@ pub struct LookOptions {
     /// Colour by an attribute
     #[arg(long, value_name = "NAME")]
     pub color_by: Option<String>,
+    /// Colour by no attribute, also where the input would choose one
+    #[arg(long, conflicts_with = "color_by")]
+    pub own_colors: bool,
     /// One of viridis, plasma, inferno, magma, cividis, turbo, coolwarm and gray
     #[arg(long, value_name = "NAME")]
     pub colormap: Option<Colormap>,
@@ -27,6 +29,10 @@ pub struct LookOptions {
     /// Keep what has its centre inside this box
     #[arg(long, value_name = "X0,Y0,Z0,X1,Y1,Z1", allow_hyphen_values = true)]
     pub clip: Option<Corners>,
+    /// Change only layer N, counted from 0: N:hide, N:own-colors, N:color-by=NAME, N:colormap=NAME, N:range=LO..HI or
+    /// N:filter=FILTER. May be repeated
+    #[arg(long = "layer", value_name = "N:OPTION")]
+    pub layers: Vec<LayerOption>,
 }
 
 impl LookOptions {
@@ -47,10 +53,11 @@ impl LookOptions {
         if (self.colormap.is_some() || self.range.is_some()) && layers.iter().all(|layer| layer.look.color.is_none()) {
             bail!("--colormap and --range need an attribute to colour by\n  help: name one with --color-by");
         }
-        Ok(())
+        self.layers.iter().try_for_each(|option| option.apply(layers))
     }
 
     fn change(&self, look: &mut Look, attributes: &[AttributeInfo]) {
+        look.color.take_if(|_| self.own_colors);
         if let Some(name) = self.color_by.as_ref().filter(|name| has(attributes, name)) {
             look.color = Look::color_by(name).color;
         }
@@ -64,44 +71,11 @@ impl LookOptions {
 
     pub fn write(&self, line: &mut CommandLine) {
         line.values("color-by", &self.color_by).values("colormap", self.colormap).values("range", self.range);
-        line.values("filter", &self.filters).values("clip", self.clip);
+        line.values("filter", &self.filters).flag("own-colors", self.own_colors);
+        line.values("layer", &self.layers).values("clip", self.clip);
     }
 }
 
 fn has(attributes: &[AttributeInfo], name: &str) -> bool {
     Look::color_by(name).resolve(attributes).is_ok()
-}
-
-#[derive(Args, Clone, Debug, Default, PartialEq)]
-#[command(next_help_heading = "Look")]
-pub struct PictureOptions {
-    /// The colour behind everything
-    #[arg(long, value_name = "RRGGBB")]
-    pub background: Option<Color>,
-    /// Anti-aliasing samples for each pixel [default: 32, or 8 on a CPU driver]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=4096))]
-    pub samples: Option<u32>,
-    /// Leave out the edges of boxes and voxels
-    #[arg(long)]
-    pub no_edges: bool,
-    /// Leave out the shade in creases and hollows
-    #[arg(long)]
-    pub no_ambient_occlusion: bool,
-    /// Leave out the legend
-    #[arg(long)]
-    pub no_legend: bool,
-    /// Show each item's sRGB colour exactly: one sample, and no light, edges or legend
-    #[arg(long)]
-    pub flat: bool,
-}
-
-impl PictureOptions {
-    pub fn apply(&self, settings: &mut Settings) {
-        settings.background = self.background.unwrap_or(settings.background);
-        settings.samples = self.samples.unwrap_or(settings.samples);
-        (settings.edges, settings.ambient_occlusion) = (!self.no_edges, !self.no_ambient_occlusion);
-        if self.flat {
-            settings.shading = Shading::Flat;
-        }
-    }
 }

@@ -3,7 +3,9 @@
 mod camera;
 mod device;
 mod drawing;
+mod layer;
 mod look;
+mod picture;
 mod reading;
 mod scene;
 pub mod values;
@@ -13,9 +15,11 @@ use std::fmt::{self, Display};
 use clap::ValueEnum;
 
 pub use camera::CameraOptions;
-pub use device::DeviceOptions;
+pub use device::{DeviceOptions, check_validation};
 pub use drawing::{Cull, DrawingOptions};
-pub use look::{LookOptions, PictureOptions};
+pub use layer::{LayerChange, LayerOption};
+pub use look::LookOptions;
+pub use picture::PictureOptions;
 pub use reading::ReadingOptions;
 pub use scene::SceneOptions;
 

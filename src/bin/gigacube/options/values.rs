@@ -2,8 +2,9 @@
 
 use std::{fmt, str::FromStr};
 
-use gigacube::Bounds;
 use gigacube::glam::DVec3;
+use gigacube::scene::ItemId;
+use gigacube::{Bounds, Camera};
 
 /// A finite number.
 pub fn finite(text: &str) -> Result<f64, String> {
@@ -104,5 +105,56 @@ impl FromStr for Corners {
 impl fmt::Display for Corners {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{},{}", Point(self.0.min), Point(self.0.max))
+    }
+}
+
+/// `[LAYER:]ITEM`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Item(pub ItemId);
+
+impl FromStr for Item {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let (layer, item) = text.split_once(':').unwrap_or(("0", text));
+        let id = layer.trim().parse().ok().zip(item.trim().parse().ok());
+        id.map(|(layer, item)| Self(ItemId { layer, item })).ok_or("write an item's number, as in 120 or 1:120")
+    }
+}
+
+impl fmt::Display for Item {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            ItemId { layer: 0, item } => write!(f, "{item}"),
+            ItemId { layer, item } => write!(f, "{layer}:{item}"),
+        }
+    }
+}
+
+/// `X,Y,Z:X,Y,Z`: an eye and its target.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Viewpoint {
+    pub eye: DVec3,
+    pub target: DVec3,
+}
+
+impl From<Camera> for Viewpoint {
+    fn from(Camera { eye, target, .. }: Camera) -> Self {
+        Self { eye, target }
+    }
+}
+
+impl FromStr for Viewpoint {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (eye, target) = text.split_once(':').ok_or("write an eye and a target, as in 9,-9,5:0,0,0")?;
+        Ok(Self { eye: eye.parse::<Point>()?.0, target: target.parse::<Point>()?.0 })
+    }
+}
+
+impl fmt::Display for Viewpoint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", Point(self.eye), Point(self.target))
     }
 }

@@ -1,0 +1,85 @@
+//! One round of the user interface: the keys, the side panel, the pointer, and then what lies over the picture.
+
+use egui::{Event, LayerId, Popup, Pos2, Rect, Ui};
+use gigacube::glam::DVec3;
+
+use super::backlog::Backlog;
+use super::keys::{Action, Keyboard};
+use super::panels::Panels;
+use super::pointer::Surroundings;
+use super::state::Viewer;
+
+/// Distances to the target that a flight covers in a second, without and with Shift.
+const FLIGHT_SPEEDS: [f64; 2] = [0.6, 2.4];
+/// The longest that a frame counts for, in seconds, so that a hitch is no jump.
+const LONGEST_FRAME: f64 = 0.5;
+
+#[derive(Default)]
+pub struct Interface {
+    panels: Panels,
+    keyboard: Keyboard,
+    /// The time of the last round, if anything has been moving since then.
+    moving_since: Option<f64>,
+    /// Whether a list was open after the last round, so that the next click only closes it.
+    has_popup: bool,
+    /// Whether a field had the keyboard after the last round.
+    was_typing: bool,
+    pub backlog: Backlog,
+    /// The actions that are for the window to carry out.
+    pub for_window: Vec<Action>,
+}
+
+impl Interface {
+    pub fn run(&mut self, ui: &mut Ui, viewer: &mut Viewer) {
+        let (events, is_typing) = (ui.input(|input| input.raw.events.clone()), self.was_typing);
+        let keyed = events.iter().filter_map(|event| self.keyboard.read(event, is_typing)).collect();
+        let mut has_acted = self.act(ui, viewer, keyed);
+        let mut actions = Vec::new();
+        self.panels.side(ui, viewer, &mut actions);
+        let picture = ui.available_rect_before_wrap();
+        let pixels = (picture.size() * ui.pixels_per_point()).round();
+        viewer.navigator.size = [pixels.x, pixels.y].map(|side| (side as u32).max(1));
+
+        self.read_pointer(ui, picture, &events, viewer);
+        has_acted |= self.act(ui, viewer, actions);
+        let (now, is_fast) = ui.input(|input| (input.time, input.modifiers.shift));
+        let flight = self.keyboard.flight() * FLIGHT_SPEEDS[usize::from(is_fast)];
+        viewer.advance(self.moving_since.map_or(0.0, |since| (now - since).min(LONGEST_FRAME)), flight);
+        self.moving_since = (flight != DVec3::ZERO || viewer.is_moving()).then_some(now);
+
+        let mut actions = Vec::new();
+        self.panels.overlays(ui, picture, viewer, &mut actions);
+        has_acted |= self.act(ui, viewer, actions);
+        self.has_popup = Popup::is_any_open(ui.ctx());
+        self.was_typing = ui.ctx().text_edit_focused();
+        if has_acted || self.moving_since.is_some() || self.backlog.is_busy() {
+            ui.ctx().request_repaint();
+        }
+    }
+
+    fn read_pointer(&self, ui: &Ui, picture: Rect, events: &[Event], viewer: &mut Viewer) {
+        let mut free = picture;
+        if free.max.x < ui.ctx().content_rect().max.x {
+            free.max.x -= ui.style().interaction.resize_grab_radius_side;
+        }
+        let is_covered = |place| ui.ctx().layer_id_at(place).is_some_and(|layer| layer != LayerId::background());
+        let is_free = &|place: Pos2| free.contains(place) && !self.has_popup && !is_covered(place);
+        let (seconds, is_flying) = (ui.input(|input| input.time), self.keyboard.flight() != DVec3::ZERO);
+        let around = Surroundings { is_free, pixels_per_point: ui.pixels_per_point(), seconds, is_flying };
+        events.iter().for_each(|event| viewer.pointer.read(event, &around, &mut viewer.steering.steps));
+    }
+
+    fn act(&mut self, ui: &Ui, viewer: &mut Viewer, actions: Vec<Action>) -> bool {
+        for &action in &actions {
+            match action {
+                Action::Capture | Action::Fullscreen | Action::Quit => self.for_window.push(action),
+                _ if self.panels.act(action) => {}
+                _ => match viewer.act(action) {
+                    Ok(copied) => copied.into_iter().for_each(|text| ui.ctx().copy_text(text)),
+                    Err(error) => viewer.notices.fail(&error),
+                },
+            }
+        }
+        !actions.is_empty()
+    }
+}

@@ -1,0 +1,78 @@
+//! How the scene is drawn, and what that costs.
+
+use clap::ValueEnum;
+use egui::{ComboBox, Rect, RichText, Ui};
+use gigacube::gpu::FrameTiming;
+use gigacube::lab::{Kind, Technique};
+use indicatif::HumanBytes;
+
+use super::theme;
+use crate::options::{Cull, value_name};
+use crate::viewer::state::Viewer;
+
+pub fn show(ui: &mut Ui, viewer: &mut Viewer) {
+    let (drawing, loaded) = (&mut viewer.options.drawing, &mut viewer.document.loaded);
+    ui.columns(2, |columns| {
+        let list = ComboBox::from_id_salt("technique").width(columns[0].available_width()).truncate();
+        list.selected_text(drawing.technique.name()).show_ui(&mut columns[0], |ui| {
+            for technique in Technique::all().filter(|technique| technique.suits(&loaded.scene)) {
+                ui.selectable_value(&mut drawing.technique, technique, technique.name());
+            }
+        });
+        let list = ComboBox::from_id_salt("cull").width(columns[1].available_width());
+        list.selected_text(format!("cull: {}", value_name(drawing.cull))).show_ui(&mut columns[1], |ui| {
+            for &cull in Cull::value_variants() {
+                ui.selectable_value(&mut drawing.cull, cull, value_name(cull));
+            }
+        });
+    });
+    let has_boxes = loaded.scene.holds(Kind::Boxes);
+    let mut is_frozen = drawing.freeze_culling.is_some();
+    let freeze = egui::Checkbox::new(&mut is_frozen, "Freeze culling");
+    let freeze = ui.add_enabled(has_boxes && drawing.cull == Cull::Occlusion, freeze);
+    if freeze.on_hover_text("Keep only the boxes that are drawn now, and fly around them").changed() {
+        drawing.freeze_culling = is_frozen.then(|| viewer.navigator.camera.into());
+    }
+
+    ui.spacing_mut().interact_size.y = 15.0;
+    ui.spacing_mut().item_spacing.y = 2.0;
+    if let Some(timing) = &viewer.timing {
+        passes(ui, timing);
+    }
+    ui.add_space(6.0);
+    if let Some(counts) = loaded.renderer.box_counts().filter(|_| has_boxes) {
+        figure(ui, "Clusters read", theme::count(counts.clusters));
+        figure(ui, "Boxes splatted by a thread", theme::count(counts.tiny));
+        figure(ui, "Boxes splatted by a team", theme::count(counts.middling));
+        figure(ui, "Boxes rasterized", theme::count(counts.large));
+    }
+    let gpu = loaded.renderer.gpu();
+    figure(
+        ui,
+        "GPU memory",
+        format!("{} of {}", HumanBytes(gpu.memory_used()), HumanBytes(gpu.adapter().memory_bytes)),
+    );
+    figure(ui, "Picture", format!("{} × {}", viewer.navigator.size[0], viewer.navigator.size[1]));
+    ui.label(RichText::new(&gpu.adapter().name).small().weak());
+}
+
+/// Each pass's time, with a bar for its share of the frame.
+fn passes(ui: &mut Ui, timing: &FrameTiming) {
+    let Some(total) = timing.gpu_ms else { return };
+    let ms = |ms: f64| format!("{ms:.*} ms", if total < 10.0 { 3 } else { 1 });
+    theme::row(ui, |ui| ui.strong("Frame"), |ui| ui.strong(ms(total)));
+    for pass in timing.passes.iter().filter(|pass| pass.depth < 2) {
+        let size = egui::vec2(ui.available_width() * (pass.ms / total).min(1.0) as f32, ui.spacing().interact_size.y);
+        let strength = if pass.depth == 0 { 0.35 } else { 0.15 };
+        ui.painter().rect_filled(
+            Rect::from_min_size(ui.cursor().min, size),
+            2.0,
+            theme::ACCENT.gamma_multiply(strength),
+        );
+        figure(ui, &format!("{}{}", "    ".repeat(pass.depth as usize), pass.name), ms(pass.ms));
+    }
+}
+
+fn figure(ui: &mut Ui, name: &str, value: String) {
+    theme::row(ui, |ui| ui.small(name), |ui| ui.small(value));
+}
