@@ -21,12 +21,14 @@ struct Siblings {
 [[vk::binding(3, 2)]] StructuredBuffer<float2> ranges;
 #include "common/value_test.hlsli"
 
+// Whether `shown` holds the work of an earlier filter.
+[[vk::constant_id(1)]] const uint FILTERED = 0;
+
 static const uint FAMILIES_PER_COUNT = 8192;
 
 struct FilterConstants {
     uint family_count;
-    // Whether `shown` holds the work of an earlier filter.
-    uint is_filtered;
+    
     uint record_bytes;
     uint key_offset;
     uint range_count;
@@ -42,7 +44,7 @@ bool find_sibling(uint3 group, uint slot, out Siblings family, out uint address)
 }
 
 uint2 shown_so_far(uint address) {
-    if (job.is_filtered != 0) {
+    if (FILTERED != 0) {
         return uint2(shown[address], shown[address + 1]);
     }
     return load_mask(address);

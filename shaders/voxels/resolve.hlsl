@@ -26,7 +26,8 @@ struct VoxelResolveConstants {
 // The first byte of the record of the voxel in `cell`.
 uint record_of(uint3 cell) {
     Node chunk = load_node(ROOT);
-    for (uint shift = page.shift - 2; shift > 4; shift -= 2) {
+    // No mask is empty. Lavapipe compiles a shader anew at each dispatch if only uniforms decide a loop.
+    for (uint shift = page.shift - 2; shift > 4 && any(chunk.mask != 0); shift -= 2) {
         chunk = load_node(child_address(chunk, child_slot(cell, shift), shift));
     }
     Node brick = load_node(child_address(chunk, child_slot(cell, 4), 4));

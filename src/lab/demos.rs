@@ -2,6 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
+use super::crater::Crater;
 use super::swarm::Swarm;
 use super::{LabError, Scene};
 use crate::scene::demo::{self, Bouncing};
@@ -68,6 +69,16 @@ const ENTRIES: &[Entry] = &[
         default_count: 1024,
         footprint: |side| Footprint::of(side * side, 6, 6),
         generate: |side| Ok(single("terrain", Content::Voxels(demo::terrain(side)?), Some(demo::terrain_camera(side)))),
+    },
+    Entry {
+        name: "crater",
+        default_count: 1024,
+        footprint: |side| Footprint::of(side * side, 6, 6),
+        generate: |side| {
+            let ground = demo::terrain(side)?;
+            let scene = single("crater", Content::Voxels(ground.clone()), Some(demo::terrain_camera(side)));
+            Ok(scene.moved_by(Crater(ground)))
+        },
     },
     Entry {
         name: "sponge",

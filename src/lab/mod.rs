@@ -2,6 +2,7 @@
 
 mod bench;
 mod boxes;
+mod crater;
 mod demos;
 mod error;
 mod octree;

@@ -9,4 +9,5 @@ mod cli;
 mod gltf;
 mod import;
 mod support;
+mod voxel_pictures;
 mod voxel_tree;

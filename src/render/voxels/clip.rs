@@ -23,14 +23,14 @@ impl CellClip {
         let world_from_cells = world_from_cells(voxels, transform);
         let mut result = Self { cells: voxels.cell_bounds(), turned: None, world_from_cells };
         let Some(clip) = clip.filter(|_| !voxels.is_empty()) else { return result };
+        // The box's faces that are turned. It is finite, and elsewhere no smaller than the layer.
+        let mut turned = voxels.bounds().transformed(transform);
         for axis in 0..3 {
             let row = transform.matrix3.row(axis);
             if row.cmpne(DVec3::ZERO).bitmask().count_ones() != 1 {
-                // The intersection makes an infinite box finite.
-                let finite = clip.intersection(voxels.bounds().transformed(transform));
-                let around = finite.transformed(&world_from_cells.inverse());
-                let cells = CellBox::new((around.min - 1.0).as_ivec3(), (around.max + 1.0).as_ivec3());
-                (result.cells, result.turned) = (result.cells.intersection(cells), Some(finite));
+                turned.min[axis] = turned.min[axis].max(clip.min[axis]);
+                turned.max[axis] = turned.max[axis].min(clip.max[axis]);
+                result.turned = Some(turned);
                 continue;
             }
             // The centres themselves are compared, so one that lies exactly on a face is inside, as that of a box is.
@@ -42,6 +42,11 @@ impl CellClip {
             let (min, max) = (result.cells.min[along], result.cells.max[along]);
             result.cells.min[along] = first_where(min, max, |at| center(at) >= low);
             result.cells.max[along] = first_where(min, max, |at| center(at) > high);
+        }
+        if let Some(turned) = result.turned {
+            let around = turned.transformed(&world_from_cells.inverse());
+            result.cells =
+                result.cells.intersection(CellBox::new((around.min - 1.0).as_ivec3(), (around.max + 1.0).as_ivec3()));
         }
         result
     }

@@ -25,10 +25,9 @@ shader_struct! {
 }
 
 shader_struct! {
-    #[derive(Default)]
     struct FilterConstants {
         family_count: u32,
-        is_filtered: u32,
+
         record_bytes: u32,
         key_offset: u32,
         range_count: u32,
@@ -193,7 +192,7 @@ impl Filtering<'_> {
         let ranges = job.test.map_or(&[][..], |test| &test.ranges);
         let constants = FilterConstants {
             family_count: job.families.len() as u32,
-            is_filtered: job.is_filtered.into(),
+
             record_bytes: self.material.record_bytes() as u32,
             key_offset: job.test.map_or(0, |test| self.material.key_offset(test.attribute) as u32),
             range_count: ranges.len() as u32,
@@ -206,7 +205,8 @@ impl Filtering<'_> {
             if ranges.is_empty() { self.blank.into() } else { cmd.transient(ranges)? },
         ];
         let set = cmd.set(&slices.map(Binding::Storage))?;
-        cmd.compute_with(job.shader, &[self.binding.turned_clip.into()], &[self.frame_set, self.binding.set, set])?
+        let variant = [self.binding.turned_clip && job.counts.is_some(), job.is_filtered].map(u32::from);
+        cmd.compute_with(job.shader, &variant, &[self.frame_set, self.binding.set, set])?
             .push(&constants)
             .dispatch_flat(constants.family_count);
         cmd.barrier(Access::COMPUTE, Access::COMPUTE);

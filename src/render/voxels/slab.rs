@@ -18,6 +18,8 @@ const EXACT_CELLS: f64 = 1024.0;
 const CPU_DRIVER_CELLS: f64 = 12_288.0;
 /// A lens of almost 180 degrees would otherwise ask for any number.
 const MAX_SLABS: f64 = 512.0;
+/// Beyond every cell, and still so near that its difference from any fits an `i32`.
+const MAX_BASE: f64 = 1.1e9;
 
 shader_struct! {
     /// `voxels/walk.hlsli` describes the fields.
@@ -157,7 +159,7 @@ impl CellRays {
     pub fn slab(&self, [start, end]: [f64; 2]) -> Slab {
         let (origin, speed) = (self.origin + self.direction * start, self.direction.length());
         // Rounding to the nearest keeps the sign of a tiny offset from a face.
-        let base = origin.round().clamp(DVec3::splat(-1.5e9), DVec3::splat(1.5e9));
+        let base = origin.round().clamp(DVec3::splat(-MAX_BASE), DVec3::splat(MAX_BASE));
         let [across_x, across_y] = self.across.map(|across| (across / speed).as_vec3());
         Slab {
             base: base.as_ivec3(),

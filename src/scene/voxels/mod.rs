@@ -24,7 +24,7 @@ use tree::{NODE_BYTES, Tree};
 /// The shift of the largest root: one level more than the longest side needs, so that a layer can grow any way.
 pub(crate) const MAX_SHIFT: u32 = 18;
 /// The furthest cell from zero, which keeps all sums of coordinates within an `i32`.
-const MAX_COORDINATE: i32 = 1 << 30;
+const MAX_COORDINATE: i32 = 1_000_000_000;
 /// The largest and the inverse of the smallest cell size, which keep rays within the range of an `f32`.
 const MAX_CELL_SIZE: f64 = 1e12;
 
