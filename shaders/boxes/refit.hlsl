@@ -3,6 +3,7 @@
 // It runs only when boxes or the look change. A frame then reads one bit a box, however many filters there are, and
 // culls with bounds that are as tight as what is left.
 #include "boxes/page.hlsli"
+#include "common/clip.hlsli"
 #include "common/dispatch.hlsli"
 
 // Each node gets MASK_WORDS threads, one for each word of a cluster's mask.
@@ -10,16 +11,8 @@ static const uint THREADS = 64;
 
 [[vk::constant_id(6)]] const bool ALL_NODES = false;
 
-struct ClipBox {
-    // The two corners in the page's space, each as a rounded part and the rest.
-    float4 min_high;
-    float4 min_low;
-    float4 max_high;
-    float4 max_low;
-    // Rows that take a direction to the world.
-    float4 to_x;
-    float4 to_y;
-    float4 to_z;
+struct ClipConstants {
+    ClipBox box;
 };
 
 [[vk::binding(0, 2)]] RWStructuredBuffer<Node> groups;
@@ -27,7 +20,7 @@ struct ClipBox {
 [[vk::binding(2, 2)]] RWStructuredBuffer<uint> passing;
 // The nodes to refit, unless all are.
 [[vk::binding(3, 2)]] StructuredBuffer<uint> touched;
-[[vk::binding(4, 2)]] ConstantBuffer<ClipBox> clip_box;
+[[vk::binding(4, 2)]] ConstantBuffer<ClipConstants> clip;
 // One filter: its attribute's keys by item, and the rising ranges that match.
 [[vk::binding(5, 2)]] StructuredBuffer<uint> keys;
 [[vk::binding(6, 2)]] StructuredBuffer<float2> ranges;
@@ -67,23 +60,12 @@ float3x3 magnitudes(float3x3 m) {
     return float3x3(abs(m[0]), abs(m[1]), abs(m[2]));
 }
 
-// How far a centre is beyond a corner of the clip box along the world's axes, less what rounding can account for.
-float3 beyond(float3 center, float3 residual, float3 high, float3 low, float side) {
-    precise float3 offset = (center - high) + (residual - low);
-    float3x3 to_world = float3x3(clip_box.to_x.xyz, clip_box.to_y.xyz, clip_box.to_z.xyz);
-    return side * mul(to_world, offset) - mul(magnitudes(to_world), 1e-7 * abs(offset) + 1e-13 * abs(center));
-}
-
 [numthreads(THREADS, 1, 1)]
 void cs_clip(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
     uint cluster = node_of(group, lane);
     uint mask = 0;
     for (uint slot = first_slot(cluster, lane); slot < end_slot(cluster); slot += MASK_WORDS) {
-        float3 center = unpack(centers[slot]);
-        float3 residual = residual_of(item_of(slot));
-        float3 below = beyond(center, residual, clip_box.min_high.xyz, clip_box.min_low.xyz, -1);
-        float3 above = beyond(center, residual, clip_box.max_high.xyz, clip_box.max_low.xyz, 1);
-        mask |= all(max(below, above) <= 0) ? mask_bit(slot) : 0;
+        mask |= is_inside(clip.box, unpack(centers[slot]), residual_of(item_of(slot))) ? mask_bit(slot) : 0;
     }
     if (cluster != NO_NODE) {
         passing[mask_word(first_slot(cluster, lane))] = mask;

@@ -77,9 +77,20 @@ impl Commands {
 
     /// Takes each image from one layout to another, after all earlier use of it and before all later use.
     pub(super) fn change_layouts(&mut self, images: &[&Image], layouts: impl Fn(&Image) -> [vk::ImageLayout; 2]) {
+        self.change_level_layouts(images, [0, vk::REMAINING_MIP_LEVELS], layouts);
+    }
+
+    /// The same for `count` levels from `first`.
+    pub(super) fn change_level_layouts(
+        &mut self,
+        images: &[&Image],
+        [first, count]: [u32; 2],
+        layouts: impl Fn(&Image) -> [vk::ImageLayout; 2],
+    ) {
         let barrier = |image: &&Image| {
             self.keep(image.0.clone());
-            layout_change(image.raw(), image.format(), layouts(image))
+            let whole = layout_change(image.raw(), image.format(), layouts(image));
+            whole.subresource_range(whole.subresource_range.base_mip_level(first).level_count(count))
         };
         let barriers: Vec<_> = images.iter().map(barrier).collect();
         let info = vk::DependencyInfo::default().image_memory_barriers(&barriers);

@@ -3,7 +3,7 @@
 use ash::vk;
 use bytemuck::Pod;
 
-use super::{Buffer, Commands, Context, Gpu, Image, Result, Slice};
+use super::{Buffer, Commands, Context, Gpu, Image, Result, Sampling, Slice};
 
 const SETS_PER_POOL: u32 = 64;
 const MAX_BINDINGS: usize = 24;
@@ -43,8 +43,8 @@ pub(crate) enum Binding<'a> {
     StorageImage(&'a Image),
     /// A `Texture2D`.
     Texture(&'a Image),
-    /// A `SamplerState` that filters linearly and repeats.
-    Sampler,
+    /// A `SamplerState`.
+    Sampler(Sampling),
 }
 
 impl Binding<'_> {
@@ -54,7 +54,7 @@ impl Binding<'_> {
             Self::Storage(_) => BindingKind::Storage,
             Self::StorageImage(_) => BindingKind::StorageImage,
             Self::Texture(_) => BindingKind::Texture,
-            Self::Sampler => BindingKind::Sampler,
+            Self::Sampler(_) => BindingKind::Sampler,
         }
     }
 }
@@ -89,7 +89,7 @@ impl Commands {
                     self.keep(image.0.clone());
                     *image_info = image_info.image_view(image.view()).image_layout(image.layout());
                 }
-                Binding::Sampler => image_info.sampler = self.gpu.sampler()?,
+                Binding::Sampler(sampling) => image_info.sampler = self.gpu.sampler(*sampling)?,
             }
         }
         let write =

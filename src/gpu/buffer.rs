@@ -108,6 +108,13 @@ pub(crate) struct Slice {
 }
 
 impl Slice {
+    /// The values numbered `range`, of a slice that holds `T`s.
+    pub fn values<T>(&self, range: std::ops::Range<u32>) -> Self {
+        let [start, end] = [range.start, range.end].map(|index| u64::from(index) * size_of::<T>() as u64);
+        assert!(start <= end && end <= self.size);
+        self.buffer.slice(self.offset + start, end - start)
+    }
+
     /// The slice's place in the CPU's address space. gpu-allocator maps only coherent memory, so nothing is flushed.
     pub(super) fn mapped(&self) -> NonNull<[u8]> {
         let start = self.buffer.0.memory.as_ref().and_then(|memory| memory.allocation.mapped_ptr());

@@ -86,6 +86,14 @@ impl Commands {
         self.bind(vk::PipelineBindPoint::GRAPHICS, &Description::Raster(*raster, self.formats), sets)
     }
 
+    /// Replaces one set of the bound graphics pipeline with another of the same kinds of binding.
+    pub(crate) fn replace_set(&mut self, number: u32, set: Set) -> &mut Self {
+        let point = vk::PipelineBindPoint::GRAPHICS;
+        // SAFETY: the set has the layout that the pipeline declares there.
+        unsafe { self.gpu.raw().cmd_bind_descriptor_sets(self.raw, point, self.layout, number, &[set.raw], &[]) };
+        self
+    }
+
     pub(crate) fn indices(&mut self, indices: &Slice, kind: vk::IndexType) -> &mut Self {
         let buffer = self.use_slice(indices);
         // SAFETY: every buffer can hold indices, and this one is kept.

@@ -8,7 +8,7 @@ use gpu_allocator::MemoryLocation;
 use super::device::{MemoryRequest, OwnedMemory};
 use super::{Context, Gpu, GpuError, Result};
 
-/// A shared handle to a 2D image with one level, and its view.
+/// A shared handle to a 2D image, and its view.
 ///
 /// Discarding, clearing or uploading first puts it in its [layout](Self::layout), and every command leaves it there.
 #[derive(Clone)]
@@ -20,6 +20,7 @@ pub(super) struct OwnedImage {
     view: vk::ImageView,
     format: vk::Format,
     size: [u32; 2],
+    levels: u32,
     usage: vk::ImageUsageFlags,
     memory: Option<OwnedMemory>,
 }
@@ -30,6 +31,18 @@ impl Image {
 
     /// An image of undefined content. `size` must not be zero.
     pub fn new(gpu: &Gpu, name: &str, format: vk::Format, size: [u32; 2], usage: vk::ImageUsageFlags) -> Result<Self> {
+        Self::with_levels(gpu, name, format, size, usage, 1)
+    }
+
+    /// The same with several `levels`, each half the size of the one before.
+    pub(super) fn with_levels(
+        gpu: &Gpu,
+        name: &str,
+        format: vk::Format,
+        size: [u32; 2],
+        usage: vk::ImageUsageFlags,
+        levels: u32,
+    ) -> Result<Self> {
         let ([width, height], limit) = (size, gpu.limits().max_image_side);
         if width.max(height) > limit {
             return Err(GpuError::Limit(format!("{name} is {width}x{height}, and this GPU's limit is {limit} a side")));
@@ -38,14 +51,22 @@ impl Image {
             .image_type(vk::ImageType::TYPE_2D)
             .format(format)
             .extent(vk::Extent3D { width, height, depth: 1 })
-            .mip_levels(1)
+            .mip_levels(levels)
             .array_layers(1)
             .samples(vk::SampleCountFlags::TYPE_1)
             .usage(usage);
         // SAFETY: the size is within the limit, and callers use formats that Vulkan requires for their usage.
         let raw = unsafe { gpu.raw().create_image(&info, None) }.to("create an image")?;
-        let mut image =
-            OwnedImage { gpu: gpu.clone(), raw, view: vk::ImageView::null(), format, size, usage, memory: None };
+        let mut image = OwnedImage {
+            gpu: gpu.clone(),
+            raw,
+            view: vk::ImageView::null(),
+            format,
+            size,
+            levels,
+            usage,
+            memory: None,
+        };
 
         // SAFETY: the image is this device's.
         let requirements = unsafe { gpu.raw().get_image_memory_requirements(raw) };
@@ -83,6 +104,10 @@ impl Image {
         self.0.size
     }
 
+    pub(super) fn levels(&self) -> u32 {
+        self.0.levels
+    }
+
     pub fn layout(&self) -> vk::ImageLayout {
         if self.0.usage.contains(vk::ImageUsageFlags::STORAGE) {
             vk::ImageLayout::GENERAL
@@ -96,7 +121,7 @@ impl Image {
 
 pub(super) fn whole_image(format: vk::Format) -> vk::ImageSubresourceRange {
     let aspect = if format == Image::DEPTH_FORMAT { vk::ImageAspectFlags::DEPTH } else { vk::ImageAspectFlags::COLOR };
-    vk::ImageSubresourceRange::default().aspect_mask(aspect).level_count(1).layer_count(1)
+    vk::ImageSubresourceRange::default().aspect_mask(aspect).level_count(vk::REMAINING_MIP_LEVELS).layer_count(1)
 }
 
 impl Drop for OwnedImage {

@@ -4,6 +4,7 @@
 //! GPU is done, so dropping one is always safe and never waits.
 
 mod adapter;
+mod appender;
 mod barrier;
 mod bindings;
 mod buffer;
@@ -14,10 +15,12 @@ mod error;
 mod image;
 mod instance;
 mod pipeline;
+mod slot_pool;
 mod staging;
 mod submit;
 #[cfg(feature = "window")]
 mod swapchain;
+mod texture;
 mod timeline;
 mod transfer;
 mod upload;
@@ -32,6 +35,7 @@ pub use submit::Submitter;
 pub use swapchain::{Swapchain, WindowFrame};
 pub use timeline::{FrameId, FrameTiming, PassTime};
 
+pub(crate) use appender::Appender;
 pub(crate) use barrier::Access;
 pub(crate) use bindings::{Binding, BindingKind, Set};
 pub(crate) use buffer::{Buffer, Memory, Slice};
@@ -39,6 +43,8 @@ pub(crate) use draw::{Attachment, Attachments};
 pub(crate) use error::{Context, Result};
 pub(crate) use image::Image;
 pub(crate) use pipeline::{Raster, Shader, VertexStream};
+pub(crate) use slot_pool::SlotPool;
+pub(crate) use texture::Sampling;
 pub(crate) use timeline::Timeline;
 pub(crate) use transfer::Readback;
 pub(crate) use upload::Uploads;

@@ -6,7 +6,7 @@ use std::hash::{Hash, Hasher};
 
 use ash::vk;
 
-use super::{BindingKind, Context, Gpu, Result};
+use super::{BindingKind, Context, Gpu, Result, Sampling};
 
 /// The push constants of every pipeline: all that every device has.
 pub(super) const PUSH_CONSTANT_BYTES: u32 = 128;
@@ -133,19 +133,19 @@ pub(super) struct PipelineCache {
     pipelines: HashMap<Description, Pipeline>,
     layouts: HashMap<[vk::DescriptorSetLayout; 4], vk::PipelineLayout>,
     set_layouts: HashMap<Vec<BindingKind>, vk::DescriptorSetLayout>,
-    sampler: vk::Sampler,
+    pub samplers: HashMap<Sampling, vk::Sampler>,
 }
 
 impl PipelineCache {
     /// # Safety
     /// The GPU must be done with everything in the cache, which must not be used again.
     pub unsafe fn destroy(&mut self, device: &ash::Device) {
-        // SAFETY: the caller's promise. A null sampler is ignored.
+        // SAFETY: the caller's promise.
         unsafe {
             self.pipelines.values().for_each(|pipeline| device.destroy_pipeline(pipeline.raw, None));
             self.layouts.values().for_each(|&layout| device.destroy_pipeline_layout(layout, None));
             self.set_layouts.values().for_each(|&layout| device.destroy_descriptor_set_layout(layout, None));
-            device.destroy_sampler(self.sampler, None);
+            self.samplers.values().for_each(|&sampler| device.destroy_sampler(sampler, None));
         }
     }
 }
@@ -156,17 +156,6 @@ impl Gpu {
         use vk::ShaderStageFlags as Stage;
         let geometry = if self.features().geometry_shader { Stage::GEOMETRY } else { Stage::empty() };
         Stage::COMPUTE | Stage::VERTEX | Stage::FRAGMENT | geometry
-    }
-
-    pub(super) fn sampler(&self) -> Result<vk::Sampler> {
-        let mut cache = self.0.pipelines.lock();
-        if cache.sampler == vk::Sampler::null() {
-            let info = vk::SamplerCreateInfo::default().mag_filter(vk::Filter::LINEAR).min_filter(vk::Filter::LINEAR);
-            // SAFETY: a sampler that needs no feature.
-            cache.sampler = unsafe { self.raw().create_sampler(&info, None) }.to("create a sampler")?;
-            self.name(cache.sampler, "linear repeat");
-        }
-        Ok(cache.sampler)
     }
 
     pub(super) fn set_layout(&self, kinds: &[BindingKind]) -> Result<vk::DescriptorSetLayout> {

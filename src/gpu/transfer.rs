@@ -54,12 +54,19 @@ impl Commands {
         });
     }
 
-    /// Fills a colour image from tightly packed rows, and puts it in its layout.
-    pub(super) fn copy_to_image(&mut self, from: &Slice, image: &Image) {
+    /// Fills a colour image, as far as the tightly packed rows in `from` reach, and puts it in its layout.
+    pub(crate) fn copy_to_image(&mut self, from: &Slice, texel_bytes: u64, image: &Image) {
+        let ([width, height], texels) = (image.size(), from.size / texel_bytes);
+        assert!((1..=u64::from(width) * u64::from(height)).contains(&texels));
+        let (rows, rest) = ((texels / u64::from(width)) as u32, (texels % u64::from(width)) as u32);
+        let last_row = image_region(from, [0, rows], [rest, 1])
+            .buffer_offset(from.offset + from.size - u64::from(rest) * texel_bytes);
+        let regions = [(rows > 0).then(|| image_region(from, [0; 2], [width, rows])), (rest > 0).then_some(last_row)];
+        let regions: Vec<_> = regions.into_iter().flatten().collect();
         self.overwrite(&[image], |cmd, image| {
-            let (buffer, region) = (cmd.use_slice(from), image_region(from, [0; 2], image.size()));
-            // SAFETY: `Uploads::texture` staged a value for each texel. Both are kept, and the image is in this layout.
-            unsafe { cmd.gpu.raw().cmd_copy_buffer_to_image(cmd.raw, buffer, image.raw(), WRITING, &[region]) };
+            let buffer = cmd.use_slice(from);
+            // SAFETY: the regions are inside the slice and the image. Both are kept, and the image is in this layout.
+            unsafe { cmd.gpu.raw().cmd_copy_buffer_to_image(cmd.raw, buffer, image.raw(), WRITING, &regions) };
         });
     }
 

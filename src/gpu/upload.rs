@@ -93,9 +93,20 @@ impl Uploads {
 
     /// An image for shaders to sample or load, that will hold `texels`, one for each texel of `format`.
     pub fn texture<T: Pod>(&mut self, name: &str, format: vk::Format, size: [u32; 2], texels: &[T]) -> Result<Image> {
-        assert_eq!(texels.len(), size[0] as usize * size[1] as usize);
         let usage = vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::TRANSFER_DST;
-        let image = Image::new(&self.gpu, name, format, size, usage)?;
+        self.fill_image(Image::new(&self.gpu, name, format, size, usage)?, texels)
+    }
+
+    /// An image for shaders to sample, that will hold `texels` of four sRGB bytes each, and all its smaller levels.
+    pub fn color_texture<T: Pod>(&mut self, name: &str, size: [u32; 2], texels: &[T]) -> Result<Image> {
+        use vk::ImageUsageFlags as Usage;
+        let (usage, levels) =
+            (Usage::SAMPLED | Usage::TRANSFER_DST | Usage::TRANSFER_SRC, size[0].max(size[1]).ilog2() + 1);
+        self.fill_image(Image::with_levels(&self.gpu, name, vk::Format::R8G8B8A8_SRGB, size, usage, levels)?, texels)
+    }
+
+    fn fill_image<T: Pod>(&mut self, image: Image, texels: &[T]) -> Result<Image> {
+        assert_eq!(texels.len(), image.size()[0] as usize * image.size()[1] as usize);
         let staged = self.staging.write(texels.len(), |staged| staged.copy_from_slice(texels))?;
         self.textures.push((staged, image.clone()));
         Ok(image)
@@ -133,6 +144,19 @@ impl Uploads {
         self.staging.write(count, fill)
     }
 
+    /// Replaces the bytes of `buffer` from `offset` on with those that were `staged`, and says how many they are.
+    pub fn write_staged(&mut self, buffer: &Buffer, offset: u64, staged: Slice) -> u64 {
+        let size = staged.size;
+        self.edits.push((staged, buffer.slice(offset, size)));
+        size
+    }
+
+    /// Drops the waiting copies to `buffer`, so that replacing its content again and again with no frame piles up nothing.
+    pub fn forget(&mut self, buffer: &Buffer) {
+        self.fresh.retain(|(_, to)| to.buffer.raw() != buffer.raw());
+        self.edits.retain(|(_, to)| to.buffer.raw() != buffer.raw());
+    }
+
     /// Records all waiting copies. The caller puts barriers before and after.
     pub fn record(&mut self, cmd: &mut Commands) {
         let copies = self.fresh.iter().chain(&self.edits).map(|copy| &copy.0);
@@ -142,7 +166,9 @@ impl Uploads {
             cmd.barrier(Access::TRANSFER, Access::TRANSFER);
         }
         for (staged, image) in self.textures.drain(..) {
-            cmd.copy_to_image(&staged, &image);
+            let [width, height] = image.size().map(u64::from);
+            cmd.copy_to_image(&staged, staged.size / (width * height), &image);
+            cmd.fill_levels(&image);
         }
         // The ranges written since the last barrier, by buffer and start. They never overlap.
         let mut written: BTreeMap<(vk::Buffer, u64), u64> = BTreeMap::new();

@@ -92,13 +92,13 @@ const ENTRIES: &[Entry] = &[
         footprint: |count| Footprint::of(count, 136, 192),
         generate: |count| {
             let cubes = Bouncing::new(count);
-            Ok(single("bouncing", Content::Meshes(cubes.meshes(0.0)), Some(cubes.camera())))
+            Ok(single("bouncing", Content::Meshes(cubes.meshes(0.0)), Some(cubes.camera())).moved_by(cubes))
         },
     },
     Entry {
         name: "crowd",
         default_count: 1000,
-        footprint: |count| Footprint::of(count, 104, 64),
+        footprint: |count| Footprint::of(count, 104, 128),
         generate: |count| Ok(single("crowd", Content::Meshes(demo::crowd(count)), Some(demo::crowd_camera(count)))),
     },
 ];

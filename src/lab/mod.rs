@@ -5,6 +5,7 @@ mod boxes;
 mod crater;
 mod demos;
 mod error;
+mod meshes;
 mod octree;
 mod scene;
 mod swarm;

@@ -2,7 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
-use super::{LabError, LoadedScene, Scene, boxes, octree};
+use super::{LabError, LoadedScene, Scene, boxes, meshes, octree};
 use crate::render::boxes::BoxRenderer;
 use crate::scene::Content;
 
@@ -51,6 +51,13 @@ const TECHNIQUES: &[(&str, Option<Kind>, Select)] = &[
     ("instanced", Some(Kind::Boxes), |loaded| boxes::INSTANCED.select(loaded)),
     ("instanced-unindexed", Some(Kind::Boxes), |loaded| boxes::INSTANCED_UNINDEXED.select(loaded)),
     ("geometry-shader", Some(Kind::Boxes), |loaded| boxes::GEOMETRY_SHADER.select(loaded)),
+    ("draw-each", Some(Kind::Meshes), meshes::select::<meshes::DrawEach>),
+    ("mesh-instanced", Some(Kind::Meshes), meshes::select::<meshes::MeshInstanced>),
+    ("fetch-constants", Some(Kind::Meshes), meshes::select_fetching::<meshes::FetchConstantArray>),
+    ("fetch-streams", Some(Kind::Meshes), meshes::select_fetching::<meshes::FetchStreams>),
+    ("fetch-indirect", Some(Kind::Meshes), meshes::select_fetching::<meshes::FetchIndirect>),
+    ("fetch-unindexed", Some(Kind::Meshes), meshes::select_fetching::<meshes::FetchUnindexed>),
+    ("fetch-texture", Some(Kind::Meshes), meshes::select_fetching::<meshes::FetchTexture>),
     ("tree64", Some(Kind::Voxels), |_| Ok(())),
     ("octree", Some(Kind::Voxels), octree::select),
 ];
@@ -126,6 +133,6 @@ impl LoadedScene {
         renderer.boxes = BoxRenderer::new(&mut renderer.uploads)?;
         renderer.voxel_renderer.comparison = None;
         renderer.forget_history();
-        Ok(())
+        meshes::reset(self)
     }
 }

@@ -175,6 +175,7 @@ impl Renderer {
             surface.clear(cmd);
             Ok(())
         })?;
+        self.meshes.draw(cmd, &context, &mut self.layers, &mut pages)?;
         let mut voxels = self.voxel_renderer.begin(cmd, &context, &mut self.layers, &mut pages)?;
         let mut boxes = self.boxes.begin(cmd, &context, &mut self.layers, &mut pages)?;
         boxes.draw_comparison(cmd)?;

@@ -3,6 +3,7 @@
 use glam::DAffine3;
 
 use super::boxes::{BoxLayer, BoxOrder};
+use super::meshes::MeshLayer;
 use super::voxels::VoxelLayer;
 use super::{Error, Renderer};
 use crate::scene::{AttributeInfo, Bounds, Content, Layer, Look, SceneError};
@@ -22,6 +23,7 @@ impl LayerId {
 pub(crate) enum Stored {
     Boxes(BoxLayer),
     Voxels(VoxelLayer),
+    Meshes(MeshLayer),
 }
 
 pub(crate) struct StoredLayer {
@@ -37,6 +39,7 @@ impl StoredLayer {
         let own = match &self.stored {
             Stored::Boxes(boxes) => boxes.bounds(),
             Stored::Voxels(layer) => layer.voxels.bounds(),
+            Stored::Meshes(meshes) => meshes.bounds(),
         };
         own.transformed(&self.transform)
     }
@@ -51,7 +54,7 @@ impl Renderer {
         let id = match &layer.content {
             Content::Boxes(boxes) => self.add_boxes_in(boxes, BoxOrder::Clustered)?,
             Content::Voxels(voxels) => self.add_voxels(voxels)?,
-            Content::Meshes(_) => return Err(Error::Misuse("only boxes can be drawn".into())),
+            Content::Meshes(meshes) => self.add_meshes(meshes)?,
         };
         let placed = self.set_transform(id, layer.transform).and_then(|()| self.set_look(id, layer.look.clone()));
         placed.and_then(|()| self.set_visible(id, layer.visible)).map(|()| id).inspect_err(|_| {
@@ -134,6 +137,7 @@ impl Renderer {
         match &mut layer.stored {
             Stored::Boxes(boxes) => boxes.set_look(&mut self.uploads, resolved)?,
             Stored::Voxels(voxels) => voxels.set_look(&mut self.uploads, resolved)?,
+            Stored::Meshes(meshes) => meshes.set_clip(resolved.clip),
         }
         layer.look = look;
         self.revision += 1;
@@ -145,9 +149,11 @@ impl Renderer {
     /// # Errors
     /// If there is no such layer.
     pub fn passing_count(&self, layer: LayerId) -> Result<Option<u64>, Error> {
-        Ok(match &self.layer(layer)?.stored {
+        let layer = self.layer(layer)?;
+        Ok(match &layer.stored {
             Stored::Boxes(boxes) => boxes.passing_count(),
             Stored::Voxels(voxels) => voxels.passing_count(),
+            Stored::Meshes(meshes) => meshes.passing_count(&layer.transform),
         })
     }
 

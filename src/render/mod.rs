@@ -2,7 +2,9 @@
 //!
 //! All geometry settles one surface of depth, id, normal and colour. Shading and picking read only that.
 
+mod batch;
 pub(crate) mod boxes;
+mod clip;
 mod color_table;
 mod compose;
 mod error;
@@ -12,6 +14,7 @@ mod layers;
 #[cfg(feature = "legend")]
 mod legend;
 mod light;
+pub(crate) mod meshes;
 mod picture;
 mod pyramid;
 mod read;
@@ -22,6 +25,7 @@ pub(crate) mod surface;
 pub(crate) mod view;
 pub(crate) mod voxels;
 
+pub use batch::Batch;
 pub use boxes::{BoxCounts, BoxOrder, BoxPage};
 pub use compose::{DepthTarget, Target};
 pub use error::Error;

@@ -8,6 +8,7 @@ use super::boxes::BoxRenderer;
 use super::frame::Targets;
 use super::layers::StoredLayer;
 use super::light::Progress;
+use super::meshes::MeshRenderer;
 use super::read::SurfaceRead;
 use super::surface::PageTable;
 use super::view::View;
@@ -45,6 +46,7 @@ pub struct Renderer {
     pub(crate) uploads: Uploads,
     pub(crate) boxes: BoxRenderer,
     pub(crate) voxel_renderer: VoxelRenderer,
+    pub(crate) meshes: MeshRenderer,
     pub(super) targets: Option<Targets>,
     /// The view and the pages of the frame that the surface holds.
     pub(super) drawn: Option<(View, PageTable)>,
@@ -74,6 +76,7 @@ impl Renderer {
             revision: 0,
             boxes: BoxRenderer::new(&mut uploads)?,
             voxel_renderer: VoxelRenderer::new(gpu)?,
+            meshes: MeshRenderer::new(&mut uploads)?,
             uploads,
             targets: None,
             drawn: None,

@@ -51,6 +51,8 @@ pub(crate) enum ItemCode {
     Boxes { first: u64 },
     /// The words hold the low 16 bits of each coordinate of a cell, whose id is its index among these.
     Voxels { space: CellBox },
+    /// The item word is the instance's number.
+    Meshes,
 }
 
 impl ItemCode {
@@ -62,6 +64,7 @@ impl ItemCode {
                 let bits = UVec3::new(item_word, item_word >> 16, low_bits).as_ivec3();
                 space.index_of(space.min + (bits.wrapping_sub(space.min) & 0xffff))
             }
+            Self::Meshes => item_word.into(),
         }
     }
 
@@ -73,6 +76,7 @@ impl ItemCode {
                 let bits = (space.cell_at(item)? & 0xffff).as_u64vec3();
                 ([bits.z, bits.x | bits.y << 16], !0)
             }
+            Self::Meshes => ([0, item], !0),
         };
         Some(ItemWords { words: [words[0] as u32, words[1].try_into().ok()?], mask: [!0, item_mask] })
     }

@@ -8,6 +8,7 @@ mod cli;
 #[cfg(feature = "import")]
 mod gltf;
 mod import;
+mod meshes;
 mod support;
 mod voxel_pictures;
 mod voxel_tree;

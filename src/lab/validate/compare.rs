@@ -1,6 +1,6 @@
 //! What one view must look like, and how a picture of it differs.
 
-use crate::lab::{Kind, LabError, LoadedScene, Scene};
+use crate::lab::{LabError, LoadedScene};
 use crate::reference::{Hit, Tolerance, Verdict};
 use crate::render::{Frame, Picture, Settings, Shading};
 use crate::scene::{Color, ItemId};
@@ -38,19 +38,16 @@ impl Drawn {
 /// What the reference sees in one view, and how `auto` drew it.
 pub(super) struct Expected {
     hits: Vec<Option<Hit>>,
-    /// The pixels well inside one face of a box or voxel. Nearer an edge, either face is right.
+    /// The pixels well inside one face of a box, a voxel or a mesh. Nearer an edge, either face is right.
     inner: Vec<usize>,
     auto: Drawn,
 }
 
 impl Expected {
-    pub fn new(hits: Vec<Option<Hit>>, scene: &Scene, auto: Drawn) -> Self {
+    pub fn new(hits: Vec<Option<Hit>>, auto: Drawn) -> Self {
         let width = auto.flat.size[0] as usize;
         let is_inner = |&pixel: &usize| {
-            let Some(hit) = hits[pixel].filter(|hit| Kind::of(&scene.layers[hit.id.layer].content) != Kind::Meshes)
-            else {
-                return false;
-            };
+            let Some(hit) = hits[pixel] else { return false };
             let is_alike = |step: usize| {
                 let other =
                     (pixel + step / 3 * width + step % 3).checked_sub(width + 1).and_then(|at| *hits.get(at)?);
@@ -108,7 +105,6 @@ mod tests {
 
     use super::*;
     use crate::reference::WrongPixel;
-    use crate::scene::{Boxes, Content, Layer};
 
     const GREEN: Color = Color::rgb(0, 200, 0);
     const ID: ItemId = ItemId { layer: 0, item: 0 };
@@ -118,9 +114,8 @@ mod tests {
         let (ids, picture) = (vec![Some(ID); 25], Picture { size: [5, 5], pixels: vec![GREEN; 25] });
         let (second_ids, lit) = (ids.clone(), picture.clone());
         let mut drawn = Drawn { ids, tolerance: Tolerance::Rays, flat: picture, second_ids, lit };
-        let scene = Scene::new(vec![Layer::new("box", Content::Boxes(Boxes::new(vec![[0.0; 3]])))]);
         let hit = Hit { id: ID, depth: 1.0, normal: DVec3::Z, color: GREEN };
-        let (expected, mut verdict) = (Expected::new(vec![Some(hit); 25], &scene, drawn.clone()), Verdict::default());
+        let (expected, mut verdict) = (Expected::new(vec![Some(hit); 25], drawn.clone()), Verdict::default());
         spoil(&mut drawn, &mut verdict);
         expected.find_fault(&drawn, &verdict, true)
     }

@@ -2,6 +2,7 @@
 
 mod boxes;
 mod compare;
+mod meshes;
 mod voxels;
 
 use serde::Serialize;
@@ -29,7 +30,7 @@ impl Case {
 }
 
 fn cases() -> Result<Vec<Case>, LabError> {
-    Ok(boxes::cases().into_iter().chain(voxels::cases()?).collect())
+    Ok(boxes::cases().into_iter().chain(voxels::cases()?).chain(meshes::cases()).collect())
 }
 
 /// A technique, or the product's path pushed into one of its fallbacks.
@@ -68,6 +69,13 @@ fn ways() -> Vec<Way> {
         for_boxes(auto("splat and draw mixed", |settings| settings.tuning.splat_pixels = 24)),
         for_boxes(auto("small pages and passes", in_pieces)),
         Way { kind: Some(Kind::Voxels), ..auto("small voxel pages", |settings| settings.tuning.voxel_page_bytes = 1) },
+        Way {
+            kind: Some(Kind::Meshes),
+            matches_auto: true,
+            ..auto("small pages and passes of meshes", |settings| {
+                (settings.tuning.page_instances, settings.tuning.mesh_vertices_per_render_pass) = (300, 5000);
+            })
+        },
         Way { minimal: true, ..auto("minimal device", |_| {}) },
         Way {
             minimal: true,
@@ -204,7 +212,7 @@ impl Validation {
             let (reference, frustum) = (loaded.reference(frame.time)?, frame.camera.frustum(frame.size)?);
             let verdict = reference.judge_picture(&frustum, &drawn.ids, drawn.tolerance);
             if number == expected.len() {
-                expected.push(Expected::new(reference.picture(&frustum), &case.scene, drawn.clone()));
+                expected.push(Expected::new(reference.picture(&frustum), drawn.clone()));
             }
             (tally.pixels, tally.wrong) = (tally.pixels + verdict.checked, tally.wrong + verdict.wrong.len());
             if let Some((fault, difference)) = expected[number].find_fault(&drawn, &verdict, way.matches_auto) {

@@ -7,6 +7,7 @@ mod draw;
 mod edit;
 mod layer;
 mod page;
+mod refill;
 mod refit;
 mod stage;
 
@@ -17,4 +18,5 @@ pub use edit::BoxPage;
 pub(crate) use draw::{BoxDrawer, BoxRenderer, THREE_FACES};
 pub(crate) use layer::BoxLayer;
 pub(crate) use page::PageBinding;
+pub(crate) use refill::LooseBoxes;
 pub(crate) use stage::Phase;

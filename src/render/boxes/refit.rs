@@ -1,48 +1,22 @@
 //! Bringing a layer's masks and hierarchy up to date with its boxes and its look.
 
-use glam::{DAffine3, DVec3, Vec4};
+use glam::DAffine3;
 
 use super::edit::{BoxPage, Edits};
 use super::layer::BoxLayer;
 use super::page::{Node, Page, PageBinding};
 use crate::gpu::{Access, Binding, Buffer, Commands, Result, Set, Shader};
-use crate::render::view::split;
-use crate::scene::{Bounds, ResolvedLook, ValueTest};
+use crate::render::clip::ClipBox;
+use crate::scene::{ResolvedLook, ValueTest};
 use crate::shaders::boxes::page::{GROUP_CLUSTERS, MASK_WORDS};
 use crate::shaders::boxes::refit;
 use crate::shaders::shader_struct;
-
-shader_struct! {
-    struct ClipBox {
-        min_high: Vec4,
-        min_low: Vec4,
-        max_high: Vec4,
-        max_low: Vec4,
-        to_x: Vec4,
-        to_y: Vec4,
-        to_z: Vec4,
-    }
-}
 
 shader_struct! {
     struct RefitConstants {
         nodes: u32,
         range_count: u32,
         negate: u32,
-    }
-}
-
-impl ClipBox {
-    fn new(clip: Bounds, page: &Page, transform: &DAffine3) -> Self {
-        // Faces that are far away or infinite are brought close, where they keep the same boxes.
-        let near = page.center_bounds.transformed(transform);
-        let near = near.grown(DVec3::splat(near.size().length() + 1.0));
-        let to_page = page.to_world(transform).inverse();
-        let corner =
-            |at: DVec3| split(to_page.transform_point3(at.clamp(near.min, near.max))).map(|part| part.extend(0.0));
-        let ([min_high, min_low], [max_high, max_low]) = (corner(clip.min), corner(clip.max));
-        let [to_x, to_y, to_z] = [0, 1, 2].map(|axis| transform.matrix3.row(axis).extend(0.0).as_vec4());
-        Self { min_high, min_low, max_high, max_low, to_x, to_y, to_z }
     }
 }
 
@@ -93,8 +67,8 @@ impl BoxLayer {
 
 impl Refit<'_> {
     fn page(&self, cmd: &mut Commands, page: &Page, binding: &PageBinding, look: &ResolvedLook) -> Result<()> {
-        let everywhere = Bounds::around(DVec3::ZERO, DVec3::INFINITY);
-        let clip = cmd.uniform(&ClipBox::new(look.clip.unwrap_or(everywhere), page, self.transform))?;
+        let centers = page.center_bounds.transformed(self.transform);
+        let clip = cmd.uniform(&ClipBox::new(look.clip, centers, &page.to_world(self.transform)))?;
         let list = |cmd: &mut Commands, nodes: &[u32], total: u32| -> Result<(Binding, u32)> {
             Ok(if page.edits.all {
                 (self.blank.into(), total)

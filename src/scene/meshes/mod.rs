@@ -16,7 +16,7 @@ pub use texture::{Texture, Wrap};
 use super::{Bounds, Color, SceneError, demo::random};
 
 /// The largest coordinate or scale. Products of three still fit the `f32` that the GPU works in.
-pub(crate) const MAX_MAGNITUDE: f64 = 1e12;
+const MAX_MAGNITUDE: f64 = 1e12;
 /// How much wider than a copy its place in a crowd is.
 const CROWD_SPACING: f64 = 1.25;
 
@@ -32,6 +32,9 @@ pub struct Instance {
 }
 
 impl Instance {
+    /// The largest number in a transform.
+    pub const MAX_MAGNITUDE: f64 = MAX_MAGNITUDE;
+
     /// An instance at the start of its animation.
     pub fn new(transform: DAffine3, color: impl Into<Color>) -> Self {
         Self { transform, color: color.into(), phase: 0.0 }
@@ -82,7 +85,8 @@ impl Group {
         positions.enumerate().map(|(index, position)| pose.skin(position, self.mesh.influence(index))).collect()
     }
 
-    fn bounds_of(&self, local: Bounds) -> Bounds {
+    /// The bounds of all instances of something with the bounds `local`.
+    pub(crate) fn bounds_of(&self, local: Bounds) -> Bounds {
         let of_instance = |instance: &Instance| local.transformed(&instance.transform);
         self.instances.par_iter().with_min_len(1 << 12).map(of_instance).reduce(|| Bounds::EMPTY, Bounds::union)
     }

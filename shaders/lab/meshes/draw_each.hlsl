@@ -1,0 +1,12 @@
+// One draw call for each object, with its world matrix and colour in push constants.
+#include "lab/meshes/technique.hlsli"
+
+struct ObjectConstants {
+    Placement placement;
+};
+[[vk::push_constant]] ConstantBuffer<ObjectConstants> object;
+
+// The draw gives the object's id as its first instance, which SV_InstanceID includes.
+Corner vs_main(MeshVertex vertex, uint item : SV_InstanceID) {
+    return place(vertex, object.placement, item);
+}

@@ -1,0 +1,23 @@
+// Draws the instances that culling listed. The list is a second vertex stream, which steps once an instance.
+#include "meshes/mesh.hlsli"
+
+Corner vs_main(MeshVertex vertex, Columns instance) {
+    return corner_of(vertex, instance_in(instance));
+}
+
+SurfaceOutput ps_main(Corner input, bool is_front : SV_IsFrontFace) {
+    uint color = input.item_color.y;
+    if (PAINTED) {
+        color = pack_color(linear_to_srgb(input.paint * base_color.Sample(base_color_sampler, input.uv).rgb));
+    }
+    // A triangle is seen from both sides. Where it has no normal, it faces the camera.
+    float3 normal = input.normal * (is_front ? mesh.view.handedness : -mesh.view.handedness);
+    normal = dot(normal, normal) > 1e-12 ? normal : -mesh.view.forward;
+
+    SurfaceOutput output;
+    output.depth = asuint(max(input.position.z, 1e-37));
+    output.page = mesh.word;
+    output.item = input.item_color.x;
+    output.material = pack_material(world_normal(mesh.view, normal), color, 0);
+    return output;
+}

@@ -1,0 +1,107 @@
+// Set 1 of every draw of a mesh, and the way from a vertex and an instance to the surface.
+#ifndef MESH_HLSLI
+#define MESH_HLSLI
+
+#include "common/frame.hlsli"
+#include "common/material.hlsli"
+#include "meshes/placement.hlsli"
+
+// A matrix is three texels of `poses`, one for each of its rows.
+static const uint MATRICES_PER_ROW = 1024;
+
+[[vk::constant_id(0)]] const bool SKINNED = false;
+// Whether the mesh has colours of its own.
+[[vk::constant_id(1)]] const bool PAINTED = false;
+
+struct MeshConstants {
+    LayerView view;
+    // Only for techniques that do not cull.
+    ClipBox clip;
+    // The layer's word in the surface.
+    uint word;
+    uint joints;
+    uint last_frame;
+    // How far the time is into the animation's loop, from 0 to 1.
+    float cycle;
+};
+
+[[vk::binding(0, 1)]] ConstantBuffer<MeshConstants> mesh;
+// Every joint of every frame, frame after frame.
+[[vk::binding(1, 1)]] Texture2D<float4> poses;
+[[vk::binding(2, 1)]] Texture2D<float4> base_color;
+[[vk::binding(3, 1)]] SamplerState base_color_sampler;
+
+// It is read both from a buffer and as vertex attributes.
+struct MeshVertex {
+    float4 position_u : POSITION;
+    float4 normal_v : NORMAL;
+    float4 weights : WEIGHTS;
+    // Four joints, then linear red, green and blue, in 16 bits each.
+    uint4 joints_color : JOINTS;
+};
+
+struct Corner {
+    float4 position : SV_Position;
+    float3 normal : NORMAL;
+    float2 uv : TEXCOORD;
+    float3 paint : PAINT;
+    nointerpolation uint2 item_color : ITEM;
+};
+
+uint4 halves(uint2 words) {
+    return uint4(words.x & 0xffff, words.x >> 16, words.y & 0xffff, words.y >> 16);
+}
+
+float3x4 joint_matrix(uint frame_number, uint joint) {
+    uint index = frame_number * mesh.joints + joint;
+    int3 texel = int3(index % MATRICES_PER_ROW * 3, index / MATRICES_PER_ROW, 0);
+    return float3x4(poses.Load(texel), poses.Load(texel + int3(1, 0, 0)), poses.Load(texel + int3(2, 0, 0)));
+}
+
+float3x4 skin_matrix(MeshVertex vertex, float phase) {
+    float at = frac(mesh.cycle + phase) * mesh.last_frame;
+    uint before = min(uint(at), mesh.last_frame);
+    uint after = min(before + 1, mesh.last_frame);
+    float share = at - before;
+    uint4 joints = halves(vertex.joints_color.xy);
+    float3x4 skin = (float3x4)0;
+    [unroll] for (uint i = 0; i < 4; i++) {
+        float weight = vertex.weights[i];
+        [branch] if (weight > 0) {
+            skin += joint_matrix(before, joints[i]) * (weight - weight * share);
+            skin += joint_matrix(after, joints[i]) * (weight * share);
+        }
+    }
+    return skin;
+}
+
+// Takes a normal through the matrix with these columns. The cofactors need no inverse, and they turn the normal around
+// just when a mirror turns the winding around, so it stays on the counter-clockwise side.
+float3 carry_normal(float3 normal, float3 x, float3 y, float3 z) {
+    float3 carried = normal.x * cross(y, z) + normal.y * cross(z, x) + normal.z * cross(x, y);
+    return carried / max(dot(abs(carried), 1), 1e-37);
+}
+
+Corner corner_of(MeshVertex vertex, Instance instance) {
+    float3 position = vertex.position_u.xyz;
+    float3 normal = vertex.normal_v.xyz;
+    if (SKINNED) {
+        float3x4 skin = skin_matrix(vertex, instance.phase);
+        float4x3 columns = transpose(skin);
+        position = mul(skin, float4(position, 1));
+        normal = carry_normal(normal, columns[0], columns[1], columns[2]);
+    }
+    position = instance.center + (position.x * instance.x + position.y * instance.y + position.z * instance.z);
+
+    Corner corner = (Corner)0;
+    corner.position = clip_of(project(mesh.view, position));
+    corner.normal = carry_normal(normal, instance.x, instance.y, instance.z);
+    corner.item_color = uint2(instance.item, instance.color);
+    if (PAINTED) {
+        corner.uv = float2(vertex.position_u.w, vertex.normal_v.w);
+        corner.paint = halves(vertex.joints_color.zw).rgb / 65535.0 * srgb_to_linear(unpack_color(instance.color));
+    }
+    return corner;
+}
+
+#endif

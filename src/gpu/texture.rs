@@ -1,0 +1,67 @@
+//! Images of colours, with their smaller levels, and the samplers that read them.
+
+use ash::vk;
+
+use super::{Commands, Context, Gpu, Image, Result};
+
+/// How a sampler reads. From afar it always blends texels and levels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Sampling {
+    /// Across and down.
+    pub wrap: [vk::SamplerAddressMode; 2],
+    pub magnify: vk::Filter,
+}
+
+impl Sampling {
+    pub const SMOOTH: Self = Self { wrap: [vk::SamplerAddressMode::REPEAT; 2], magnify: vk::Filter::LINEAR };
+}
+
+impl Gpu {
+    /// A sampler that lives as long as the device.
+    pub(super) fn sampler(&self, sampling: Sampling) -> Result<vk::Sampler> {
+        let mut cache = self.0.pipelines.lock();
+        if let Some(&sampler) = cache.samplers.get(&sampling) {
+            return Ok(sampler);
+        }
+        let info = vk::SamplerCreateInfo::default()
+            .mag_filter(sampling.magnify)
+            .min_filter(vk::Filter::LINEAR)
+            .mipmap_mode(vk::SamplerMipmapMode::LINEAR)
+            .max_lod(vk::LOD_CLAMP_NONE)
+            .address_mode_u(sampling.wrap[0])
+            .address_mode_v(sampling.wrap[1]);
+        // SAFETY: a sampler that needs no feature.
+        let sampler = unsafe { self.raw().create_sampler(&info, None) }.to("create a sampler")?;
+        self.name(sampler, &format!("{sampling:?}"));
+        cache.samplers.insert(sampling, sampler);
+        Ok(sampler)
+    }
+}
+
+impl Commands {
+    /// Makes each smaller level of `image` from the one before. An sRGB image is averaged in linear light.
+    pub(super) fn fill_levels(&mut self, image: &Image) {
+        let (reading, writing) = (vk::ImageLayout::TRANSFER_SRC_OPTIMAL, vk::ImageLayout::TRANSFER_DST_OPTIMAL);
+        if image.levels() == 1 {
+            return;
+        }
+        let level = |level: u32| {
+            let [x, y] = image.size().map(|side| (side >> level).max(1) as i32);
+            let layers = vk::ImageSubresourceLayers::default().aspect_mask(vk::ImageAspectFlags::COLOR).layer_count(1);
+            (layers.mip_level(level), [vk::Offset3D::default(), vk::Offset3D { x, y, z: 1 }])
+        };
+        self.change_layouts(&[image], |image| [image.layout(), reading]);
+        for smaller in 1..image.levels() {
+            let ((src_subresource, src_offsets), (dst_subresource, dst_offsets)) = (level(smaller - 1), level(smaller));
+            let (raw, regions) =
+                (image.raw(), [vk::ImageBlit { src_subresource, src_offsets, dst_subresource, dst_offsets }]);
+            self.change_level_layouts(&[image], [smaller, 1], |_| [reading, writing]);
+            // SAFETY: the image is kept and in these layouts, and Vulkan requires filtered blits of its format.
+            unsafe {
+                self.gpu.raw().cmd_blit_image(self.raw, raw, reading, raw, writing, &regions, vk::Filter::LINEAR)
+            };
+            self.change_level_layouts(&[image], [smaller, 1], |_| [writing, reading]);
+        }
+        self.change_layouts(&[image], |image| [reading, image.layout()]);
+    }
+}

@@ -1,0 +1,173 @@
+//! Begin, draw, end: a layer's items given anew, as a sprite batch's are.
+
+use glam::{Affine3A, Mat3A, Quat, Vec3, Vec3A};
+
+use super::boxes::{BoxLayer, LooseBoxes};
+use super::layers::Stored;
+use super::meshes::Refill;
+use super::{Error, LayerId, Renderer, Tuning};
+use crate::gpu::Uploads;
+use crate::scene::{Color, Instance, SceneError};
+
+/// The largest coordinate or scale, as for the instances of any mesh.
+const MAX_MAGNITUDE: f32 = Instance::MAX_MAGNITUDE as f32;
+/// The cosine of the angle between two of a box's axes may be this far from zero.
+const MAX_SHEAR: f32 = 1e-3;
+
+/// The items that will replace those of one layer. [`Renderer::begin`] makes it.
+///
+/// ```
+/// use gigacube::glam::{Affine3A, Vec3};
+/// use gigacube::{Gpu, GpuOptions, Mesh, Renderer};
+///
+/// let mut renderer = Renderer::new(&Gpu::new(&GpuOptions::default())?)?;
+/// let pieces = renderer.add_mesh(Mesh::bevelled_cube(0.1))?;
+/// let mut batch = renderer.begin(pieces);
+/// for x in 0..4 {
+///     batch.draw(Affine3A::from_translation(Vec3::X * x as f32), [0, 200, 255]);
+/// }
+/// batch.end()?;
+/// assert_eq!(renderer.bounds().max.x, 3.5);
+/// # Ok::<(), gigacube::Error>(())
+/// ```
+///
+/// A batch borrows the renderer, and [`end`](Self::end) takes the batch. So a second `begin` does not compile,
+///
+/// ```compile_fail,E0499
+/// # fn wrong(renderer: &mut gigacube::Renderer, pieces: gigacube::render::LayerId) {
+/// let first = renderer.begin(pieces);
+/// let second = renderer.begin(pieces);
+/// first.end();
+/// # }
+/// ```
+///
+/// nor does a frame before `end`,
+///
+/// ```compile_fail,E0499
+/// # fn wrong(renderer: &mut gigacube::Renderer, pieces: gigacube::render::LayerId, camera: &gigacube::Camera) {
+/// let batch = renderer.begin(pieces);
+/// renderer.render_image(camera, [64, 64]);
+/// batch.end();
+/// # }
+/// ```
+///
+/// nor a `draw` after it.
+///
+/// ```compile_fail,E0382
+/// # fn wrong(renderer: &mut gigacube::Renderer, pieces: gigacube::render::LayerId) {
+/// let mut batch = renderer.begin(pieces);
+/// batch.end();
+/// batch.draw(gigacube::glam::Affine3A::IDENTITY, [255, 0, 0]);
+/// # }
+/// ```
+#[must_use = "a batch changes nothing until `end` is called"]
+pub struct Batch<'a> {
+    sink: Sink<'a>,
+    count: usize,
+}
+
+enum Sink<'a> {
+    Meshes(Refill<'a>),
+    Boxes {
+        boxes: LooseBoxes,
+        layer: &'a mut BoxLayer,
+        uploads: &'a mut Uploads,
+        tuning: &'a Tuning,
+    },
+    /// The first fault, which `end` reports.
+    Failed(Error),
+}
+
+impl Renderer {
+    /// Starts to replace all items of a layer of one mesh, or of a layer of boxes that has no attributes.
+    ///
+    /// Any other layer makes [`Batch::end`] fail.
+    pub fn begin(&mut self, layer: LayerId) -> Batch<'_> {
+        self.revision += 1;
+        let (uploads, tuning) = (&mut self.uploads, &self.settings.tuning);
+        let Some(found) = self.layers.get_mut(&layer) else {
+            return Batch { sink: Sink::Failed(Error::NoSuchLayer(layer)), count: 0 };
+        };
+        let sink = match &mut found.stored {
+            Stored::Meshes(meshes) => Refill::new(meshes, uploads).map(Sink::Meshes),
+            Stored::Boxes(layer) if found.attributes.is_empty() => {
+                Some(Sink::Boxes { boxes: LooseBoxes::with_capacity(layer.count()), layer, uploads, tuning })
+            }
+            _ => None,
+        };
+        let unsuited =
+            || format!("a batch needs one mesh, or boxes with no attributes, and layer {} is neither", layer.index());
+        Batch { sink: sink.unwrap_or_else(|| Sink::Failed(Error::Misuse(unsuited()))), count: 0 }
+    }
+}
+
+impl Batch<'_> {
+    /// Adds an item, whose id is the number of those before it. `world` takes the mesh, or else a cube of edge 1 about
+    /// the origin, to the layer's space. It may mirror and scale unevenly, and shear a mesh.
+    #[inline]
+    pub fn draw(&mut self, world: Affine3A, color: impl Into<Color>) {
+        self.draw_at_phase(world, color, 0.0);
+    }
+
+    /// The same, for a mesh that is `phase` of one loop further into its animation.
+    #[inline]
+    pub fn draw_at_phase(&mut self, world: Affine3A, color: impl Into<Color>, phase: f32) {
+        let Affine3A { matrix3: Mat3A { x_axis, y_axis, z_axis }, translation } = world;
+        let magnitude = x_axis.abs() + y_axis.abs() + z_axis.abs() + translation.abs() + phase.abs();
+        match &mut self.sink {
+            _ if !magnitude.cmple(Vec3A::splat(MAX_MAGNITUDE)).all() => self.refuse("is not finite, or is beyond 1e12"),
+            Sink::Meshes(refill) => {
+                if let Err(error) = refill.push(world, color.into(), phase) {
+                    self.sink = Sink::Failed(error.into());
+                }
+            }
+            Sink::Boxes { boxes, .. } => match size_and_rotation(world.matrix3) {
+                Some((size, rotation)) => boxes.push(translation.into(), size, rotation, color.into()),
+                None => self.refuse("shears, and a box has right angles: draw a mesh of a cube"),
+            },
+            Sink::Failed(_) => {}
+        }
+        self.count += 1;
+    }
+
+    /// Makes the items the layer's own, from the next frame until the next batch. Nothing waits for the GPU.
+    ///
+    /// # Errors
+    /// If the layer does not suit a batch, an item cannot be drawn, or memory runs out. The old items then stay.
+    pub fn end(self) -> Result<(), Error> {
+        match self.sink {
+            Sink::Meshes(refill) => Ok(refill.finish()?),
+            Sink::Boxes { boxes, layer, uploads, tuning } => Ok(layer.refill(uploads, tuning, boxes)?),
+            Sink::Failed(error) => Err(error),
+        }
+    }
+
+    #[cold]
+    fn refuse(&mut self, fault: &str) {
+        if !matches!(self.sink, Sink::Failed(_)) {
+            let fault = SceneError::Invalid(format!("the matrix of the batch's item {} {fault}", self.count));
+            self.sink = Sink::Failed(fault.into());
+        }
+    }
+}
+
+/// The box whose edges are the columns of `edges`, if they are at right angles. It may be flat.
+fn size_and_rotation(edges: Mat3A) -> Option<(Vec3, Quat)> {
+    let edges = [edges.x_axis, edges.y_axis, edges.z_axis];
+    let (size, axes) = (Vec3::from_array(edges.map(Vec3A::length)), edges.map(Vec3A::normalize_or_zero));
+    if (0..3).any(|axis| axes[axis].dot(axes[(axis + 1) % 3]).abs() > MAX_SHEAR) {
+        return None;
+    }
+    // The two longest edges give the rotation. A mirrored box is the same box, so the third is their cross product.
+    let third = size.min_position();
+    let [first, second] = [1, 2].map(|step| (third + step) % 3);
+    let [a, b] = match ([axes[first], axes[second]], [first, second].map(|axis| size[axis] > 0.0)) {
+        (both, [true, true]) => both,
+        ([a, _], [true, false]) => [a, a.any_orthonormal_vector()],
+        ([_, b], [false, true]) => [b.any_orthonormal_vector(), b],
+        (_, [false, false]) => return Some((size, Quat::IDENTITY)),
+    };
+    let mut columns = [a.cross(b); 3];
+    (columns[first], columns[second]) = (a, b);
+    Some((size, Quat::from_rotation_axes(columns[0].into(), columns[1].into(), columns[2].into())))
+}

@@ -1,0 +1,96 @@
+//! Replacing all of a layer's boxes in the buffers that it already has.
+
+use glam::{DVec3, Quat, Vec3};
+
+use super::BoxOrder;
+use super::edit::Edits;
+use super::layer::{BoxLayer, page_boxes};
+use super::page::Page;
+use crate::gpu::{Buffer, Result, Uploads};
+use crate::render::Tuning;
+use crate::scene::{Boxes, Centers, Color, PerBox};
+
+/// Boxes with every stream of their own, as a batch gathers them. All must be valid.
+#[derive(Clone)]
+pub(crate) struct LooseBoxes {
+    centers: Vec<Vec3>,
+    sizes: Vec<Vec3>,
+    rotations: Vec<Quat>,
+    colors: Vec<Color>,
+}
+
+impl LooseBoxes {
+    pub fn with_capacity(room: usize) -> Self {
+        let (centers, sizes) = (Vec::with_capacity(room), Vec::with_capacity(room));
+        Self { centers, sizes, rotations: Vec::with_capacity(room), colors: Vec::with_capacity(room) }
+    }
+
+    #[inline]
+    pub fn push(&mut self, center: Vec3, size: Vec3, rotation: Quat, color: Color) {
+        self.centers.push(center);
+        self.sizes.push(size);
+        self.rotations.push(rotation);
+        self.colors.push(color);
+    }
+
+    fn into_boxes(self) -> Boxes {
+        Boxes::new(self.centers).sizes(self.sizes).rotations(self.rotations).colors(self.colors)
+    }
+}
+
+impl BoxLayer {
+    /// Replaces the boxes, and keeps the look. New buffers are made only when the number has doubled or quartered.
+    pub fn refill(&mut self, uploads: &mut Uploads, tuning: &Tuning, boxes: LooseBoxes) -> Result<()> {
+        let (count, most) = (boxes.centers.len(), page_boxes(uploads.gpu(), tuning));
+        let fits = match &self.pages[..] {
+            [page] if self.order == BoxOrder::Caller => page.own_streams().is_some_and(|[_, _, rotations, _]| {
+                (count..=4 * count).contains(&(rotations.size() as usize / size_of::<Quat>()))
+            }),
+            _ => false,
+        };
+        if !fits {
+            let mut padded = boxes.clone();
+            for _ in count..count.next_power_of_two().min(most * usize::from(count > 0)) {
+                padded.push(boxes.centers[0], Vec3::ZERO, Quat::IDENTITY, Color::DEFAULT);
+            }
+            let mut new = Self::new(uploads, tuning, &padded.into_boxes(), &[], BoxOrder::Caller)?;
+            new.set_look(uploads, self.look.clone())?;
+            self.pages.iter().filter_map(Page::own_streams).flatten().for_each(|buffer| uploads.forget(buffer));
+            *self = new;
+        }
+        (self.writer, self.gpu_written) = (None, false);
+        match &mut self.pages[..] {
+            [page] => page.refill(uploads, &boxes.into_boxes()),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Page {
+    /// The centres, sizes, rotations and colours, if each box has its own and the centres are exact as they are.
+    fn own_streams(&self) -> Option<[&Buffer; 4]> {
+        let streams = [&self.centers, self.sizes.buffer()?, self.rotations.buffer()?, self.colors.buffer()?];
+        (self.origin == DVec3::ZERO && self.residuals.is_none()).then_some(streams)
+    }
+
+    fn refill(&mut self, uploads: &mut Uploads, boxes: &Boxes) -> Result<()> {
+        let (Some(buffers), Centers::F32(centers)) = (self.own_streams(), &boxes.centers) else { return Ok(()) };
+        let streams: [&[u8]; 4] =
+            [bytemuck::cast_slice(centers), bytes(&boxes.sizes), bytes(&boxes.rotations), bytes(&boxes.colors)];
+        // Everything that can fail comes before the first change.
+        let stage = |values: &&[u8]| uploads.stage(values.len(), |staged| staged.copy_from_slice(values));
+        let staged = streams.iter().map(stage).collect::<Result<Vec<_>>>()?;
+        for (buffer, staged) in buffers.into_iter().zip(staged) {
+            uploads.forget(buffer);
+            uploads.write_staged(buffer, 0, staged);
+        }
+        self.has_history &= self.count as usize == boxes.len();
+        (self.count, self.edits) = (boxes.len() as u32, Edits::everything());
+        (self.center_bounds, self.box_reach) = (boxes.centers.bounds(), boxes.reach_of(0..boxes.len()));
+        Ok(())
+    }
+}
+
+fn bytes<T: bytemuck::Pod + Sync>(stream: &PerBox<T>) -> &[u8] {
+    bytemuck::cast_slice(stream.as_slice())
+}

@@ -1,0 +1,198 @@
+//! The product's way to draw meshes: list what may be seen, in order, and draw the lists indirectly.
+
+use glam::{DAffine3, UVec4, Vec3};
+
+use super::draw::PageDraw;
+use super::layer::Page;
+use super::{Draw, INSTANCE_STREAMS, MeshFrame, Placement};
+use crate::gpu::{Access, Binding, Buffer, Commands, Readback, Result, Set, Slice};
+use crate::render::CullMode;
+use crate::render::clip::ClipBox;
+use crate::render::view::LayerView;
+use crate::shaders::meshes::{cull, draw};
+use crate::shaders::shader_struct;
+
+shader_struct! {
+    struct Run {
+        half_size: Vec3,
+        first: u32,
+        count: u32,
+        first_block: u32,
+        first_draw: u32,
+        draw_count: u32,
+    }
+}
+
+shader_struct! {
+    pub(super) struct Block {
+        survivors: UVec4,
+        offset: u32,
+        _padding: [u32; 3],
+    }
+}
+
+impl Block {
+    pub const INSTANCES: usize = cull::BLOCK_SIZE as usize;
+}
+
+shader_struct! {
+    struct MeshDrawCommand {
+        index_count: u32,
+        instance_count: u32,
+        first_index: u32,
+        vertex_offset: u32,
+        first_instance: u32,
+    }
+}
+
+shader_struct! {
+    struct MeshCullConstants {
+        view: LayerView,
+        clip: ClipBox,
+        run_count: u32,
+        block_count: u32,
+        first_item: u32,
+        _padding: u32,
+    }
+}
+
+/// What culling may change of one layer.
+pub(super) struct Target<'a> {
+    pub pages: &'a mut [Page],
+    /// The layer's transform and where to put how many instances are in the clip box, if that is not yet known.
+    pub count: Option<(DAffine3, &'a mut Option<(DAffine3, Vec<Readback>)>)>,
+}
+
+/// One page, ready to cull.
+struct Job {
+    set: Set,
+    variant: [u32; 4],
+    runs: u32,
+    blocks: u32,
+    list: Buffer,
+    inside_clip: Slice,
+}
+
+pub(super) fn cull_and_draw(cmd: &mut Commands, frame: &MeshFrame, mut targets: Vec<Target>) -> Result<()> {
+    let draws = frame.draws(true);
+    let command = |draw: &Draw| MeshDrawCommand {
+        index_count: draw.indices.len() as u32,
+        first_index: draw.indices.start,
+        ..bytemuck::Zeroable::zeroed()
+    };
+    let commands = cmd.transient(&draws.iter().map(command).collect::<Vec<_>>())?;
+    let (mut jobs, mut first_draw) = (Vec::new(), 0);
+    let pages = targets.iter_mut().flat_map(|target| target.pages.iter_mut()).zip(&frame.pages);
+    for ((stored, page), draws) in pages.zip(draws.chunk_by(|a, b| a.page == b.page)) {
+        let culls = frame.context.settings.cull != CullMode::None;
+        jobs.push(Job::new(cmd, stored, page, &runs(draws, first_draw), &commands, culls)?);
+        first_draw += draws.len() as u32;
+    }
+
+    cmd.pass("cull meshes", |cmd| {
+        let steps: [(_, fn(&Job) -> u32); 3] = [
+            (&cull::CS_TEST, |job| job.blocks),
+            (&cull::CS_ADD_UP, |job| job.runs),
+            (&cull::CS_LIST, |job| job.blocks),
+        ];
+        for (shader, groups) in steps {
+            for job in &jobs {
+                cmd.compute_with(shader, &job.variant, &[frame.context.set, job.set])?.dispatch_flat(groups(job));
+            }
+            cmd.barrier(Access::COMPUTE, Access::COMPUTE | Access::INDIRECT | Access::VERTEX);
+        }
+        Ok(())
+    })?;
+    cmd.pass("draw meshes", |cmd| {
+        frame.render(cmd, &draws, |cmd, position, draw| {
+            frame.bind(cmd, draw, &draw::VS_MAIN, INSTANCE_STREAMS, None)?;
+            let list = Slice::from(&jobs[draw.page].list).values::<Placement>(draw.instances.clone());
+            let position = position as u32;
+            cmd.vertices(1, &list).draw_indexed_indirect(&commands.values::<MeshDrawCommand>(position..position + 1));
+            Ok(())
+        })
+    })?;
+
+    let mut jobs = jobs.iter();
+    for Target { pages, count } in targets {
+        let jobs: Vec<_> = jobs.by_ref().take(pages.len()).collect();
+        if let Some((transform, counted)) = count {
+            *counted = Some((transform, jobs.iter().map(|job| cmd.read(&job.inside_clip)).collect::<Result<_>>()?));
+        }
+    }
+    Ok(())
+}
+
+/// One run for each stretch of instances among a page's `draws`, the first of which is `first_draw` in the frame.
+fn runs(draws: &[Draw], mut first_draw: u32) -> Vec<Run> {
+    let (mut runs, mut first_block) = (Vec::new(), 0);
+    for parts in draws.chunk_by(|a, b| a.instances == b.instances) {
+        let (first, count, draw_count) =
+            (parts[0].instances.start, parts[0].instances.len() as u32, parts.len() as u32);
+        // A little more covers the rounding of skinning, and weights that do not quite sum to 1.
+        let half_size = parts[0].shape.bounds.size().as_vec3() * 0.5;
+        runs.push(Run {
+            half_size: half_size + 2e-4 * half_size.max_element(),
+            first,
+            count,
+            first_block,
+            first_draw,
+            draw_count,
+        });
+        (first_block, first_draw) = (first_block + count.div_ceil(cull::BLOCK_SIZE), first_draw + draw_count);
+    }
+    runs
+}
+
+impl Job {
+    fn new(
+        cmd: &mut Commands,
+        stored: &mut Page,
+        page: &PageDraw,
+        runs: &[Run],
+        commands: &Slice,
+        culls: bool,
+    ) -> Result<Self> {
+        let block_count: u32 = runs.iter().map(|run| run.count.div_ceil(cull::BLOCK_SIZE)).sum();
+        let fits = |[blocks, list]: &[Buffer; 2]| {
+            blocks.size() >= u64::from(block_count) * size_of::<Block>() as u64
+                && list.size() == stored.placements.size()
+        };
+        let [blocks, list] = match stored.work.take().filter(fits) {
+            Some(work) => stored.work.insert(work),
+            None => stored.work.insert([
+                Buffer::of::<Block>(cmd.gpu(), "mesh blocks", block_count.next_power_of_two() as usize)?,
+                Buffer::of::<u8>(cmd.gpu(), "visible instances", stored.placements.size() as usize)?,
+            ]),
+        };
+        let constants = cmd.uniform(&MeshCullConstants {
+            view: page.view,
+            clip: page.clip,
+            run_count: runs.len() as u32,
+            block_count,
+            first_item: page.first_item,
+            _padding: 0,
+        })?;
+        let [slots, moved] = page.slots.as_ref().map_or([&stored.placements; 2], <[_; 2]>::each_ref);
+        let inside_clip = cmd.transient(&[0_u32])?;
+        let storage = [
+            cmd.transient(runs)?,
+            (&stored.placements).into(),
+            slots.into(),
+            moved.into(),
+            (&*blocks).into(),
+            (&*list).into(),
+            commands.clone(),
+            inside_clip.clone(),
+        ];
+        let bindings: Vec<_> = [constants].into_iter().chain(storage.map(Binding::Storage)).collect();
+        Ok(Self {
+            set: cmd.set(&bindings)?,
+            variant: [page.view.orthographic != 0, page.slots.is_some(), page.is_clipped, culls].map(u32::from),
+            runs: runs.len() as u32,
+            blocks: block_count,
+            list: list.clone(),
+            inside_clip,
+        })
+    }
+}

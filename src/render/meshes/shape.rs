@@ -1,0 +1,144 @@
+//! What the instances of one group share on the GPU: vertices, indices, textures and the animation's poses.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use ash::vk;
+use glam::{DAffine3, DVec3, UVec4, Vec4};
+
+use crate::gpu::{Buffer, Image, Result, Sampling, Uploads};
+use crate::scene::{Animation, Bounds, Group, Mesh, Texture, Wrap};
+use crate::shaders::meshes::mesh::MATRICES_PER_ROW;
+
+/// `meshes/mesh.hlsli` describes the fields.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(super) struct MeshVertex {
+    position_u: Vec4,
+    normal_v: Vec4,
+    weights: Vec4,
+    joints_color: UVec4,
+}
+
+/// A mesh, moved so that its bounds are about the origin. Far from it, `f32` vertices would jitter.
+pub(crate) struct Geometry {
+    pub vertices: Buffer,
+    pub vertex_count: u32,
+    /// Of 32 bits.
+    pub indices: Buffer,
+    pub(super) parts: Vec<Part>,
+    pub(super) is_painted: bool,
+    center: DVec3,
+}
+
+pub(super) struct Part {
+    pub indices: Range<u32>,
+    pub texture: Option<(Image, Sampling)>,
+}
+
+pub(super) struct Poses {
+    pub texture: Image,
+    pub animation: Arc<Animation>,
+}
+
+pub(super) struct Shape {
+    pub geometry: Arc<Geometry>,
+    pub poses: Option<Poses>,
+    /// Holds every pose, in the mesh's own coordinates. Vertex shaders measure from its centre.
+    pub bounds: Bounds,
+}
+
+/// Uploads the shapes of one layer, and each mesh and texture among them once.
+pub(super) struct Shapes<'a> {
+    uploads: &'a mut Uploads,
+    /// A longer part of a mesh with more vertices is split, so that each piece fits in a render pass.
+    most_vertices: u32,
+    geometries: HashMap<*const Mesh, Arc<Geometry>>,
+    textures: HashMap<*const Texture, Image>,
+}
+
+impl<'a> Shapes<'a> {
+    pub fn new(uploads: &'a mut Uploads, most_vertices: u32) -> Self {
+        Self { uploads, most_vertices, geometries: HashMap::new(), textures: HashMap::new() }
+    }
+
+    /// `group` must be valid.
+    pub fn upload(&mut self, group: &Group) -> Result<Shape> {
+        let geometry = match self.geometries.get(&Arc::as_ptr(&group.mesh)) {
+            Some(geometry) => geometry.clone(),
+            None => Arc::new(self.geometry(&group.mesh)?),
+        };
+        self.geometries.insert(Arc::as_ptr(&group.mesh), geometry.clone());
+        let bounds = group.mesh_bounds();
+        let poses = group.animation.as_ref().map(|animation| self.poses(animation, geometry.center, bounds.center()));
+        Ok(Shape { geometry, poses: poses.transpose()?, bounds })
+    }
+
+    fn geometry(&mut self, mesh: &Mesh) -> Result<Geometry> {
+        let gpu = self.uploads.gpu();
+        if mesh.vertices.len() - 1 > gpu.limits().max_index as usize {
+            let (vertices, limit) = (mesh.vertices.len(), u64::from(gpu.limits().max_index) + 1);
+            return Err(crate::gpu::GpuError::Limit(format!(
+                "a mesh has {vertices} vertices, and this GPU's limit is {limit}"
+            )));
+        }
+        let center = mesh.bounds().center();
+        let vertex = |index: usize| {
+            let (vertex, influence) = (mesh.vertices[index], mesh.influence(index));
+            let color = vertex.color.extend(1.0).to_array().map(|share| (share * f32::from(u16::MAX)).round() as u16);
+            MeshVertex {
+                position_u: (vertex.position.as_dvec3() - center).as_vec3().extend(vertex.uv.x),
+                normal_v: vertex.normal.normalize_or_zero().extend(vertex.uv.y),
+                weights: influence.weights.into(),
+                joints_color: bytemuck::cast([influence.joints, color]),
+            }
+        };
+        let longest =
+            if mesh.vertices.len() > self.most_vertices as usize { self.most_vertices / 3 * 3 } else { u32::MAX };
+        let mut parts = Vec::new();
+        for part in &mesh.parts {
+            let texture = part.texture.as_ref().map(|texture| self.texture(texture)).transpose()?;
+            let piece = |start: u32| start..start.saturating_add(longest).min(part.indices.end);
+            let pieces = part.indices.clone().step_by(longest as usize).map(piece);
+            parts.extend(pieces.map(|indices| Part { indices, texture: texture.clone() }));
+        }
+        Ok(Geometry {
+            vertices: self.uploads.buffer_with("mesh vertices", mesh.vertices.len(), vertex)?,
+            vertex_count: mesh.vertices.len() as u32,
+            indices: self.uploads.buffer("mesh indices", &mesh.indices)?,
+            parts,
+            is_painted: mesh.is_painted(),
+            center,
+        })
+    }
+
+    fn texture(&mut self, texture: &Arc<Texture>) -> Result<(Image, Sampling)> {
+        let image = match self.textures.get(&Arc::as_ptr(texture)) {
+            Some(image) => image.clone(),
+            None => self.uploads.color_texture("base color", texture.size, &texture.texels)?,
+        };
+        self.textures.insert(Arc::as_ptr(texture), image.clone());
+        let wrap = texture.wrap.map(|wrap| match wrap {
+            Wrap::Repeat => vk::SamplerAddressMode::REPEAT,
+            Wrap::Mirror => vk::SamplerAddressMode::MIRRORED_REPEAT,
+            Wrap::Clamp => vk::SamplerAddressMode::CLAMP_TO_EDGE,
+        });
+        Ok((image, Sampling { wrap, magnify: if texture.smooth { vk::Filter::LINEAR } else { vk::Filter::NEAREST } }))
+    }
+
+    /// The matrices take vertices measured from `stored_center` to positions measured from `posed_center`.
+    fn poses(&mut self, animation: &Arc<Animation>, stored_center: DVec3, posed_center: DVec3) -> Result<Poses> {
+        let [before, after] = [stored_center, -posed_center].map(DAffine3::from_translation);
+        let rows = |matrix: &glam::Affine3| {
+            let columns = glam::DMat4::from(after * matrix.as_daffine3() * before);
+            [0, 1, 2].map(|row| columns.row(row).as_vec4())
+        };
+        let mut texels: Vec<Vec4> = animation.matrices.iter().flat_map(rows).collect();
+        let width = texels.len().min(3 * MATRICES_PER_ROW as usize);
+        texels.resize(texels.len().next_multiple_of(width), Vec4::ZERO);
+        let size = [width, texels.len() / width].map(|side| side as u32);
+        let texture = self.uploads.texture("poses", vk::Format::R32G32B32A32_SFLOAT, size, &texels)?;
+        Ok(Poses { texture, animation: animation.clone() })
+    }
+}
