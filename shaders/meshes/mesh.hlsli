@@ -64,7 +64,9 @@ float3x4 skin_matrix(MeshVertex vertex, float phase) {
     uint after = min(before + 1, mesh.last_frame);
     float share = at - before;
     uint4 joints = halves(vertex.joints_color.xy);
-    float3x4 skin = (float3x4)0;
+    // glslang fills part of `(float3x4)0` from uninitialized memory.
+    float4 zeros = 0;
+    float3x4 skin = float3x4(zeros, zeros, zeros);
     [unroll] for (uint i = 0; i < 4; i++) {
         float weight = vertex.weights[i];
         [branch] if (weight > 0) {
@@ -93,10 +95,12 @@ Corner corner_of(MeshVertex vertex, Instance instance) {
     }
     position = instance.center + (position.x * instance.x + position.y * instance.y + position.z * instance.z);
 
-    Corner corner = (Corner)0;
+    Corner corner;
     corner.position = clip_of(project(mesh.view, position));
     corner.normal = carry_normal(normal, instance.x, instance.y, instance.z);
     corner.item_color = uint2(instance.item, instance.color);
+    corner.uv = 0;
+    corner.paint = 0;
     if (PAINTED) {
         corner.uv = float2(vertex.position_u.w, vertex.normal_v.w);
         corner.paint = halves(vertex.joints_color.zw).rgb / 65535.0 * srgb_to_linear(unpack_color(instance.color));
