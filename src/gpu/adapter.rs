@@ -4,7 +4,7 @@ use std::ffi::CStr;
 
 use ash::{ext, khr, vk};
 
-use super::{GpuError, Result};
+use super::{GpuError, Image, Result};
 
 /// The most storage buffers that one of our shaders is given.
 const STORAGE_BUFFERS: u32 = 16;
@@ -78,6 +78,8 @@ pub struct Adapter {
     pub rejection: Option<String>,
     pub(super) handle: vk::PhysicalDevice,
     pub(super) heap: usize,
+    /// Whether pipelines are built to keep the driver's statistics.
+    pub(super) shader_statistics: bool,
     pub(super) timestamp_period_ns: f64,
     pub(super) queue_families: Vec<vk::QueueFamilyProperties>,
     extensions: Vec<vk::ExtensionProperties>,
@@ -93,7 +95,7 @@ impl Adapter {
         let mut vulkan12 = vk::PhysicalDeviceVulkan12Properties::default();
         let mut features12 = vk::PhysicalDeviceVulkan12Features::default();
         // SAFETY: the caller vouches for the handle. Structures of Vulkan 1.2 go only to a device that has it.
-        let (properties, features, memory, queue_families, extensions) = unsafe {
+        let (properties, features, memory, queue_families, extensions, depth) = unsafe {
             let properties = instance.get_physical_device_properties(handle);
             if properties.api_version >= vk::API_VERSION_1_2 {
                 let mut all =
@@ -108,6 +110,7 @@ impl Adapter {
                 instance.get_physical_device_memory_properties(handle),
                 instance.get_physical_device_queue_family_properties(handle),
                 instance.enumerate_device_extension_properties(handle).unwrap_or_default(),
+                instance.get_physical_device_format_properties(handle, Image::DEPTH_FORMAT).optimal_tiling_features,
             )
         };
         let text = |name: std::result::Result<&CStr, _>| name.unwrap_or_default().to_string_lossy().into_owned();
@@ -147,6 +150,7 @@ impl Adapter {
             rejection: None,
             handle,
             heap,
+            shader_statistics: false,
             timestamp_period_ns: limits.timestamp_period.into(),
             queue_families,
             extensions,
@@ -158,6 +162,8 @@ impl Adapter {
             (features.fragment_stores_and_atomics == vk::TRUE, "fragmentStoresAndAtomics"),
             (limits.max_per_stage_descriptor_storage_buffers >= STORAGE_BUFFERS, "16 storage buffers a stage"),
             (limits.max_per_stage_descriptor_storage_images >= STORAGE_IMAGES, "8 storage images a stage"),
+            (limits.max_fragment_combined_output_resources >= STORAGE_BUFFERS + STORAGE_IMAGES, "24 outputs a pixel"),
+            (depth.contains(vk::FormatFeatureFlags::DEPTH_STENCIL_ATTACHMENT), "32-bit float depth"),
             (adapter.usable_queue_families().next().is_some(), "a queue for both graphics and compute"),
         ];
         let lacks: Vec<_> = needs.into_iter().filter(|need| !need.0).map(|need| need.1).collect();
@@ -168,15 +174,6 @@ impl Adapter {
     /// The physical device's handle.
     pub fn raw(&self) -> vk::PhysicalDevice {
         self.handle
-    }
-
-    /// The device extensions that must be enabled.
-    ///
-    /// So must the features `dynamicRendering`, `synchronization2` and `fragmentStoresAndAtomics`.
-    pub fn required_extensions(&self) -> Vec<&'static CStr> {
-        let mut names = vec![khr::dynamic_rendering::NAME, khr::synchronization2::NAME];
-        names.extend([khr::portability_subset::NAME].into_iter().filter(|name| self.offers(name)));
-        names
     }
 
     /// The queue families that can draw and compute.

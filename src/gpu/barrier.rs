@@ -25,10 +25,10 @@ impl Access {
     pub const COMPUTE: Self = Self(Stages::COMPUTE_SHADER, Self::SHADER_USE);
     /// The arguments of an indirect draw or dispatch.
     pub const INDIRECT: Self = Self(Stages::DRAW_INDIRECT, Flags::INDIRECT_COMMAND_READ);
-    /// Indices, vertex streams, and what a vertex shader reads.
+    /// Indices, vertex streams, and what a vertex or geometry shader reads.
     pub const VERTEX: Self =
         Self(Stages::VERTEX_INPUT, Flags::from_raw(Flags::INDEX_READ.as_raw() | Flags::VERTEX_ATTRIBUTE_READ.as_raw()))
-            .and(Self(Stages::VERTEX_SHADER, Self::SHADER_READ));
+            .and(Self(Stages::PRE_RASTERIZATION_SHADERS, Self::SHADER_READ));
     /// A pixel shader's reads and writes.
     pub const PIXEL: Self = Self(Stages::FRAGMENT_SHADER, Self::SHADER_USE);
     /// Colour attachments.

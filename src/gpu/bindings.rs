@@ -3,7 +3,7 @@
 use ash::vk;
 use bytemuck::Pod;
 
-use super::{Buffer, Commands, Context, Gpu, Image, Result, Sampling, Slice};
+use super::{Buffer, Commands, Context, Gpu, GpuError, Image, Result, Sampling, Slice};
 
 const SETS_PER_POOL: u32 = 64;
 const MAX_BINDINGS: usize = 24;
@@ -83,6 +83,7 @@ impl Commands {
         for (binding, (buffer_info, image_info)) in bindings.iter().zip(&mut infos) {
             match binding {
                 Binding::Uniform(slice) | Binding::Storage(slice) => {
+                    self.check_range(binding.kind(), slice)?;
                     *buffer_info = buffer_info.buffer(self.use_slice(slice)).offset(slice.offset).range(slice.size);
                 }
                 Binding::StorageImage(image) | Binding::Texture(image) => {
@@ -106,6 +107,17 @@ impl Commands {
         // SAFETY: the set is new, its layout was made from these kinds, and all that it names is kept.
         unsafe { self.gpu.raw().update_descriptor_sets(&writes, &[]) };
         Ok(Set { raw, layout })
+    }
+
+    fn check_range(&self, kind: BindingKind, slice: &Slice) -> Result<()> {
+        let limits = self.gpu.limits();
+        let most =
+            if kind == BindingKind::Uniform { limits.max_uniform_bytes.into() } else { limits.max_storage_bytes };
+        if slice.size > most {
+            let fault = format!("a shader needs {} bytes in one buffer, and this GPU's limit is {most}", slice.size);
+            return Err(GpuError::Limit(format!("{fault}\n  help: draw a smaller picture or scene")));
+        }
+        Ok(())
     }
 
     /// Copies `values`, which must not be empty, to memory that shaders can read during this frame.

@@ -1,6 +1,6 @@
 //! The logical device: ours, or an application's.
 
-use std::ffi::CString;
+use std::ffi::{CStr, CString};
 use std::mem::ManuallyDrop;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -22,6 +22,8 @@ pub struct GpuOptions {
     pub validation: bool,
     /// Uses only what every supported device has, whatever this one offers.
     pub minimal: bool,
+    /// Has the driver keep its figures for each shader. See [`Gpu::shader_statistics`].
+    pub shader_statistics: bool,
 }
 
 /// An application's own Vulkan objects, for [`Gpu::adopt`].
@@ -33,9 +35,9 @@ pub struct SharedDevice {
     pub instance: ash::Instance,
     /// Whether the instance has `VK_EXT_debug_utils`, so that objects get names and passes get markers.
     pub debug_utils: bool,
-    /// The physical device. Turn off those of its `features` that `device` was created without.
+    /// The physical device. To do without one of its `features`, turn it off before asking what it needs.
     pub adapter: Adapter,
-    /// A device with the adapter's [required extensions and features](Adapter::required_extensions).
+    /// A device that was created with what the adapter [needs](Adapter::needs).
     pub device: ash::Device,
     /// The family of `queue`: one of the adapter's [usable ones](Adapter::usable_queue_families).
     pub queue_family: u32,
@@ -96,6 +98,8 @@ impl Gpu {
         if options.minimal {
             adapter.reduce_to_floor();
         }
+        adapter.shader_statistics =
+            options.shader_statistics && adapter.offers(khr::pipeline_executable_properties::NAME);
         let queue_family = family_of(&adapter).unwrap_or_default();
         let raw = create_device(&instance, &adapter, queue_family, surface.is_some())?;
         // SAFETY: the device was created with this one queue.
@@ -119,6 +123,18 @@ impl Gpu {
     /// thread may use the queue while the library does.
     pub unsafe fn adopt(shared: SharedDevice) -> Result<Self> {
         let adapter = Adapter::choose(vec![shared.adapter], None)?;
+        let lacks = |function: &CStr| {
+            // SAFETY: the caller vouches for the instance and the device.
+            unsafe { shared.instance.get_device_proc_addr(shared.device.handle(), function.as_ptr()) }.is_none()
+        };
+        if lacks(c"vkCmdBeginRenderingKHR") || lacks(c"vkCmdPipelineBarrier2KHR") {
+            let cure = "enable all of Adapter::needs().extensions, also on Vulkan 1.3";
+            return Err(GpuError::NoDevice(format!("the device was created without an extension\n  help: {cure}")));
+        }
+        if !adapter.usable_queue_families().any(|family| family == shared.queue_family) {
+            let fault = format!("queue family {} cannot both draw and compute", shared.queue_family);
+            return Err(GpuError::NoDevice(format!("{fault}\n  help: use one of Adapter::usable_queue_families()")));
+        }
         let instance = Instance::shared(shared.entry, shared.instance, shared.debug_utils);
         Ok(Self(Arc::new(Device::new(instance, adapter, shared.device, shared.queue_family, shared.queue)?)))
     }
@@ -254,28 +270,10 @@ impl Drop for OwnedMemory {
 }
 
 fn create_device(instance: &Instance, adapter: &Adapter, queue_family: u32, presents: bool) -> Result<ash::Device> {
-    let mut extensions = adapter.required_extensions();
-    extensions.extend(presents.then_some(khr::swapchain::NAME));
-    extensions.extend(adapter.reports_budget().then_some(ext::memory_budget::NAME));
-    let extensions: Vec<_> = extensions.iter().map(|name| name.as_ptr()).collect();
-    let Features { draw_count, geometry_shader, pipeline_statistics, full_index_range } = adapter.features;
-    let features = vk::PhysicalDeviceFeatures::default()
-        .fragment_stores_and_atomics(true)
-        .multi_draw_indirect(draw_count)
-        .geometry_shader(geometry_shader)
-        .pipeline_statistics_query(pipeline_statistics)
-        .full_draw_index_uint32(full_index_range);
-    let mut vulkan12 = vk::PhysicalDeviceVulkan12Features::default().draw_indirect_count(draw_count);
-    let mut rendering = vk::PhysicalDeviceDynamicRenderingFeatures::default().dynamic_rendering(true);
-    let mut sync = vk::PhysicalDeviceSynchronization2Features::default().synchronization2(true);
+    let mut needs = adapter.needs();
+    needs.extensions.extend(presents.then_some(khr::swapchain::NAME));
     let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(queue_family).queue_priorities(&[1.0])];
-    let info = vk::DeviceCreateInfo::default()
-        .queue_create_infos(&queues)
-        .enabled_extension_names(&extensions)
-        .enabled_features(&features)
-        .push_next(&mut vulkan12)
-        .push_next(&mut rendering)
-        .push_next(&mut sync);
+    let info = needs.enable(vk::DeviceCreateInfo::default().queue_create_infos(&queues));
     // SAFETY: the adapter offers all that is enabled, and all that `info` points to outlives the call.
     unsafe { instance.raw().create_device(adapter.handle, &info, None) }.to("open the device")
 }

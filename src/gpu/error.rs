@@ -12,6 +12,12 @@ pub enum GpuError {
     /// Validation was asked for, and the layer cannot be loaded.
     #[error("the Vulkan validation layer is not installed\n  help: install vulkan-validationlayers or the Vulkan SDK")]
     NoValidationLayer,
+    /// A capture was asked for, and RenderDoc is not loaded.
+    #[error("RenderDoc is not loaded\n  help: install it, and start from it or with ENABLE_VULKAN_RENDERDOC_CAPTURE=1")]
+    NoRenderDoc,
+    /// RenderDoc is loaded, and a capture failed for this reason.
+    #[error("RenderDoc could not capture: {0}")]
+    Capture(&'static str),
     /// No device will do. The text gives the reason for each.
     #[error("{0}")]
     NoDevice(String),

@@ -9,6 +9,7 @@ use parking_lot::Mutex;
 use super::{Adapter, Context, GpuError, Result};
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
+const FIRST_WITH_LAYER_SETTINGS: u32 = vk::make_api_version(0, 1, 3, 272);
 
 /// The errors and warnings of the validation layer. A clone outlives the device, so it also hears of leaks.
 #[derive(Clone, Debug, Default)]
@@ -50,10 +51,13 @@ impl Instance {
         let has_debug_utils = validation || offers(None, ext::debug_utils::NAME);
         let portability = offers(None, khr::portability_enumeration::NAME);
         let has_settings = validation && offers(Some(VALIDATION_LAYER), ext::layer_settings::NAME);
+        // SAFETY: a query with no preconditions.
+        let loader = unsafe { entry.try_enumerate_instance_version() }.ok().flatten().unwrap_or_default();
         let optional = [
             (has_debug_utils, ext::debug_utils::NAME),
             (portability, khr::portability_enumeration::NAME),
-            (has_settings, ext::layer_settings::NAME),
+            // An older loader refuses the name, which it does not know, and still hands the settings to the layer.
+            (has_settings && loader >= FIRST_WITH_LAYER_SETTINGS, ext::layer_settings::NAME),
             (validation && !has_settings, ext::validation_features::NAME),
         ];
         let optional = optional.into_iter().filter_map(|(wanted, name)| wanted.then_some(name));

@@ -8,15 +8,18 @@ mod appender;
 mod barrier;
 mod bindings;
 mod buffer;
+mod capture;
 mod commands;
 mod device;
 mod draw;
 mod error;
 mod image;
 mod instance;
+mod needs;
 mod pipeline;
 mod slot_pool;
 mod staging;
+mod statistics;
 mod submit;
 #[cfg(feature = "window")]
 mod swapchain;
@@ -26,10 +29,13 @@ mod transfer;
 mod upload;
 
 pub use adapter::{Adapter, DeviceClass, Features, Limits};
+pub use capture::Capture;
 pub use commands::Commands;
 pub use device::{Gpu, GpuOptions, SharedDevice};
 pub use error::GpuError;
 pub use instance::{Instance, ValidationLog};
+pub use needs::DeviceNeeds;
+pub use statistics::ShaderStatistics;
 pub use submit::Submitter;
 #[cfg(feature = "window")]
 pub use swapchain::{Swapchain, WindowFrame};

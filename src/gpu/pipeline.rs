@@ -137,6 +137,10 @@ pub(super) struct PipelineCache {
 }
 
 impl PipelineCache {
+    pub fn built(&self) -> impl Iterator<Item = (&Description, vk::Pipeline)> {
+        self.pipelines.iter().map(|(description, pipeline)| (description, pipeline.raw))
+    }
+
     /// # Safety
     /// The GPU must be done with everything in the cache, which must not be used again.
     pub unsafe fn destroy(&mut self, device: &ash::Device) {
@@ -203,6 +207,14 @@ impl Gpu {
         Ok(kept)
     }
 
+    fn pipeline_flags(&self) -> vk::PipelineCreateFlags {
+        if self.adapter().shader_statistics {
+            vk::PipelineCreateFlags::CAPTURE_STATISTICS_KHR
+        } else {
+            Default::default()
+        }
+    }
+
     fn pipeline_layout(&self, sets: [vk::DescriptorSetLayout; 4], shader: &Shader) -> Result<vk::PipelineLayout> {
         let mut cache = self.0.pipelines.lock();
         if let Some(&layout) = cache.layouts.get(&sets) {
@@ -228,7 +240,10 @@ impl Gpu {
     ) -> Result<vk::Pipeline> {
         let (module, constants) =
             (Module::new(self, shader, vk::ShaderStageFlags::COMPUTE)?, specialization(constants));
-        let info = vk::ComputePipelineCreateInfo::default().stage(module.stage(&constants)).layout(layout);
+        let info = vk::ComputePipelineCreateInfo::default()
+            .flags(self.pipeline_flags())
+            .stage(module.stage(&constants))
+            .layout(layout);
         // SAFETY: the layout was made from the shader's own declarations.
         let built = unsafe { self.raw().create_compute_pipelines(vk::PipelineCache::null(), &[info], None) };
         Ok(built.map_err(|error| error.1).to("build a compute pipeline")?[0])
@@ -278,6 +293,7 @@ impl Gpu {
             .color_attachment_formats(&colors)
             .depth_attachment_format(formats.depth);
         let info = vk::GraphicsPipelineCreateInfo::default()
+            .flags(self.pipeline_flags())
             .stages(&stages)
             .vertex_input_state(&input)
             .input_assembly_state(&assembly)

@@ -193,12 +193,14 @@ impl Uploads {
         // SAFETY: the command buffer was just begun, is submitted once, and has run when `wait` returns.
         unsafe {
             let mut cmd = timeline.begin(raw, false)?;
-            self.fresh.drain(..).for_each(|(staged, to)| cmd.copy(&staged, &to));
+            self.fresh.iter().for_each(|(staged, to)| cmd.copy(staged, to));
             timeline.end(cmd);
             submitter.submit(timeline.last(), &[], &[])?;
             submitter.wait()?;
             timeline.finish(timeline.last());
         }
+        // Only now, so that after a failure the next frame still fills the other layers' buffers.
+        self.fresh.clear();
         Ok(())
     }
 }

@@ -74,7 +74,8 @@ impl Renderer {
     /// # Errors
     /// If no frame was drawn, or the GPU fails.
     pub fn read_picture(&mut self) -> Result<Picture, Error> {
-        let picture = self.targets.as_ref().ok_or_else(nothing_drawn)?.shade.picture.clone();
+        let picture =
+            self.targets.as_ref().filter(|_| self.drawn.is_some()).ok_or_else(nothing_drawn)?.shade.picture.clone();
         let size = picture.size();
         let read = self.run_and_wait(|_, cmd| Ok(cmd.read_image::<Color>(&picture, [0; 2], size)?))?;
         Ok(Picture { size, pixels: read.get().ok_or(GpuError::DeviceLost)?.into() })

@@ -56,6 +56,8 @@ pub struct Renderer {
     pub(super) progress: Option<Progress>,
     pub(super) wanted_picks: Vec<[u32; 2]>,
     pub(super) picks: VecDeque<SurfaceRead>,
+    /// Whether recorded uploads never ran, after a panic or a failed submission. Shaders would then follow garbage.
+    lost_commands: bool,
     timeline: Timeline,
     timings: VecDeque<FrameTiming>,
     submitter: Submitter,
@@ -84,6 +86,7 @@ impl Renderer {
             progress: None,
             wanted_picks: Vec::new(),
             picks: VecDeque::new(),
+            lost_commands: false,
             timeline: Timeline::new(gpu),
             timings: VecDeque::new(),
             submitter: Submitter::new(gpu)?,
@@ -214,7 +217,7 @@ impl Renderer {
         unsafe {
             finished.into_iter().for_each(|frame| self.finished(frame));
             let result = self.record_with(commands, record);
-            self.submitter.submit(self.timeline.last(), &[], &[])?;
+            self.submitter.submit(self.timeline.last(), &[], &[]).inspect_err(|_| self.lost_commands = true)?;
             result
         }
     }
@@ -226,9 +229,16 @@ impl Renderer {
         commands: vk::CommandBuffer,
         record: impl FnOnce(&mut Self, &mut Commands) -> Result<T, Error>,
     ) -> Result<T, Error> {
+        if self.lost_commands {
+            return Err(Error::Misuse(
+                "an earlier frame was recorded and never ran\n  help: make a new renderer".into(),
+            ));
+        }
         // SAFETY: the caller's promise.
         let mut cmd = unsafe { self.timeline.begin(commands, self.settings.statistics) }?;
+        self.lost_commands = true;
         let result = record(self, &mut cmd);
+        self.lost_commands = false;
         self.timeline.end(cmd);
         result
     }

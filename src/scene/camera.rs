@@ -1,6 +1,6 @@
 //! Where the picture is taken from.
 
-use glam::{DMat4, DVec2, DVec3};
+use glam::{DMat3, DMat4, DVec2, DVec3};
 
 use super::{Bounds, SceneError};
 
@@ -92,28 +92,51 @@ impl Camera {
 
     /// The camera of an application's own matrices.
     ///
-    /// `view` is rigid and right-handed, looking down −Z. `projection` leads to Vulkan's clip space, with Y down and
-    /// depth from 0 to 1 in either direction. It may be off-axis. Its far plane is ignored.
-    pub fn from_matrices(view: DMat4, projection: DMat4) -> Self {
+    /// `view` turns, moves and may mirror the world so that the camera looks down −Z. `projection` leads to Vulkan's
+    /// clip space, with Y down and depth from 0 to 1 in either direction. It may be off-axis. Its far plane is ignored.
+    ///
+    /// # Errors
+    /// If `view` scales or shears, or `projection` looks down +Z, is oblique or cannot be inverted.
+    pub fn from_matrices(view: DMat4, projection: DMat4) -> Result<Self, SceneError> {
+        let turn = DMat3::from_mat4(view);
+        let is_rigid = (turn * turn.transpose()).abs_diff_eq(DMat3::IDENTITY, 1e-4) && view.w_axis.is_finite();
+        require(
+            is_rigid,
+            "a view matrix must be finite, and must not scale or shear: put that in a layer's transform",
+        )?;
+        let (x, y) = (projection.x_axis, projection.y_axis);
+        let is_upright =
+            [x.y, x.z, x.w, y.x, y.z, y.w].iter().all(|term| term.abs() <= 1e-6 * x.x.abs().min(y.y.abs()));
+        require(
+            is_upright && projection.determinant().is_normal(),
+            "a projection must be invertible, and not oblique or turned",
+        )?;
+        require(
+            projection.z_axis.w <= 0.0,
+            "a projection must look down -Z: negate its third column and the view's third row",
+        )?;
+
         let world_from_view = view.inverse();
         let view_from_clip = projection.inverse();
         let unproject = |x, y, z| view_from_clip.project_point3(DVec3::new(x, y, z));
         let orthographic = projection.z_axis.w == 0.0;
+        // The camera's own right follows from its other axes, and is the view's left if that mirrors.
+        let handedness = DVec2::new(turn.determinant().signum(), 1.0);
         let edge = |x, y| {
             let point = unproject(x, y, 0.5);
-            if orthographic { point.truncate() } else { point.truncate() / -point.z }
+            handedness * point.truncate() / if orthographic { 1.0 } else { -point.z }
         };
         // An infinite far plane comes back infinite, or huge with either sign.
         let distances = [0.0, 1.0].map(|depth| -unproject(0.0, 0.0, depth).z);
         let near = distances.into_iter().filter(|&distance| orthographic || distance > 0.0).fold(f64::MAX, f64::min);
         let eye = world_from_view.w_axis.truncate();
-        Self {
+        Ok(Self {
             eye,
             target: eye - world_from_view.z_axis.truncate() * FAR_TARGET,
             up: world_from_view.y_axis.truncate(),
             lens: Lens::OffAxis { min: edge(-1.0, 1.0), max: edge(1.0, -1.0), orthographic },
             near: Some(near),
-        }
+        })
     }
 
     /// The same camera with another projection.
@@ -165,7 +188,6 @@ impl Camera {
     /// # Errors
     /// If the picture is empty, the eye is at the target, or the lens or near plane makes no sense.
     pub fn frustum(&self, size: [u32; 2]) -> Result<Frustum, SceneError> {
-        let require = |holds: bool, fault: &str| holds.then_some(()).ok_or_else(|| SceneError::Invalid(fault.into()));
         require(size[0] > 0 && size[1] > 0, "a picture needs at least one pixel")?;
         let [right, up, forward] = self.axes();
         require(up.is_finite(), "the camera's eye and target must be finite and different")?;
@@ -188,6 +210,10 @@ impl Camera {
         require(near.is_finite() && (orthographic || near > 0.0), "the near plane must be in front of the eye")?;
         Ok(Frustum { eye: self.eye, right, up, forward, min, max, orthographic, near, size })
     }
+}
+
+fn require(holds: bool, fault: &str) -> Result<(), SceneError> {
+    holds.then_some(()).ok_or_else(|| SceneError::Invalid(fault.into()))
 }
 
 /// A camera worked out for one picture size.

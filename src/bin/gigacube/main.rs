@@ -1,6 +1,7 @@
 //! The `gigacube` program. Results go to standard output, and progress and messages to standard error.
 
 mod bench;
+mod capture;
 mod devices;
 mod info;
 mod input;
@@ -48,7 +49,12 @@ enum Command {
 /// Exits with 0 for success, 1 for a failure and 2 for a wrong call.
 fn main() -> ExitCode {
     let Cli { command, view } = Cli::parse();
-    let result = match command.unwrap_or(Command::View(view)) {
+    let command = command.unwrap_or(Command::View(view));
+    if matches!(&command, Command::Render(render) if render.capture.is_some()) {
+        // SAFETY: no thread has been started yet.
+        unsafe { capture::load_renderdoc() };
+    }
+    let result = match command {
         Command::View(command) => command.run(),
         Command::Render(command) => command.run(),
         Command::Info(command) => command.run(),

@@ -7,6 +7,7 @@ use clap::Args;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use gigacube::{Gpu, Renderer};
 
+use crate::capture;
 use crate::input::Input;
 use crate::options::{DrawingOptions, PictureOptions, SceneOptions};
 use crate::output::{self, Outputs};
@@ -25,6 +26,9 @@ pub struct Render {
     /// Also write each pixel's item, as its zero-based position in its input: int64, H×W, -1 for the background
     #[arg(long, value_name = "FILE.npy")]
     ids: Option<PathBuf>,
+    /// Also write a RenderDoc capture of one frame
+    #[arg(long, value_name = "FILE.rdc", conflicts_with = "validation")]
+    pub capture: Option<PathBuf>,
     #[command(flatten)]
     scene: SceneOptions,
     #[command(flatten)]
@@ -40,7 +44,7 @@ fn png_path(path: PathBuf) -> Result<PathBuf, &'static str> {
 
 impl Render {
     pub fn run(self) -> Result<()> {
-        let paths = [&self.output].into_iter().chain(&self.depth).chain(&self.ids);
+        let paths = [&self.output].into_iter().chain(&self.depth).chain(&self.ids).chain(&self.capture);
         output::check(paths, self.inputs.iter().filter_map(Input::path))?;
         self.scene.device.with_gpu(|gpu| self.draw(gpu))?.commit()
     }
@@ -49,6 +53,12 @@ impl Render {
         let (mut loaded, frame) = self.scene.load(&self.inputs, Renderer::new(gpu)?)?;
         self.drawing.apply(&mut loaded)?;
         self.picture.apply(&mut loaded)?;
+        let mut outputs = Outputs::default();
+        if let Some(path) = &self.capture {
+            // A frame before it does the uploads and leaves culling its history, so that the capture is a usual frame.
+            loaded.render(&frame.at(frame.time + 1e-3))?;
+            capture::record(gpu, path, &mut outputs, || Ok(loaded.render(&frame)?))?;
+        }
         loaded.advance(frame.time)?;
         self.drawing.freeze(&mut loaded, &frame)?;
         let mut picture = loaded.renderer.render_converged(&frame)?;
@@ -56,7 +66,6 @@ impl Render {
             picture.draw_legend(&loaded.legend()?, loaded.renderer.settings().background);
         }
 
-        let mut outputs = Outputs::default();
         if self.depth.is_some() || self.ids.is_some() {
             let surface = loaded.renderer.read_surface()?;
             if let Some(path) = &self.depth {

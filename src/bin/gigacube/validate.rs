@@ -1,11 +1,13 @@
 //! `gigacube validate`: checks this driver against the reference.
 
+use std::collections::BTreeMap;
 use std::env::consts::{ARCH, OS};
 use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
+use gigacube::gpu::{GpuOptions, ShaderStatistics};
 use gigacube::lab::validate::{Check, Report, Validation};
 use serde_json::json;
 
@@ -20,6 +22,9 @@ pub struct Validate {
     /// Build the pipelines and submit the frames, but judge no pixel. For drivers that execute nothing
     #[arg(long)]
     compile_only: bool,
+    /// Also print the driver's instruction and register counts for each shader
+    #[arg(long)]
+    shader_stats: bool,
     /// Where to save a picture of each failure
     #[arg(long, value_name = "FOLDER", default_value = "gigacube-differences")]
     differences: PathBuf,
@@ -29,18 +34,29 @@ pub struct Validate {
 
 impl Validate {
     pub fn run(self) -> Result<()> {
-        let validation = Validation { gpu: self.device.gpu_options(), compile_only: self.compile_only };
+        let gpu = GpuOptions { shader_statistics: self.shader_stats, ..self.device.gpu_options() };
+        let validation = Validation { gpu, compile_only: self.compile_only };
         let report = validation.run(output::progress("validating")?)?;
         if self.json {
-            output::print_json(&json!({
+            let mut json = json!({
                 "device": report.adapter.name,
                 "driver": report.adapter.driver,
                 "compile_only": self.compile_only,
                 "passed": report.passed(),
                 "checks": report.checks,
-            }))?;
+            });
+            if self.shader_stats {
+                json["shaders"] = json!(report.shaders);
+            }
+            output::print_json(&json)?;
         } else {
             output::print(self.text(&report))?;
+            shader_tables(&report.shaders).try_for_each(|table| output::print(format!("\n{table}")))?;
+        }
+        if self.shader_stats && report.shaders.is_empty() {
+            eprintln!(
+                "this driver gives no shader statistics: they come through VK_KHR_pipeline_executable_properties"
+            );
         }
         self.save_differences(&report)?;
         if !report.passed() {
@@ -88,4 +104,25 @@ impl Validate {
         eprintln!("{folder:?} holds each failure: the reference, the picture, and its faults in red");
         Ok(())
     }
+}
+
+/// One table for each set of figures that the driver gives, less the columns that hold nothing but zeros.
+fn shader_tables(shaders: &[ShaderStatistics]) -> impl Iterator<Item = String> {
+    let mut groups: BTreeMap<Vec<&String>, Vec<&ShaderStatistics>> = BTreeMap::new();
+    for shader in shaders {
+        groups.entry(shader.figures.iter().map(|figure| &figure.0).collect()).or_default().push(shader);
+    }
+    groups.into_iter().map(|(names, shaders)| {
+        let shown = |&column: &usize| shaders.iter().any(|shader| shader.figures[column].1 != 0.0);
+        let columns: Vec<usize> = (0..names.len()).filter(shown).collect();
+        let head = ["shader", "constants", "code"].map(String::from).into_iter();
+        let mut rows = vec![head.chain(columns.iter().map(|&column| names[column].clone())).collect()];
+        for shader in &shaders {
+            let first = [shader.shader.into(), format!("{:?}", shader.constants), shader.executable.clone()];
+            rows.push(
+                first.into_iter().chain(columns.iter().map(|&column| shader.figures[column].1.to_string())).collect(),
+            );
+        }
+        output::table(&rows, 3..)
+    })
 }

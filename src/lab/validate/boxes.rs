@@ -11,7 +11,12 @@ use crate::scene::{Bounds, Boxes, Camera, Centers, Content, Layer, Lens, Look};
 /// The middle of the cube that the built-in scenes fill.
 const MIDDLE: DVec3 = DVec3::splat(500.0);
 
-pub(super) fn cases() -> Vec<Case> {
+/// `subpixel_bits` is the rasterizer's precision.
+pub(super) fn cases(subpixel_bits: u32) -> Vec<Case> {
+    // The small boxes are some 50 steps of an 8-bit rasterizer wide, and a coarser one gets as many by zooming in. At
+    // 3 steps, snapping opens gaps between boxes that overlap, which no ray near the pixel's centre would find.
+    let zoom = f64::from(8_u32.saturating_sub(subpixel_bits)).exp2();
+    let close = demo::cube_camera().with_lens(Lens::Perspective { fov: Camera::DEFAULT_FOV / zoom });
     let octants = Bounds::around(DVec3::ZERO, DVec3::new(700.0, 800.0, 650.0)).corners();
     let around = octants.into_iter().chain([DVec3::Z * 1300.0]).map(|offset| Camera::look_at(MIDDLE + offset, MIDDLE));
     let sized =
@@ -25,7 +30,7 @@ pub(super) fn cases() -> Vec<Case> {
         far_blocks(),
         coplanar(),
         // More than one batch of any index buffer, and more than one page where pages are small.
-        Case::new("many small boxes", scene_of([demo::cloud(70_001)]), [demo::cube_camera()]),
+        Case::new("many small boxes", scene_of([demo::cloud(70_001)]), [close]),
         moving,
         sized(lone("no boxes", Vec::new()), SIZE),
         sized(lone("one box", vec![Vec3::ZERO]), [333, 217]),

@@ -8,7 +8,7 @@ mod voxels;
 use serde::Serialize;
 
 use super::{Kind, LabError, LoadedScene, Scene, Technique};
-use crate::gpu::{Adapter, Gpu, GpuOptions};
+use crate::gpu::{Adapter, Gpu, GpuOptions, ShaderStatistics};
 use crate::render::{CullMode, Frame, Picture, Renderer, Settings};
 use crate::scene::Camera;
 use compare::{Drawn, Expected};
@@ -29,8 +29,8 @@ impl Case {
     }
 }
 
-fn cases() -> Result<Vec<Case>, LabError> {
-    Ok(boxes::cases().into_iter().chain(voxels::cases()?).chain(meshes::cases()).collect())
+fn cases(subpixel_bits: u32) -> Result<Vec<Case>, LabError> {
+    Ok(boxes::cases(subpixel_bits).into_iter().chain(voxels::cases()?).chain(meshes::cases()).collect())
 }
 
 /// A technique, or the product's path pushed into one of its fallbacks.
@@ -125,6 +125,8 @@ pub struct Report {
     pub adapter: Adapter,
     /// One for each technique and fallback, and one for the validation layer.
     pub checks: Vec<Check>,
+    /// The driver's figures for each shader that was used, if the device's options asked for them.
+    pub shaders: Vec<ShaderStatistics>,
 }
 
 impl Report {
@@ -151,13 +153,14 @@ impl Validation {
     pub fn run(&self, mut progress: impl FnMut(f64)) -> Result<Report, LabError> {
         let gpus = [Gpu::new(&self.gpu)?, Gpu::new(&GpuOptions { minimal: true, ..self.gpu.clone() })?];
         let (adapter, logs) = (gpus[0].adapter().clone(), gpus.each_ref().map(Gpu::validation_log));
-        let (cases, ways) = (cases()?, ways());
+        let (cases, ways) = (cases(adapter.limits.subpixel_bits)?, ways());
         let mut expected: Vec<Vec<Expected>> = cases.iter().map(|_| Vec::new()).collect();
         let mut checks = Vec::new();
         for way in &ways {
             progress(checks.len() as f64 / ways.len() as f64);
             checks.push(self.check(&gpus[usize::from(way.minimal)], way, &cases, &mut expected));
         }
+        let shaders = gpus[0].shader_statistics()?;
         // Closing the devices lets the layer report leaks.
         drop(gpus);
         let messages: Vec<String> = logs.iter().flat_map(|log| log.take()).collect();
@@ -167,7 +170,7 @@ impl Validation {
             None => (Status::Skipped, "it was not asked for".into()),
         };
         checks.push(Check::new("validation layer", status, detail));
-        Ok(Report { adapter, checks })
+        Ok(Report { adapter, checks, shaders })
     }
 
     /// `expected` holds, for each case, what is known of its frames so far.

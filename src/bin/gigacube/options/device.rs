@@ -22,7 +22,12 @@ pub struct DeviceOptions {
 
 impl DeviceOptions {
     pub fn gpu_options(&self) -> GpuOptions {
-        GpuOptions { device: self.device.clone(), validation: self.validation, minimal: self.minimal_device }
+        GpuOptions {
+            device: self.device.clone(),
+            validation: self.validation,
+            minimal: self.minimal_device,
+            ..GpuOptions::default()
+        }
     }
 
     /// Runs `work` on the device, and fails if the validation layer has anything to say once the device is closed.
