@@ -3,6 +3,8 @@
 //! `shaders/boxes/cull.hlsl` becomes `shaders::boxes::cull`. In it:
 //! - each function named `cs_*`, `vs_*`, `gs_*` or `ps_*` is a `Shader`, under its name in capitals;
 //! - each `static const uint NAME = 123;` is a constant, so host and shader define it once.
+//!
+//! The examples' own shaders, in `examples/shaders/`, become files named like `water.vs_main.spv`.
 
 #[path = "build/compile.rs"]
 mod compile;
@@ -20,6 +22,7 @@ type Result<T> = std::result::Result<T, Box<dyn error::Error>>;
 
 fn main() {
     println!("cargo::rerun-if-changed=shaders");
+    println!("cargo::rerun-if-changed=examples/shaders");
     if let Err(error) = generate() {
         eprintln!("{error}");
         process::exit(1);
@@ -29,11 +32,24 @@ fn main() {
 fn generate() -> Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let compiler = Compiler::new(env::var_os("CARGO_FEATURE_SHADER_DEBUG").is_some())?;
+    compile_examples(&compiler, &out)?;
     let mut all = Vec::new();
     let mut code = folder_module(Path::new("shaders"), &compiler, &out, &mut all)?;
     writeln!(code, "pub static ALL: &[&crate::gpu::Shader] = &[{}];", all.join(", "))?;
     // A module of its own carries the attribute: not every constant of the shaders is of use to the host.
     Ok(fs::write(out.join("shaders.rs"), format!("#[allow(unused)] mod generated {{ {code} }} pub use generated::*;"))?)
+}
+
+fn compile_examples(compiler: &Compiler, out: &Path) -> Result<()> {
+    for file in fs::read_dir("examples/shaders")? {
+        let path = file?.path();
+        let source = fs::read_to_string(&path)?;
+        for (entry, stage) in entry_points(&source) {
+            let name = format!("{}.{entry}.spv", path.file_stem().unwrap_or_default().display());
+            fs::write(out.join(name), compiler.compile(&path, &source, entry, stage)?)?;
+        }
+    }
+    Ok(())
 }
 
 fn folder_module(folder: &Path, compiler: &Compiler, out: &Path, all: &mut Vec<String>) -> Result<String> {

@@ -3,8 +3,13 @@ mod box_changes;
 mod box_culling;
 mod box_pictures;
 mod box_techniques;
-#[cfg(feature = "viewer")]
+#[cfg(feature = "cli")]
+mod capture;
+#[cfg(feature = "cli")]
 mod cli;
+mod embedding;
+#[cfg(feature = "cli")]
+mod examples;
 #[cfg(feature = "import")]
 mod gltf;
 mod import;

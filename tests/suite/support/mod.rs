@@ -1,6 +1,6 @@
 //! What the tests share.
 
 pub mod gpu;
-#[cfg(feature = "viewer")]
+#[cfg(feature = "cli")]
 pub mod program;
 pub mod random;
