@@ -21,6 +21,7 @@ struct DrawCommand {
 [[vk::binding(0, 0)]] StructuredBuffer<uint> counters;
 [[vk::binding(1, 0)]] RWStructuredBuffer<uint4> dispatches;
 [[vk::binding(2, 0)]] RWStructuredBuffer<DrawCommand> draws;
+// For each render pass: its number of draws or, with no draw count, the boxes of one instance and the last box.
 [[vk::binding(3, 0)]] RWStructuredBuffer<uint> draw_counts;
 
 struct CommandConstants {
@@ -69,9 +70,12 @@ void cs_after_boxes(uint3 thread : SV_DispatchThreadID) {
         if (DRAW_COUNT) {
             draw_counts[render_pass] = (boxes + BATCH_BOXES - 1) / BATCH_BOXES;
         } else {
-            // Two draws stand in for any number: the full batches as instances, and then the rest.
-            draws[2 * render_pass] = draw_of(batch, BATCH_BOXES, boxes / BATCH_BOXES);
-            draws[2 * render_pass + 1] = draw_of(batch + boxes / BATCH_BOXES, boxes % BATCH_BOXES, 1);
+            // One draw stands in for any number: its instances share the boxes equally.
+            uint instances = (boxes + BATCH_BOXES - 1) / BATCH_BOXES;
+            uint share = instances > 0 ? (boxes + instances - 1) / instances : 0;
+            draws[render_pass] = draw_of(batch, share, instances);
+            draw_counts[2 * render_pass] = share;
+            draw_counts[2 * render_pass + 1] = batch * BATCH_BOXES + boxes - 1;
         }
     }
 }

@@ -6,10 +6,15 @@
 #include "boxes/lists.hlsli"
 #include "boxes/settle.hlsli"
 
+[[vk::constant_id(6)]] const bool DRAW_COUNT = false;
+
 [[vk::binding(0, 2)]] StructuredBuffer<uint> visible_boxes;
+// As `boxes/commands.hlsl` writes them.
+[[vk::binding(1, 2)]] StructuredBuffer<uint> draw_counts;
 
 struct DrawConstants {
     uint settles_ids;
+    uint render_pass;
 };
 [[vk::push_constant]] ConstantBuffer<DrawConstants> draw;
 
@@ -21,7 +26,12 @@ struct Corner {
 
 // SV_VertexID includes the draw's vertex offset. Instances are batches, on a device with no draw count.
 Corner vs_main(uint vertex : SV_VertexID, uint batch : SV_InstanceID) {
-    Box box = load_box(visible_boxes[batch * BATCH_BOXES + (vertex >> 3)]);
+    uint entry = vertex >> 3;
+    if (!DRAW_COUNT) {
+        // Equal batches overshoot by a few boxes. Those repeat the last, and drawing a box twice changes nothing.
+        entry = min(entry + batch * draw_counts[2 * draw.render_pass], draw_counts[2 * draw.render_pass + 1]);
+    }
+    Box box = load_box(visible_boxes[entry]);
     uint corner = vertex & 7;
 
     // Mirror the three faces to the side that the eye is on.

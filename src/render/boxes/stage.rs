@@ -46,6 +46,7 @@ shader_struct! {
 shader_struct! {
     struct DrawConstants {
         settles_ids: u32,
+        render_pass: u32,
     }
 }
 
@@ -93,13 +94,13 @@ impl Lists {
         let largest = pages.iter().map(|draw| draw.page.count).max().unwrap_or(0);
         let large = pages.iter().filter(|draw| draw.rasterizes).map(|draw| draw.page.count).max().unwrap_or(0);
         let splatted = if tuning.splat_pixels > 0 { largest } else { 0 };
-        // With no draw count, a render pass of one batch takes two draws.
-        let draws = |boxes: u32| 2 * boxes.div_ceil(BATCH_BOXES) * (DRAW_BYTES / 4) as u32;
+        let draws = |boxes: u32| boxes.div_ceil(BATCH_BOXES) * (DRAW_BYTES / 4) as u32;
+        let counts = |boxes: u32| 2 * boxes.div_ceil(BATCH_BOXES);
         for (list, name, needed, most) in [
             (&mut self.splat, Self::SPLAT, splatted, largest),
             (&mut self.visible, Self::VISIBLE, large, largest),
             (&mut self.draws, Self::DRAWS, draws(large), draws(largest)),
-            (&mut self.draw_counts, Self::DRAW_COUNTS, large.div_ceil(BATCH_BOXES), largest.div_ceil(BATCH_BOXES)),
+            (&mut self.draw_counts, Self::DRAW_COUNTS, counts(large), counts(largest)),
         ] {
             if !(u64::from(needed)..=2 * u64::from(most) + 4).contains(&(list.size() / 4)) {
                 *list = Buffer::of::<u32>(gpu, name, needed as usize)?;
@@ -140,7 +141,8 @@ impl Stage {
             &lists.splat,
             &lists.visible,
         ];
-        let draw_set = rasterizes.then(|| cmd.set(&[(&lists.visible).into()])).transpose()?;
+        let draw_set =
+            rasterizes.then(|| cmd.set(&[&lists.visible, &lists.draw_counts].map(Binding::from))).transpose()?;
         let batches = page.count.div_ceil(BATCH_BOXES);
         // Every device with a draw count takes 65,535 draws, which is more than a page has batches.
         let pass_batches = (tuning.boxes_per_render_pass / BATCH_BOXES).clamp(1, batches);
@@ -244,21 +246,20 @@ impl Stage {
         // One pipeline for both passes gives the very same depths. In the second, the test lets only ties through.
         let raster =
             Raster { depth_test: vk::CompareOp::GREATER_OR_EQUAL, ..Raster::new(&draw::VS_MAIN, &draw::PS_MAIN) };
-        let batches = u64::from(self.commands.pass_batches);
+        let (batches, draw_count) = (u64::from(self.commands.pass_batches), cmd.gpu().features().draw_count);
         for pass in 0..u64::from(self.commands.passes) {
             frame.draw_to(cmd, &[], |cmd| {
-                cmd.raster(&raster.with_constants(&self.binding.constants(0)), sets)?
-                    .push(&DrawConstants { settles_ids: ids.into() })
+                cmd.raster(&raster.with_constants(&self.binding.constants(draw_count.into())), sets)?
+                    .push(&DrawConstants { settles_ids: ids.into(), render_pass: pass as u32 })
                     .indices(&(&lists.indices).into(), vk::IndexType::UINT16);
                 let draws = |first: u64, count: u64| lists.draws.slice(first * DRAW_BYTES, count * DRAW_BYTES);
-                if cmd.gpu().features().draw_count {
+                if draw_count {
                     cmd.draw_indexed_indirect_count(
                         &draws(pass * batches, batches),
                         &lists.draw_counts.slice(4 * pass, 4),
                     );
                 } else {
-                    cmd.draw_indexed_indirect(&draws(2 * pass, 1));
-                    cmd.draw_indexed_indirect(&draws(2 * pass + 1, 1));
+                    cmd.draw_indexed_indirect(&draws(pass, 1));
                 }
                 Ok(())
             })?;
