@@ -72,7 +72,7 @@ impl Gpu {
     /// # Errors
     /// If there is no Vulkan, no usable device, or no validation layer when one is asked for.
     pub fn new(options: &GpuOptions) -> Result<Self> {
-        Self::open(Instance::new(options.validation, &[])?, options, None)
+        Self::open(Instance::new(options.validation)?, options, None)
     }
 
     /// Opens a device of `instance` that can present to `surface`, if one is given.

@@ -36,11 +36,16 @@ pub struct Instance {
 }
 
 impl Instance {
-    /// Starts Vulkan with `extensions`, and with synchronization validation if asked.
+    /// Starts Vulkan, with synchronization validation if asked.
     ///
     /// # Errors
     /// If there is no loader or driver, or validation is asked for and its layer is missing.
-    pub fn new(validation: bool, extensions: &[&CStr]) -> Result<Arc<Self>> {
+    pub fn new(validation: bool) -> Result<Arc<Self>> {
+        Self::with_extensions(validation, &[])
+    }
+
+    /// `extensions` must hold all that they depend on.
+    pub(super) fn with_extensions(validation: bool, extensions: &[&CStr]) -> Result<Arc<Self>> {
         // SAFETY: the system's Vulkan loader is trusted, and `entry` keeps it loaded for as long as the instance lives.
         let entry = unsafe { ash::Entry::load() }.map_err(|error| GpuError::NoVulkan(error.to_string()))?;
         let offers = |layer: Option<&CStr>, name: &CStr| {

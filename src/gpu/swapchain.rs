@@ -56,6 +56,8 @@ pub struct Swapchain {
     slots: Vec<Slot>,
     /// One for each frame in flight, used in turn.
     acquired: Vec<vk::Semaphore>,
+    /// Whether an image was acquired and its frame not yet submitted.
+    has_open_frame: bool,
     submitter: Submitter,
     finished: Option<FrameId>,
     surface: Surface,
@@ -81,7 +83,7 @@ impl Swapchain {
         let extensions = ash_window::enumerate_required_extensions(display).to("draw to this kind of window")?;
         // SAFETY: the names are constants of `ash`.
         let extensions: Vec<_> = extensions.iter().map(|&name| unsafe { CStr::from_ptr(name) }).collect();
-        let instance = Instance::new(options.validation, &extensions)?;
+        let instance = Instance::with_extensions(options.validation, &extensions)?;
         // SAFETY: the instance has the extensions, and the surface keeps it and the window alive.
         let raw = unsafe { ash_window::create_surface(instance.entry(), instance.raw(), display, handle, None) };
         let surface = Surface {
@@ -103,6 +105,7 @@ impl Swapchain {
             made_for: None,
             slots: Vec::new(),
             acquired: Vec::new(),
+            has_open_frame: false,
             submitter: Submitter::new(&gpu)?,
             finished: None,
             gpu,
@@ -132,6 +135,7 @@ impl Swapchain {
     /// # Errors
     /// If the device or the window is lost.
     pub fn begin(&mut self, size: [u32; 2]) -> Result<Option<WindowFrame>> {
+        self.abandon_open_frame()?;
         if self.made_for != Some(size) && !self.make_images(size)? {
             return Ok(None);
         }
@@ -150,6 +154,7 @@ impl Swapchain {
             }
             acquired => acquired.to("get an image of the window")?.0,
         };
+        self.has_open_frame = true;
         let frame = WindowFrame { commands, view: self.slots[index as usize].view, size: self.size, index };
         self.change_layout(&frame, [vk::ImageLayout::UNDEFINED, Self::LAYOUT]);
         Ok(Some(frame))
@@ -186,12 +191,13 @@ impl Swapchain {
         let [wait, signal] = [self.acquired[0], drawn[0]].map(|semaphore| {
             vk::SemaphoreSubmitInfo::default().semaphore(semaphore).stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS)
         });
-        self.acquired.rotate_left(1);
         let info =
             vk::PresentInfoKHR::default().wait_semaphores(&drawn).swapchains(&swapchains).image_indices(&indices);
         // SAFETY: the caller's promise. The image was acquired with `wait`, and is presented once it is drawn.
         let presented = unsafe {
             self.submitter.submit(id, &[wait], &[signal])?;
+            self.has_open_frame = false;
+            self.acquired.rotate_left(1);
             self.gpu.with_queue(|queue| self.functions.queue_present(queue, &info))
         };
         if presented == Err(vk::Result::ERROR_OUT_OF_DATE_KHR) || presented.to("show a frame")? {
@@ -214,6 +220,21 @@ impl Swapchain {
     /// If the device is lost.
     pub fn wait(&mut self) -> Result<()> {
         self.finished = self.finished.max(self.submitter.wait()?);
+        Ok(())
+    }
+
+    /// A frame that was never presented leaves its semaphore signalled, and its image taken until all are made again.
+    fn abandon_open_frame(&mut self) -> Result<()> {
+        if self.has_open_frame {
+            let waits = [vk::SemaphoreSubmitInfo::default()
+                .semaphore(self.acquired[0])
+                .stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS)];
+            let info = vk::SubmitInfo2::default().wait_semaphore_infos(&waits);
+            // SAFETY: acquiring the image signals the semaphore, and nothing has waited for it.
+            let submit = |queue| unsafe { self.gpu.0.sync.queue_submit2(queue, &[info], vk::Fence::null()) };
+            self.gpu.with_queue(submit).to("give up a frame")?;
+            (self.has_open_frame, self.made_for) = (false, None);
+        }
         Ok(())
     }
 
@@ -305,7 +326,7 @@ impl Swapchain {
 impl Drop for Swapchain {
     fn drop(&mut self) {
         // After a lost device nothing runs, so destroying is safe either way.
-        let _ = self.gpu.wait_idle();
+        let _ = (self.abandon_open_frame(), self.gpu.wait_idle());
         self.destroy_images();
         // SAFETY: nothing is running.
         self.acquired.iter().for_each(|&semaphore| unsafe { self.gpu.raw().destroy_semaphore(semaphore, None) });

@@ -33,7 +33,7 @@ struct Device {
 
 impl Devices {
     pub fn run(self) -> Result<()> {
-        let adapters = Instance::new(false, &[])?.adapters()?;
+        let adapters = Instance::new(false)?.adapters()?;
         let best = Adapter::choose(adapters.clone(), None).ok().map(|adapter| adapter.raw());
         let describe = |(index, adapter): (usize, Adapter)| Device {
             index,

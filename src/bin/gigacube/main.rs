@@ -9,6 +9,7 @@ mod options;
 mod output;
 mod render;
 mod validate;
+#[cfg(feature = "viewer")]
 mod viewer;
 
 use std::process::ExitCode;
@@ -26,6 +27,7 @@ use options::WrongCall;
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
+    #[cfg(feature = "viewer")]
     #[command(flatten)]
     view: Box<viewer::View>,
 }
@@ -33,6 +35,7 @@ struct Cli {
 #[derive(Debug, Subcommand)]
 enum Command {
     /// Open the viewer
+    #[cfg(feature = "viewer")]
     View(Box<viewer::View>),
     /// Write a picture, with no window or display
     Render(Box<render::Render>),
@@ -48,13 +51,23 @@ enum Command {
 
 /// Exits with 0 for success, 1 for a failure and 2 for a wrong call.
 fn main() -> ExitCode {
-    let Cli { command, view } = Cli::parse();
-    let command = command.unwrap_or(Command::View(view));
+    let cli = Cli::parse();
+    #[cfg(feature = "viewer")]
+    let command = cli.command.unwrap_or(Command::View(cli.view));
+    #[cfg(not(feature = "viewer"))]
+    let Some(command) = cli.command else {
+        clap::Error::raw(
+            clap::error::ErrorKind::MissingSubcommand,
+            "this build has no viewer: name a command from --help\n",
+        )
+        .exit()
+    };
     if matches!(&command, Command::Render(render) if render.capture.is_some()) {
         // SAFETY: no thread has been started yet.
         unsafe { capture::load_renderdoc() };
     }
     let result = match command {
+        #[cfg(feature = "viewer")]
         Command::View(command) => command.run(),
         Command::Render(command) => command.run(),
         Command::Info(command) => command.run(),
