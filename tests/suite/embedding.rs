@@ -81,7 +81,7 @@ fn seen(world_from_clip: DMat4, reversed: bool, pixel: usize, boxes: &[(DVec3, C
 /// Draws the water before the boxes and then after them, and checks every pixel of both pictures.
 #[track_caller]
 fn assert_hide_each_other(setup: Setup, view: DMat4, projection: DMat4) {
-    let instance = Instance::new(true, &[]).unwrap();
+    let instance = Instance::new(true).unwrap();
     let adapter = usable_adapter(&instance);
     let allowed = if adapter.limits.subpixel_bits < 8 { 120 } else { 20 };
     let app = App::new(instance.raw(), &adapter, setup).unwrap();
@@ -178,7 +178,7 @@ fn matrices_that_are_no_camera_are_refused_with_their_cause() {
 
 #[test]
 fn a_device_that_lacks_what_is_needed_is_refused() {
-    let instance = Instance::new(false, &[]).unwrap();
+    let instance = Instance::new(false).unwrap();
     let adapter = usable_adapter(&instance);
     let app = App::new(instance.raw(), &adapter, STANDARD).unwrap();
     let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(app.queue_family).queue_priorities(&[1.0])];

@@ -52,6 +52,17 @@ fn the_picture_example_shows_only_the_upper_part_of_its_colour_map() {
 }
 
 #[test]
+fn the_map_example_shows_what_was_added_and_the_robot_where_it_stopped() {
+    let pixels = run("live_map", &[]);
+    assert!((15.0..70.0).contains(&percent(&pixels, |color| !is_background(color))));
+    let is_robot = |[red, green, blue]: [i32; 3]| red > 2 * green.max(blue) + 30;
+    let right_half: Vec<_> = pixels.chunks(480).skip(1).step_by(2).flatten().copied().collect();
+    assert!(
+        percent(&right_half, is_robot) > 0.05 && percent(&right_half, is_robot) == 2.0 * percent(&pixels, is_robot)
+    );
+}
+
+#[test]
 fn the_compute_example_spreads_and_colours_boxes_that_were_all_white_and_at_the_origin() {
     let pixels = run("gpu_boxes", &[]);
     assert!(percent(&pixels, |[red, _, blue]| red > blue + 50) > 10.0);
