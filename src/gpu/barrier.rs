@@ -105,11 +105,21 @@ pub(super) fn layout_change(
     format: vk::Format,
     [old, new]: [vk::ImageLayout; 2],
 ) -> vk::ImageMemoryBarrier2<'static> {
+    // Naming only what a layout allows spares the driver from flushing other caches.
+    let access = |layout| match layout {
+        vk::ImageLayout::TRANSFER_SRC_OPTIMAL => Flags::TRANSFER_READ,
+        vk::ImageLayout::TRANSFER_DST_OPTIMAL => Flags::TRANSFER_WRITE,
+        vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL => Flags::SHADER_READ,
+        vk::ImageLayout::COLOR_ATTACHMENT_OPTIMAL => Access::COLOR.1,
+        vk::ImageLayout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL => Access::DEPTH.1,
+        vk::ImageLayout::PRESENT_SRC_KHR => Flags::NONE,
+        _ => Access::ANY.1,
+    };
     vk::ImageMemoryBarrier2::default()
         .src_stage_mask(Access::ANY.0)
-        .src_access_mask(Access::ANY.1)
+        .src_access_mask(access(old))
         .dst_stage_mask(Access::ANY.0)
-        .dst_access_mask(Access::ANY.1)
+        .dst_access_mask(access(new))
         .old_layout(old)
         .new_layout(new)
         .image(image)

@@ -19,7 +19,7 @@ impl ValidationLog {
     /// A fault in every frame must not fill the memory.
     const MAX_MESSAGES: usize = 1000;
 
-    /// Removes and returns the messages so far.
+    /// Removes and returns the messages so far. Each starts with the name of its rule and a colon.
     pub fn take(&self) -> Vec<String> {
         std::mem::take(&mut self.0.lock())
     }
@@ -178,10 +178,12 @@ unsafe extern "system" fn log_message(
     log: *mut c_void,
 ) -> vk::Bool32 {
     // SAFETY: Vulkan passes valid data, and the pointer that `Instance::new` gave it.
-    let (message, log) = unsafe { ((*data).message_as_c_str(), &*log.cast::<Mutex<Vec<String>>>()) };
+    let (texts, log) = unsafe {
+        ([(*data).message_id_name_as_c_str(), (*data).message_as_c_str()], &*log.cast::<Mutex<Vec<String>>>())
+    };
     let mut log = log.lock();
     if log.len() < ValidationLog::MAX_MESSAGES {
-        log.push(message.unwrap_or_default().to_string_lossy().into_owned());
+        log.push(texts.map(|text| text.unwrap_or_default().to_string_lossy()).join(": "));
     }
     vk::FALSE
 }

@@ -36,6 +36,8 @@ impl Gpu {
             return Ok(Vec::new());
         }
         let functions = khr::pipeline_executable_properties::Device::new(self.instance().raw(), self.raw());
+        // Some drivers list hashes too, which tell a reader nothing.
+        let is_count = |figure: &(String, f64)| !figure.0.to_lowercase().contains("hash");
         let mut all = Vec::new();
         for (description, pipeline) in self.0.pipelines.lock().built() {
             let info = vk::PipelineInfoKHR::default().pipeline(pipeline);
@@ -51,7 +53,7 @@ impl Gpu {
                     shader,
                     constants: constants[..used].into(),
                     executable: executable.name_as_c_str().unwrap_or_default().to_string_lossy().into(),
-                    figures: figures.to("read a shader's statistics")?.iter().map(figure).collect(),
+                    figures: figures.to("read a shader's statistics")?.iter().map(figure).filter(is_count).collect(),
                 });
             }
         }

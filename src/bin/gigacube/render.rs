@@ -61,10 +61,9 @@ impl Render {
         }
         loaded.advance(frame.time)?;
         self.drawing.freeze(&mut loaded, &frame)?;
-        let mut picture = loaded.renderer.render_converged(&frame)?;
-        if self.picture.has_legend() {
-            picture.draw_legend(&loaded.legend()?, loaded.renderer.settings().background);
-        }
+        let picture = loaded.renderer.render_converged(&frame)?;
+        #[cfg(feature = "legend")]
+        let picture = self.picture.add_legend(picture, &loaded)?;
 
         if self.depth.is_some() || self.ids.is_some() {
             let surface = loaded.renderer.read_surface()?;

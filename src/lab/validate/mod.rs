@@ -5,6 +5,8 @@ mod compare;
 mod meshes;
 mod voxels;
 
+use std::collections::HashSet;
+
 use serde::Serialize;
 
 use super::{Kind, LabError, LoadedScene, Scene, Technique};
@@ -163,11 +165,13 @@ impl Validation {
         let shaders = gpus[0].shader_statistics()?;
         // Closing the devices lets the layer report leaks.
         drop(gpus);
-        let messages: Vec<String> = logs.iter().flat_map(|log| log.take()).collect();
-        let (status, detail) = match messages.first() {
-            Some(first) => (Status::Failed, format!("{} messages, the first being: {first}", messages.len())),
-            None if self.gpu.validation => (Status::Passed, "no messages".into()),
-            None => (Status::Skipped, "it was not asked for".into()),
+        let mut messages: Vec<String> = logs.iter().flat_map(|log| log.take()).collect();
+        let (count, mut rules) = (messages.len(), HashSet::new());
+        messages.retain(|message| rules.insert(message.split(':').next().map(String::from)));
+        let (status, detail) = match count {
+            1.. => (Status::Failed, format!("{count} messages. The first of each kind:\n{}", messages.join("\n"))),
+            0 if self.gpu.validation => (Status::Passed, "no messages".into()),
+            0 => (Status::Skipped, "it was not asked for".into()),
         };
         checks.push(Check::new("validation layer", status, detail));
         Ok(Report { adapter, checks, shaders })

@@ -8,6 +8,7 @@ use gigacube::render::CullMode;
 use gigacube::{Camera, Frame};
 
 use super::values::Viewpoint;
+#[cfg(feature = "viewer")]
 use super::{CommandLine, value_name};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
@@ -65,6 +66,7 @@ impl DrawingOptions {
         Ok(())
     }
 
+    #[cfg(feature = "viewer")]
     pub fn write(&self, line: &mut CommandLine) {
         line.values("technique", Some(self.technique).filter(|&technique| technique != Technique::default()));
         line.values("cull", Some(self.cull).filter(|&cull| cull != Cull::default()).map(value_name));

@@ -15,9 +15,13 @@ use std::fmt::{self, Display};
 use clap::ValueEnum;
 
 pub use camera::CameraOptions;
-pub use device::{DeviceOptions, check_validation};
+pub use device::DeviceOptions;
+#[cfg(feature = "viewer")]
+pub use device::check_validation;
 pub use drawing::{Cull, DrawingOptions};
-pub use layer::{LayerChange, LayerOption};
+#[cfg(feature = "viewer")]
+pub use layer::LayerChange;
+pub use layer::LayerOption;
 pub use look::LookOptions;
 pub use picture::PictureOptions;
 pub use reading::ReadingOptions;

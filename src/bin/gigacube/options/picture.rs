@@ -7,6 +7,7 @@ use gigacube::lab::LoadedScene;
 use gigacube::render::{Settings, Shading};
 use gigacube::scene::ItemId;
 
+#[cfg(feature = "viewer")]
 use super::CommandLine;
 use super::layer::no_such_layer;
 use super::values::Item;
@@ -53,10 +54,21 @@ impl PictureOptions {
         Ok(())
     }
 
+    /// `picture` with the legend of `loaded`, unless the options leave it out.
+    #[cfg(feature = "legend")]
+    pub fn add_legend(&self, mut picture: gigacube::Picture, loaded: &LoadedScene) -> Result<gigacube::Picture> {
+        if self.has_legend() {
+            picture.draw_legend(&loaded.legend()?, loaded.renderer.settings().background);
+        }
+        Ok(picture)
+    }
+
+    #[cfg(feature = "legend")]
     pub fn has_legend(&self) -> bool {
         !(self.no_legend || self.flat)
     }
 
+    #[cfg(feature = "viewer")]
     pub fn write(&self, line: &mut CommandLine) {
         line.values("background", self.background).values("samples", self.samples).values("highlight", self.highlight);
         line.flag("no-edges", self.no_edges).flag("no-ambient-occlusion", self.no_ambient_occlusion);
