@@ -56,15 +56,26 @@ void cs_main(uint3 thread : SV_DispatchThreadID, uint lane : SV_GroupIndex) {
     Octant node = load_octant(address);
     uint2 work = uint2(1, 0);
     bool hit = false;
+    uint stack[MAX_ANCESTORS];
     for (;;) {
         uint slot = octant_slot(walk.cell, shift) ^ flip;
         while (shift > 0 && ((node.mask >> slot) & 1) != 0) {
-            ancestors[(shift - 1) * GROUP_SIZE + lane] = address;
+            if ((TUNE & 4) != 0) {
+                stack[shift - 1] = address;
+            } else {
+                ancestors[(shift - 1) * GROUP_SIZE + lane] = address;
+            }
             address = node.first_child + countbits(node.mask & ((1u << slot) - 1)) * (shift == 1 ? 1 : OCTREE_NODE_BYTES);
             node = load_octant(address);
             shift--;
             slot = octant_slot(walk.cell, shift) ^ flip;
             work.x++;
+            if ((TUNE & 8) != 0) {
+                break;
+            }
+        }
+        if ((TUNE & 8) != 0 && shift > 0 && ((node.mask >> slot) & 1) != 0) {
+            continue;
         }
         hit = ((node.mask >> slot) & 1) != 0 && may_stop(walk);
         if (hit) {
@@ -77,7 +88,11 @@ void cs_main(uint3 thread : SV_DispatchThreadID, uint lane : SV_GroupIndex) {
         }
         if (changed > shift) {
             shift = changed;
-            address = ancestors[(shift - 1) * GROUP_SIZE + lane];
+            if ((TUNE & 4) != 0) {
+                address = stack[shift - 1];
+            } else {
+                address = ancestors[(shift - 1) * GROUP_SIZE + lane];
+            }
             node = load_octant(address);
             work.x++;
         }

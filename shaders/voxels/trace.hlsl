@@ -71,6 +71,12 @@ void cs_main(uint3 thread : SV_DispatchThreadID, uint lane : SV_GroupIndex) {
             shift -= 2;
             slot = child_slot(walk.cell, shift) ^ flip;
             loads++;
+            if ((TUNE & 8) != 0) {
+                break;
+            }
+        }
+        if ((TUNE & 8) != 0 && shift > 0 && has_child(mask, slot)) {
+            continue;
         }
         if (has_child(mask, slot) && may_stop(walk)) {
             hit = true;

@@ -58,6 +58,13 @@ impl Row {
         self.measurement().is_some_and(|it| it.wrong_pixels > it.allowed_wrong_pixels)
     }
 
+    /// What tracing took, in a scene with voxels.
+    fn tree_cells(&self) -> Option<Vec<String>> {
+        let it = self.measurement()?;
+        let [loads, steps] = [it.node_loads_per_ray?, it.steps_per_ray?].map(three_digits);
+        Some(vec![self.label(), DecimalBytes(it.tree_bytes?).to_string(), loads, steps])
+    }
+
     fn cells(&self, best_ms: f64) -> Vec<String> {
         let it = match &self.outcome {
             Outcome::Measured(measurement) => measurement,
@@ -115,6 +122,9 @@ impl fmt::Display for Report {
         rows.extend(self.results.iter().map(|row| row.cells(best_ms)));
         let [load, first_picture] = [self.load_s, self.first_picture_s].map(three_digits);
         writeln!(f, "{}\nloaded in {load} s, first picture after {first_picture} s\n", self.title())?;
-        f.write_str(&output::table(&rows, 1..))
+        f.write_str(&output::table(&rows, 1..))?;
+        let mut trees = vec!["technique,tree,node loads a ray,steps a ray".split(',').map(String::from).collect()];
+        trees.extend(self.results.iter().filter_map(Row::tree_cells));
+        if trees.len() > 1 { write!(f, "\n{}", output::table(&trees, 1..)) } else { Ok(()) }
     }
 }
