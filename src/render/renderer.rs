@@ -54,6 +54,8 @@ pub struct Renderer {
     pub(super) history_lost: bool,
     /// What the picture shows, and how many samples it has.
     pub(super) progress: Option<Progress>,
+    /// Whether a picture that is up to date is left as it is.
+    pub(super) holds_samples: bool,
     pub(super) wanted_picks: Vec<[u32; 2]>,
     pub(super) picks: VecDeque<SurfaceRead>,
     /// Whether recorded uploads never ran, after a panic or a failed submission. Shaders would then follow garbage.
@@ -84,6 +86,7 @@ impl Renderer {
             drawn: None,
             history_lost: true,
             progress: None,
+            holds_samples: false,
             wanted_picks: Vec::new(),
             picks: VecDeque::new(),
             lost_commands: false,
@@ -131,6 +134,7 @@ impl Renderer {
     /// # Errors
     /// If the camera or the size makes no sense, or the GPU fails.
     pub fn render_converged(&mut self, frame: &Frame) -> Result<Picture, Error> {
+        self.hold_samples(false);
         self.render(frame)?;
         while !self.is_converged(frame) {
             self.render(frame)?;

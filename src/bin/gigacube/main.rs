@@ -62,7 +62,13 @@ fn main() -> ExitCode {
         )
         .exit()
     };
-    if matches!(&command, Command::Render(render) if render.capture.is_some()) {
+    let capture = match &command {
+        #[cfg(feature = "viewer")]
+        Command::View(view) => &view.capture,
+        Command::Render(render) => &render.capture,
+        _ => &None,
+    };
+    if capture.is_some() {
         // SAFETY: no thread has been started yet.
         unsafe { capture::load_renderdoc() };
     }

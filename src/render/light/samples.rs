@@ -57,11 +57,18 @@ impl Renderer {
         self.last_sample_of(frame).map_or(0, |last| last.index + 1)
     }
 
+    /// While held, a frame like the last only shows its picture again, so that a slow device can attend to a user.
+    pub fn hold_samples(&mut self, is_held: bool) {
+        self.holds_samples = is_held;
+    }
+
     /// The sample to draw, or `None` if the picture is finished. The plain shadings draw every frame afresh.
     pub(in crate::render) fn next_sample(&self, frame: &Frame, keeps_background: bool) -> Option<Sample> {
         let adds = |last: &Sample| self.settings.shading == Shading::Full && last.keeps_background == keeps_background;
         let index = self.last_sample_of(frame).filter(adds).map_or(0, |last| last.index + 1);
-        (index < self.settings.sample_count()).then_some(Sample { index, keeps_background })
+        let is_held = self.holds_samples
+            && self.last_sample_of(frame).is_some_and(|last| last.keeps_background == keeps_background);
+        (index < self.settings.sample_count() && !is_held).then_some(Sample { index, keeps_background })
     }
 
     pub(in crate::render) fn note_sample(&mut self, frame: &Frame, last: Sample) {

@@ -107,12 +107,14 @@ mod tests {
         let centers: Vec<DVec3> = (0..7).map(|bench| DVec3::Z * (300.05 + 0.1 * f64::from(bench))).collect();
         let model = centers.iter().copied().collect::<Bounds>().grown(DVec3::splat(pitch / 2.0));
         let mut clip = Clip::new(model, DVec3::splat(pitch));
-        let kept = |clip: &Clip| (0..7).filter(|&bench| clip.bounds().unwrap().contains(centers[bench])).collect();
+        let kept = |clip: &Clip| {
+            (0..7).filter(|&bench| clip.bounds().unwrap().contains(centers[bench])).collect::<Vec<usize>>()
+        };
         clip.toggle_slab(2);
-        assert_eq!(kept(&clip), vec![3]);
+        assert_eq!(kept(&clip), [3]);
         clip.step_slab(-100);
         for bench in [0, 1, 2, 3, 4, 5, 6, 6] {
-            assert_eq!(kept(&clip) as Vec<usize>, [bench]);
+            assert_eq!(kept(&clip), [bench]);
             clip.step_slab(1);
         }
         clip.toggle_slab(2);

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 
 use anyhow::Result;
 use gigacube::lab::{LoadedScene, Scene};
-use gigacube::scene::{Content, ItemId};
+use gigacube::scene::ItemId;
 use gigacube::{Gpu, Renderer};
 
 use super::looks::Looks;
@@ -63,11 +63,8 @@ impl Document {
     }
 
     pub fn is_animated(&self) -> bool {
-        let scene = &self.loaded.scene;
-        let plays = |content: &Content| matches!(content, Content::Meshes(meshes) if meshes.is_animated());
-        let moves =
-            |layer: usize| scene.motions.iter().any(|motion| motion.0 == layer) || plays(&scene.layers[layer].content);
-        (0..scene.layers.len()).any(|layer| self.looks.layers[layer].visible && moves(layer))
+        let is_moved = self.loaded.scene.motions.iter().any(|motion| self.looks.layers[motion.0].visible);
+        is_moved || self.loaded.renderer.is_animated()
     }
 }
 

@@ -14,23 +14,23 @@ use crate::options::values::{Point, Size};
 use crate::options::{CameraOptions, CommandLine, DeviceOptions, SceneOptions};
 
 /// `pit-001.png`, `pit-002.png` and so on, after the first input.
-fn names(inputs: &[Input], extension: &str) -> impl Iterator<Item = PathBuf> {
+fn names(inputs: &[Input]) -> impl Iterator<Item = PathBuf> {
     let stem = match inputs.first() {
         Some(Input::File(path)) => path.file_stem().unwrap_or_default().display().to_string(),
         Some(Input::Demo(demo)) => demo.to_string(),
         None => "gigacube".into(),
     };
     let stem = stem.replace(|character: char| !character.is_alphanumeric(), "_");
-    (1..u32::MAX).map(move |number| format!("{stem}-{number:03}.{extension}").into())
+    (1..u32::MAX).map(move |number| format!("{stem}-{number:03}.png").into())
 }
 
 /// Writes `bytes` to a file in `folder` that did not exist, and says which.
-pub fn save_new(folder: &Path, inputs: &[Input], extension: &str, bytes: &[u8]) -> Result<PathBuf> {
+pub fn save_new(folder: &Path, inputs: &[Input], bytes: &[u8]) -> Result<PathBuf> {
     let create = |name| match File::create_new(folder.join(&name)) {
         Err(error) if error.kind() == io::ErrorKind::AlreadyExists => None,
         created => Some((folder.join(name), created)),
     };
-    let (path, file) = names(inputs, extension).find_map(create).context("every name is taken")?;
+    let (path, file) = names(inputs).find_map(create).context("every name is taken")?;
     let written =
         file.and_then(|mut file| file.write_all(bytes).or_else(|error| std::fs::remove_file(&path).and(Err(error))));
     written.with_context(|| format!("cannot write {path:?}")).map(|()| path)
@@ -66,7 +66,7 @@ pub fn command(viewer: &Viewer) -> Result<String> {
     SceneOptions { camera, reading: document.reading.clone(), look: document.looks.options(), device }.write(&mut line);
     viewer.options.picture.write(&mut line);
     viewer.options.drawing.write(&mut line);
-    let output = names(&document.inputs, "png").find(|name| !name.exists());
+    let output = names(&document.inputs).find(|name| !name.exists());
     Ok(line.values("output", output.as_ref().map(|name| name.display())).to_string())
 }
 
@@ -79,7 +79,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         std::fs::write(folder.path().join("my_pit-001.png"), "mine").unwrap();
         for bytes in [b"2nd", b"3rd"] {
-            save_new(folder.path(), &[Input::File("data/my pit.csv".into())], "png", bytes).unwrap();
+            save_new(folder.path(), &[Input::File("data/my pit.csv".into())], bytes).unwrap();
         }
         let read = |number| std::fs::read_to_string(folder.path().join(format!("my_pit-00{number}.png"))).unwrap();
         assert_eq!([1, 2, 3].map(read), ["mine", "2nd", "3rd"]);

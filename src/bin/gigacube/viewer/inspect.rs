@@ -8,7 +8,7 @@ use gigacube::lab::Scene;
 use gigacube::scene::{AttributeKind, Centers, Content, ItemId, Values};
 use gigacube::{Boxes, Voxels};
 
-const MISSING: &str = "missing";
+const MISSING: &str = "no value";
 
 /// An item's values as text, with every digit that the input had.
 #[derive(Clone, Debug, PartialEq)]
@@ -123,7 +123,7 @@ mod tests {
         let boxes = Boxes::new(vec![[0.0; 3], [547_123.456_789, 7_000_000.001, -2.0]]).size([10.0, 10.0, 0.1]);
         let boxes = boxes.attribute("au", vec![0.0_f32, 0.1]).attribute("cu", vec![1.0, f64::NAN]);
         let expected =
-            "pit: row 1; x = 547123.456789; y = 7000000.001; z = -2; size = 10 × 10 × 0.1; au = 0.1; cu = missing";
+            "pit: row 1; x = 547123.456789; y = 7000000.001; z = -2; size = 10 × 10 × 0.1; au = 0.1; cu = no value";
         assert_eq!(line(Content::Boxes(boxes.clone()), 1).unwrap(), expected);
         assert_eq!(line(Content::Boxes(boxes), 2), None);
     }

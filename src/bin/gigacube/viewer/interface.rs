@@ -32,7 +32,8 @@ pub struct Interface {
 impl Interface {
     pub fn run(&mut self, ui: &mut Ui, viewer: &mut Viewer) {
         let (events, is_typing) = (ui.input(|input| input.raw.events.clone()), self.was_typing);
-        let keyed = events.iter().filter_map(|event| self.keyboard.read(event, is_typing)).collect();
+        let keyed = events.iter().filter_map(|event| self.keyboard.read(event, is_typing));
+        let keyed = keyed.filter(|&action| !(self.has_popup && action == Action::Dismiss)).collect();
         let mut has_acted = self.act(ui, viewer, keyed);
         let mut actions = Vec::new();
         self.panels.side(ui, viewer, &mut actions);

@@ -38,6 +38,9 @@ impl LayerLook {
         };
         if let Some((table, color)) = look.color_table().zip(look.color.as_mut()) {
             color.attribute.clone_from(&look.attributes[table.attribute].name);
+            // A cut-off on the grade that is shown is the first thing that most people want.
+            look.filters
+                .extend(look.tallies.get(table.attribute).filter(|tally| tally.labels().is_none()).map(open_filter));
         }
         layer.look.filters.iter().try_for_each(|filter| look.add_filter(filter.clone()))?;
         Ok(look)
@@ -82,7 +85,7 @@ impl LayerLook {
 
     /// Takes over what still makes sense of how the layer looked before its file changed. Says what does not.
     fn inherit(&mut self, old: &Self) -> Vec<String> {
-        self.visible = old.visible;
+        (self.visible, self.filters) = (old.visible, Vec::new());
         if old.color.as_ref().is_none_or(|color| self.tally(&color.attribute).is_some()) {
             self.color.clone_from(&old.color);
         }

@@ -24,11 +24,14 @@ mod steering;
 mod tally;
 mod watch;
 
+use std::path::PathBuf;
+
 use anyhow::{Context, Result, bail};
 use clap::Args;
 
 use crate::input::{self, Input};
 use crate::options::{DrawingOptions, PictureOptions, SceneOptions, WrongCall};
+use crate::output;
 
 /// The longest side of a picture that a window may be asked for, in pixels.
 const MAX_SIDE: u32 = 16_000;
@@ -41,6 +44,9 @@ pub struct View {
     /// Close the window after drawing the scene this many times
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     frames: Option<u32>,
+    /// Write a RenderDoc capture of the scene's first frame, and of the present one each time that F9 is pressed
+    #[arg(long, value_name = "FILE.rdc", conflicts_with = "validation")]
+    pub capture: Option<PathBuf>,
     #[command(flatten)]
     scene: SceneOptions,
     #[command(flatten)]
@@ -52,6 +58,7 @@ pub struct View {
 impl View {
     pub fn run(self) -> Result<()> {
         // What can be told at once needs no window to flash up for it.
+        output::check(&self.capture, self.inputs.iter().filter_map(Input::path))?;
         input::check(&self.inputs, &self.scene.reading, None)?;
         if self.scene.camera.size().iter().any(|&side| side > MAX_SIDE) {
             bail!(WrongCall(format!("a window may be at most {MAX_SIDE} pixels a side: give a smaller --size")));

@@ -271,12 +271,7 @@ impl Viewer {
         picture.draw_legend(&self.legend(), self.document.loaded.renderer.settings().background);
         let mut bytes = Vec::new();
         picture.write_png(bytes.by_ref()).context("cannot encode the picture")?;
-        self.save("png", &bytes)
-    }
-
-    /// Writes a new file in the working folder, and says so.
-    pub fn save(&mut self, extension: &str, bytes: &[u8]) -> Result<()> {
-        let path = export::save_new(Path::new(""), &self.document.inputs, extension, bytes)?;
+        let path = export::save_new(Path::new(""), &self.document.inputs, &bytes)?;
         self.notices.tell(format!("Saved {}", path.display()));
         output::print(Plain(&std::path::absolute(path)?.display().to_string()))
     }

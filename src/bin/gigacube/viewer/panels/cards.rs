@@ -25,7 +25,6 @@ pub fn selection(ui: &mut Ui, item: &Inspection, height: f32) -> bool {
         let title = |ui: &mut Ui| {
             let number = RichText::new(format!("{} {}", item.noun, item.id.item)).strong().size(15.0);
             ui.label(number).on_hover_text("Counted from 0, as --ids does");
-            ui.weak(&item.layer);
         };
         let buttons = |ui: &mut Ui| {
             let is_closed = theme::close_button(ui, "Deselect (Esc)");
@@ -36,6 +35,7 @@ pub fn selection(ui: &mut Ui, item: &Inspection, height: f32) -> bool {
         };
         let is_closed = theme::row(ui, title, buttons).1;
         (ui.spacing_mut().interact_size.y, ui.spacing_mut().item_spacing.y) = (16.0, 3.0);
+        ui.add(Label::new(RichText::new(&item.layer).small().weak()).truncate());
         ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
             for fields in [&item.geometry, &item.attributes].into_iter().filter(|fields| !fields.is_empty()) {
                 ui.separator();

@@ -24,7 +24,7 @@ pub fn show(ui: &mut Ui, tally: &Tally, filter: &mut Filter, colors: Option<&Col
             for code in rows {
                 let Some(label) = labels.get(code) else {
                     // A missing value passes only a filter that lists what to hide.
-                    if tick(ui, *negate, "(missing)", colors.map(|_| Color::MISSING), tally.info.missing).is_some() {
+                    if tick(ui, *negate, "no value", colors.map(|_| Color::MISSING), tally.info.missing).is_some() {
                         let was_listed: std::collections::HashSet<String> = listed.drain(..).collect();
                         listed.extend(labels.iter().filter(|label| !was_listed.contains(*label)).cloned());
                         *negate = !*negate;

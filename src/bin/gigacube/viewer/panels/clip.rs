@@ -35,9 +35,10 @@ fn faces(ui: &mut Ui, clip: &mut Clip, axis: usize) {
     let color = &|_, is_inside| if is_inside { tint } else { theme::CONTROL };
     let slider = RangeSlider { span, counts: &[], color, unlimited: Some(span) };
     let mut range = [clip.faces.min[axis], clip.faces.max[axis]];
-    ui.spacing_mut().item_spacing.y = 2.0;
-    slider.track(ui, &mut range);
+    (ui.spacing_mut().item_spacing.y, ui.spacing_mut().button_padding.y, ui.spacing_mut().interact_size.y) =
+        (1.0, 1.0, 17.0);
     slider.fields(ui, &mut range, |ui| drop(ui.colored_label(tint, name)));
+    slider.track(ui, &mut range);
     [clip.faces.min[axis], clip.faces.max[axis]] = range;
 }
 

@@ -8,12 +8,13 @@ mod color;
 mod filters;
 mod layers;
 mod legend;
+mod outline;
 mod performance;
 mod picture;
 mod range;
 pub mod theme;
 
-use egui::{Align2, Button, Frame, Panel, Rect, ScrollArea, Ui, vec2};
+use egui::{Align2, Button, Frame, Panel, Rect, RichText, ScrollArea, Ui, vec2};
 use gigacube::scene::StandardView;
 
 use self::cards::{MARGIN, Opening, float};
@@ -40,6 +41,7 @@ pub struct Panels {
     path: String,
     filters: filters::FilterPanel,
     legend: legend::LegendOverlay,
+    outline: outline::Outline,
 }
 
 impl Panels {
@@ -101,11 +103,16 @@ impl Panels {
         }
         theme::section(ui, "Picture", Some(false), |ui| picture::show(ui, viewer));
         viewer.wants_statistics = theme::section(ui, "Performance", Some(false), |ui| performance::show(ui, viewer));
+        ui.separator();
+        ui.label(RichText::new("Drag to orbit, click to inspect, H for all controls").small().weak());
     }
 
     /// What lies over the `picture`.
     pub fn overlays(&mut self, ui: &Ui, picture: Rect, viewer: &mut Viewer, actions: &mut Vec<Action>) {
         let (context, size) = (ui.ctx(), viewer.navigator.size);
+        if !self.is_hidden {
+            self.outline.show(ui, &viewer.document.looks.clip, &viewer.navigator);
+        }
         self.legend.show(ui, viewer.legend(), size, viewer.document.loaded.renderer.settings().background);
         if let Some(pixel) = viewer.pivot() {
             let place = egui::pos2(pixel.x as f32, pixel.y as f32) / ui.pixels_per_point();

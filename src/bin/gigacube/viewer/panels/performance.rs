@@ -36,10 +36,7 @@ pub fn show(ui: &mut Ui, viewer: &mut Viewer) {
 
     ui.spacing_mut().interact_size.y = 15.0;
     ui.spacing_mut().item_spacing.y = 2.0;
-    if let Some(timing) = &viewer.timing {
-        passes(ui, timing);
-    }
-    ui.add_space(6.0);
+
     if let Some(counts) = loaded.renderer.box_counts().filter(|_| has_boxes) {
         figure(ui, "Clusters read", theme::count(counts.clusters));
         figure(ui, "Boxes splatted by a thread", theme::count(counts.tiny));
@@ -54,6 +51,10 @@ pub fn show(ui: &mut Ui, viewer: &mut Viewer) {
     );
     figure(ui, "Picture", format!("{} × {}", viewer.navigator.size[0], viewer.navigator.size[1]));
     ui.label(RichText::new(&gpu.adapter().name).small().weak());
+    ui.add_space(6.0);
+    if let Some(timing) = &viewer.timing {
+        passes(ui, timing);
+    }
 }
 
 /// Each pass's time, with a bar for its share of the frame.

@@ -97,7 +97,7 @@ pub fn number(ui: &mut Ui, value: &mut f64, span: f64) -> bool {
     let text = |value: f64| match value.abs() {
         size if size >= 1e12 || (size > 0.0 && span.abs() < 1e-5 && size < 1e-4) => format!("{value:.3e}"),
         _ => Some(value.to_string())
-            .filter(|exact| exact.len() <= 9)
+            .filter(|exact| exact.len() <= 7)
             .unwrap_or_else(|| format_with_decimals_in_range(value, 0..=decimals)),
     };
     let (before, shown) = (*value, text(*value));
