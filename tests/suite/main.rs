@@ -17,3 +17,5 @@ mod meshes;
 mod support;
 mod voxel_pictures;
 mod voxel_tree;
+#[cfg(all(feature = "viewer", target_os = "linux"))]
+mod window;
