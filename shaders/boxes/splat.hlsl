@@ -4,6 +4,13 @@
 #include "boxes/settle.hlsli"
 #include "boxes/work.hlsli"
 
+// One pipeline serves both passes, unless the driver runs both sides of every branch and so pays for both passes in
+// each. Only CPU drivers do, and they never fuse arithmetic in one pipeline and not in another.
+static const uint EITHER_PASS = 0;
+static const uint DEPTH_PASS = 1;
+static const uint ID_PASS = 2;
+[[vk::constant_id(6)]] const uint PASS = 0;
+
 // Marks a list entry whose box may still win a pixel. The id pass skips all others.
 static const uint SURVIVOR = 0x80000000u;
 
@@ -46,7 +53,7 @@ void cs_main(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
     uint team_size = in_team ? 1u << work.team_shift : 1;
     uint place = in_team ? page.count - 1 - (thread >> work.team_shift) : thread - team_threads;
     uint entry = splat_list[place];
-    bool ids = work.settles_ids != 0;
+    bool ids = PASS == EITHER_PASS ? work.settles_ids != 0 : PASS == ID_PASS;
     if (ids && entry < SURVIVOR) {
         return;
     }

@@ -172,8 +172,7 @@ impl Renderer {
             cmd.barrier(Access::ANY, Access::ANY);
             self.uploads.record(cmd);
             cmd.barrier(Access::TRANSFER, Access::ANY);
-            surface.clear(cmd);
-            Ok(())
+            surface.clear(cmd, context.set)
         })?;
         self.meshes.draw(cmd, &context, &mut self.layers, &mut pages)?;
         let mut voxels = self.voxel_renderer.begin(cmd, &context, &mut self.layers, &mut pages)?;

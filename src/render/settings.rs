@@ -139,8 +139,8 @@ impl Tuning {
                 DeviceClass::Integrated | DeviceClass::Other => 256,
             },
             tiny_pixels: 16,
-            team_threads: 8,
-            whole_cluster_pixels: 2,
+            team_threads: if class == DeviceClass::Cpu { 8 } else { 16 },
+            whole_cluster_pixels: if class == DeviceClass::Cpu { 2 } else { 1 },
             // Mali loses the device past 180 MB of vertex output. A box writes 8 vertices of at most 32 bytes.
             boxes_per_render_pass: if limits.tile_based { 1 << 19 } else { u32::MAX },
             page_boxes: u32::MAX,

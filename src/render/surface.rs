@@ -3,9 +3,10 @@
 use ash::vk;
 use glam::UVec3;
 
-use crate::gpu::{Commands, Gpu, GpuError, Image, Result};
+use crate::gpu::{Access, Commands, DeviceClass, Gpu, GpuError, Image, Result, Set};
 use crate::scene::{CellBox, ItemId};
 use crate::shaders::boxes::page::FACE_BITS;
+use crate::shaders::clear;
 
 /// Where a page's number starts in its word. The bits below are the page's own.
 const PAGE_SHIFT: u32 = 16;
@@ -38,9 +39,19 @@ impl Surface {
     }
 
     /// Makes every pixel background. Items and materials mean nothing there, so they are left undefined.
-    pub fn clear(&self, cmd: &mut Commands) {
-        cmd.discard(&[&self.item, &self.material, &self.raster_depth]);
-        cmd.clear(&[&self.depth, &self.page]);
+    pub fn clear(&self, cmd: &mut Commands, frame_set: Set) -> Result<()> {
+        // A CPU driver clears at the speed of memory. A GPU may clear with its rasterizer, which on an H200 takes
+        // longer than the rest of a frame. The minimal device, which counts as tile-based, takes the GPU's way.
+        if cmd.gpu().adapter().class == DeviceClass::Cpu && !cmd.gpu().limits().tile_based {
+            cmd.discard(&[&self.item, &self.material, &self.raster_depth]);
+            cmd.clear(&[&self.depth, &self.page]);
+        } else {
+            cmd.discard(&[&self.depth, &self.page, &self.item, &self.material, &self.raster_depth]);
+            cmd.compute(&clear::CS_MAIN, &[frame_set])?
+                .dispatch(self.size().map(|side| side.div_ceil(clear::GROUP_SIDE)));
+            cmd.barrier(Access::COMPUTE, Access::COMPUTE | Access::DRAW);
+        }
+        Ok(())
     }
 }
 

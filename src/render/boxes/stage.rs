@@ -4,7 +4,7 @@ use ash::vk;
 
 use super::draw::PageDraw;
 use super::page::PageBinding;
-use crate::gpu::{Access, Binding, Buffer, Commands, Gpu, Raster, Result, Set, Shader, Slice};
+use crate::gpu::{Access, Binding, Buffer, Commands, DeviceClass, Gpu, Raster, Result, Set, Shader, Slice};
 use crate::render::{FrameContext, Tuning};
 use crate::shaders::boxes::lists::{self, BATCH_BOXES};
 use crate::shaders::boxes::{commands, cull_boxes, draw, splat};
@@ -227,7 +227,12 @@ impl Stage {
     }
 
     fn splat(&self, cmd: &mut Commands, phase: Phase, ids: bool) -> Result<()> {
-        cmd.compute_with(&splat::CS_MAIN, &self.binding.constants(0), &self.work_sets)?
+        let pass = match cmd.gpu().adapter().class {
+            DeviceClass::Cpu if ids => splat::ID_PASS,
+            DeviceClass::Cpu => splat::DEPTH_PASS,
+            _ => splat::EITHER_PASS,
+        };
+        cmd.compute_with(&splat::CS_MAIN, &self.binding.constants(pass), &self.work_sets)?
             .push(&WorkConstants { settles_ids: ids.into(), ..self.work_in(phase) })
             .dispatch_indirect(&self.dispatch(commands::SPLAT_DISPATCH));
         let pixels = if self.draw_sets.is_some() { Access::COMPUTE | Access::PIXEL } else { Access::COMPUTE };
