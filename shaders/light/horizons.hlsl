@@ -8,11 +8,11 @@
 static const uint GROUP_SIDE = 8;
 static const uint DIRECTIONS = 3;
 static const uint STEPS = 4;
-static const float NEAREST_PIXELS = 2;
+static const float NEAREST_PIXELS = 3;
 // The furthest step, as a share of the picture's height.
-static const float REACH = 0.2;
+static const float REACH = 0.3;
 // What stands this many times further in front than aside is taken to float, and shades half as much.
-static const float FLOATING = 4;
+static const float FLOATING = 6;
 // The sine of the lowest horizon that counts. It keeps the facets of a smooth mesh from showing.
 static const float LOWEST_HORIZON = 0.08;
 static const float TAU = 6.2831853;
@@ -71,8 +71,8 @@ void cs_main(uint3 thread : SV_DispatchThreadID) {
             float3 offset = offset_to(ray, depth, pixels, other_depth);
             float squared = dot(offset, offset) + 1e-30;
             float solid = floating * dot(pixels, pixels);
-            float height = (dot(normal, offset) * rsqrt(squared) - LOWEST_HORIZON) * solid / (solid + squared);
-            horizon = max(horizon, other_depth == 0 ? 0 : height);
+            float height = (dot(normal, offset) * rsqrt(squared) - LOWEST_HORIZON) * lerp(solid / (solid + squared), 1, 0.3);
+            horizon = max(horizon * 0.6, other_depth == 0 ? 0 : height);
             // A near wall counts again at every later step, so shade deepens toward it.
             occlusion += horizon;
             stride *= growth;

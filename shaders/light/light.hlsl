@@ -5,14 +5,21 @@
 static const uint GROUP_SIDE = 8;
 
 // In linear light. The best lit face shows about its own colour, so that a legend can be read against it.
-static const float3 SUN = float3(0.66, 0.62, 0.55);
-static const float3 SKY = float3(0.50, 0.53, 0.59);
-static const float3 GROUND = float3(0.25, 0.23, 0.22);
+static const float3 SUN = float3(0.72, 0.67, 0.58);
+static const float3 SKY = float3(0.52, 0.56, 0.63);
+static const float3 GROUND = float3(0.30, 0.28, 0.27);
+// The share of sunlight that a face reflects whatever its colour, so that black things have a shape too.
+static const float SHEEN = 0.012;
 // Occlusion is raised to this power. A right-angled crease hides half the sky, but only its rim is seen from the side.
-static const float OCCLUSION_CONTRAST = 2.5;
+static const float OCCLUSION_CONTRAST = 4.5;
+// The share of light that comes back from the walls of a white hollow.
+static const float BOUNCE = 0.4;
+// The light that reaches the deepest hollow. The sun casts no shadows, which would hide data.
+static const float SKY_LEAK = 0.1;
+static const float SUN_LEAK = 0.22;
 // The share of light that an edge takes away, and the widths of a face in pixels between which edges fade in.
 static const float EDGE_DARKNESS = 0.36;
-static const float2 EDGE_FADE_PIXELS = float2(4, 16);
+static const float2 EDGE_FADE_PIXELS = float2(4, 12);
 
 [[vk::constant_id(0)]] const bool ORTHOGRAPHIC = false;
 [[vk::constant_id(1)]] const bool AMBIENT_OCCLUSION = true;
@@ -67,9 +74,11 @@ float3 lit(uint2 pixel, float depth) {
     float facing = facing_at(pixel, material.normal, ORTHOGRAPHIC);
     float openness = AMBIENT_OCCLUSION ? openness_at(pixel, depth, facing) : 1;
     float3 ambient = lerp(GROUND, SKY, material.normal.z * 0.5 + 0.5);
-    // The sun casts no shadows, which would hide data. It dims a little where the sky is hidden.
-    float3 sun = SUN * saturate(dot(material.normal, light.toward_sun)) * lerp(openness, 1, 0.3);
-    float3 color = srgb_to_linear(unpack_color(material.color)) * (ambient * lerp(openness, 1, 0.08) + sun);
+    float3 sun = SUN * saturate(dot(material.normal, light.toward_sun));
+    float3 albedo = srgb_to_linear(unpack_color(material.color));
+    // What hides the sky is taken to have the same colour, and its bounces are a geometric series.
+    float3 reaching = openness / (1 - BOUNCE * albedo * (1 - openness));
+    float3 color = albedo * ambient * lerp(reaching, 1, SKY_LEAK) + (albedo + SHEEN) * sun * lerp(reaching, 1, SUN_LEAK);
     // Clipping one channel would change the hue.
     color /= max(max(color.r, color.g), max(color.b, 1));
     return EDGES ? color * edge_light(pixel, material.pixels * facing) : color;
