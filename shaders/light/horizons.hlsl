@@ -11,8 +11,12 @@ static const uint STEPS = 4;
 static const float NEAREST_PIXELS = 3;
 // The furthest step, as a share of the picture's height.
 static const float REACH = 0.3;
-// What stands this many times further in front than aside is taken to float, and shades half as much.
+// What stands more than this many times as far in front as aside is taken to float. It keeps a share of its shade,
+// which sets it off from what is behind.
 static const float FLOATING = 6;
+static const float FLOATING_SHADE = 0.3;
+// How much of a horizon still counts at the next step. With all of it, fine steps would drown the large forms.
+static const float CARRIED = 0.6;
 // The sine of the lowest horizon that counts. It keeps the facets of a smooth mesh from showing.
 static const float LOWEST_HORIZON = 0.08;
 static const float TAU = 6.2831853;
@@ -71,9 +75,9 @@ void cs_main(uint3 thread : SV_DispatchThreadID) {
             float3 offset = offset_to(ray, depth, pixels, other_depth);
             float squared = dot(offset, offset) + 1e-30;
             float solid = floating * dot(pixels, pixels);
-            float height = (dot(normal, offset) * rsqrt(squared) - LOWEST_HORIZON) * lerp(solid / (solid + squared), 1, 0.3);
-            horizon = max(horizon * 0.6, other_depth == 0 ? 0 : height);
-            // A near wall counts again at every later step, so shade deepens toward it.
+            float weight = lerp(solid / (solid + squared), 1, FLOATING_SHADE);
+            float height = (dot(normal, offset) * rsqrt(squared) - LOWEST_HORIZON) * weight;
+            horizon = max(horizon * CARRIED, other_depth == 0 ? 0 : height);
             occlusion += horizon;
             stride *= growth;
         }

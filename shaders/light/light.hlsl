@@ -10,7 +10,7 @@ static const float3 SKY = float3(0.52, 0.56, 0.63);
 static const float3 GROUND = float3(0.30, 0.28, 0.27);
 // The share of sunlight that a face reflects whatever its colour, so that black things have a shape too.
 static const float SHEEN = 0.012;
-// Occlusion is raised to this power. A right-angled crease hides half the sky, but only its rim is seen from the side.
+// Openness is raised to this power, since it is a mean over scales and a hollow is deep at only some of them.
 static const float OCCLUSION_CONTRAST = 4.5;
 // The share of light that comes back from the walls of a white hollow.
 static const float BOUNCE = 0.4;
@@ -19,7 +19,7 @@ static const float SKY_LEAK = 0.1;
 static const float SUN_LEAK = 0.22;
 // The share of light that an edge takes away, and the widths of a face in pixels between which edges fade in.
 static const float EDGE_DARKNESS = 0.36;
-static const float2 EDGE_FADE_PIXELS = float2(4, 12);
+static const float2 EDGE_FADE_PIXELS = float2(3, 9);
 
 [[vk::constant_id(0)]] const bool ORTHOGRAPHIC = false;
 [[vk::constant_id(1)]] const bool AMBIENT_OCCLUSION = true;
@@ -78,7 +78,8 @@ float3 lit(uint2 pixel, float depth) {
     float3 albedo = srgb_to_linear(unpack_color(material.color));
     // What hides the sky is taken to have the same colour, and its bounces are a geometric series.
     float3 reaching = openness / (1 - BOUNCE * albedo * (1 - openness));
-    float3 color = albedo * ambient * lerp(reaching, 1, SKY_LEAK) + (albedo + SHEEN) * sun * lerp(reaching, 1, SUN_LEAK);
+    float3 color = albedo * ambient * lerp(reaching, 1, SKY_LEAK);
+    color += (albedo + SHEEN) * sun * lerp(reaching, 1, SUN_LEAK);
     // Clipping one channel would change the hue.
     color /= max(max(color.r, color.g), max(color.b, 1));
     return EDGES ? color * edge_light(pixel, material.pixels * facing) : color;

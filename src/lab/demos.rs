@@ -4,7 +4,8 @@ use std::{fmt, str::FromStr};
 
 use super::crater::Crater;
 use super::swarm::Swarm;
-use super::{LabError, Scene};
+use super::{LabError, Scene, showcase};
+use crate::gpu::DeviceClass;
 use crate::scene::demo::{self, Bouncing};
 use crate::scene::{Camera, Content, Layer, Look};
 
@@ -33,7 +34,15 @@ struct Entry {
     generate: fn(u32) -> Result<Scene, LabError>,
 }
 
+const SHOWCASE: &str = "showcase";
+
 const ENTRIES: &[Entry] = &[
+    Entry {
+        name: SHOWCASE,
+        default_count: showcase::side_for(DeviceClass::Other),
+        footprint: |side| Footprint::of(side * side, 160, 20),
+        generate: showcase::generate,
+    },
     Entry {
         name: "cloud",
         default_count: 1_000_000,
@@ -126,6 +135,13 @@ impl Demo {
     /// The name of every built-in scene.
     pub fn names() -> impl Iterator<Item = &'static str> {
         ENTRIES.iter().map(|entry| entry.name)
+    }
+
+    /// The same scene, at a size that suits a kind of device if it is the showcase and was given no count.
+    #[must_use]
+    pub fn sized_for(self, class: DeviceClass) -> Self {
+        let suited = (ENTRIES[self.entry].name == SHOWCASE).then(|| showcase::side_for(class));
+        Self { count: self.count.or(suited), ..self }
     }
 
     /// About how much memory the scene takes.

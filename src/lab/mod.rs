@@ -8,6 +8,7 @@ mod error;
 mod meshes;
 mod octree;
 mod scene;
+mod showcase;
 mod swarm;
 mod technique;
 pub mod validate;

@@ -41,6 +41,26 @@ pub struct LegendEntry {
     pub missing: bool,
     attribute: String,
     layer: String,
+    /// For numbers: the values at the bar's start and end, and the lowest and highest that there are.
+    ranges: Option<[[f64; 2]; 2]>,
+}
+
+impl LegendEntry {
+    /// Takes in an entry whose colours mean the same, if `other` is one.
+    fn absorb(&mut self, other: &Self) -> bool {
+        match (&mut self.scale, &other.scale, self.ranges.as_mut().zip(other.ranges)) {
+            (Scale::Bar { colors, ticks }, Scale::Bar { colors: others, .. }, Some(([bar, values], [same, more])))
+                if colors == others && *bar == same =>
+            {
+                *values = [values[0].min(more[0]), values[1].max(more[1])];
+                *ticks = ticks_of(*bar, *values);
+            }
+            (own, others, _) if own == others => {}
+            _ => return false,
+        }
+        self.missing |= other.missing;
+        true
+    }
 }
 
 /// Colours and the values that they stand for.
@@ -90,19 +110,20 @@ impl Legend {
         let Some((by, table)) = look.color.as_ref().zip(resolved.colors) else { return Ok(()) };
         let info = &attributes[table.attribute];
         let shows = |key: f32| resolved.tests.iter().all(|test| test.attribute != table.attribute || test.passes(key));
-        let scale = match &info.kind {
+        let (scale, ranges) = match &info.kind {
             AttributeKind::Number { range, typical } => {
-                Scale::Bar { ticks: ticks(by.range.unwrap_or(*typical), *range), colors: table.colors }
+                let bar = by.range.unwrap_or(*typical);
+                (Scale::Bar { ticks: ticks_of(bar, *range), colors: table.colors }, Some([bar, *range]))
             }
             AttributeKind::Category { labels } => {
                 let mut shown = (0..labels.len()).filter(|&code| shows(code as f32));
                 let swatch = |code: usize| Swatch { label: plain(&labels[code]), color: table.colors[code] };
                 let swatches = shown.by_ref().take(MAX_SWATCHES).map(swatch).collect();
-                Scale::Swatches { swatches, more: shown.count() }
+                (Scale::Swatches { swatches, more: shown.count() }, None)
             }
         };
         let (attribute, missing) = (plain(&info.name), info.missing > 0 && shows(f32::NAN));
-        self.insert(LegendEntry { title: attribute.clone(), scale, missing, attribute, layer: plain(layer) });
+        self.insert(LegendEntry { title: attribute.clone(), scale, missing, attribute, layer: plain(layer), ranges });
         Ok(())
     }
 
@@ -113,8 +134,7 @@ impl Legend {
 
     fn insert(&mut self, mut new: LegendEntry) {
         let mut namesakes: Vec<_> = self.entries.iter_mut().filter(|entry| entry.attribute == new.attribute).collect();
-        if let Some(same) = namesakes.iter_mut().find(|entry| entry.scale == new.scale) {
-            same.missing |= new.missing;
+        if namesakes.iter_mut().any(|entry| entry.absorb(&new)) {
             return;
         }
         if !namesakes.is_empty() {
@@ -133,7 +153,7 @@ fn plain(name: &str) -> String {
 }
 
 /// The ticks of a bar from `start` to `end`, which may fall, for values from `min` to `max`.
-fn ticks([start, end]: [f64; 2], [min, max]: [f64; 2]) -> Vec<Tick> {
+fn ticks_of([start, end]: [f64; 2], [min, max]: [f64; 2]) -> Vec<Tick> {
     let (low, high) = (start.min(end), start.max(end));
     // In halves, since the difference of two finite numbers need not be finite.
     let half_width = high / 2.0 - low / 2.0;
@@ -201,7 +221,7 @@ mod tests {
 
     #[test]
     fn ticks_are_round_and_include_both_ends() {
-        let cases = [
+        let cases: [([f64; 2], &str); 9] = [
             ([0.0, 1.0], "0|0.2|0.4|0.6|0.8|1"),
             ([0.1_f32.into(), 0.7_f32.into()], "0.1|0.2|0.3|0.4|0.5|0.6|0.7"),
             ([-3.217, 4.05], "-3.22|-2|0|2|4.05"),
@@ -217,19 +237,19 @@ mod tests {
         ];
         for (range, expected) in cases {
             let data = [range[0].min(range[1]), range[0].max(range[1])];
-            assert_eq!(texts(ticks(range, data)), expected);
+            assert_eq!(texts(ticks_of(range, data)), expected);
         }
     }
 
     #[test]
     fn end_says_when_values_lie_beyond_it() {
-        assert_eq!(texts(ticks([0.0, 10.0], [0.0, 99.0])), "0|2|4|6|8|≥ 10");
-        assert_eq!(texts(ticks([10.0, 0.0], [-1.0, 10.0])), "10|8|6|4|2|≤ 0");
+        assert_eq!(texts(ticks_of([0.0, 10.0], [0.0, 99.0])), "0|2|4|6|8|≥ 10");
+        assert_eq!(texts(ticks_of([10.0, 0.0], [-1.0, 10.0])), "10|8|6|4|2|≤ 0");
     }
 
     #[test]
     fn bar_has_the_color_of_each_ticks_value() {
-        let infos = [Attribute::new("grade", vec![-3.0, 41.0]).info()];
+        let infos = [Attribute::new("grade", vec![-3.0, 40.0]).info()];
         for range in [None, Some([30.0, 7.0])] {
             let mut look = Look::color_by("grade");
             look.color.iter_mut().for_each(|by| by.range = range);
@@ -255,6 +275,17 @@ mod tests {
         assert_eq!((all.len() + more, all.len(), missing), (100, MAX_SWATCHES, true));
         assert_eq!(entry(Look::color_by("rock").hide("rock", ["r0"])).0[0], all[1]);
         assert_eq!(entry(Look::color_by("rock").only("rock", ["r7"])), (vec![all[7].clone()], 0, false));
+    }
+
+    #[test]
+    fn shared_bar_covers_the_values_of_all_its_layers() {
+        let (mut legend, mut look) = (Legend::default(), Look::color_by("grade"));
+        look.color.iter_mut().for_each(|by| by.range = Some([0.0, 10.0]));
+        for values in [vec![-1.0, 5.0], vec![5.0, 11.0]] {
+            legend.add("pit", &look, &[Attribute::new("grade", values).info()]).unwrap();
+        }
+        let [LegendEntry { scale: Scale::Bar { ticks, .. }, .. }] = legend.entries() else { panic!("{legend:?}") };
+        assert_eq!(texts(ticks.clone()), "≤ 0|2|4|6|8|≥ 10");
     }
 
     #[test]

@@ -13,7 +13,11 @@ mod examples;
 #[cfg(feature = "import")]
 mod gltf;
 mod import;
+#[cfg(feature = "legend")]
+mod legend;
+mod look;
 mod meshes;
+mod showcase;
 mod support;
 mod voxel_pictures;
 mod voxel_tree;

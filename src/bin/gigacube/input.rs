@@ -114,7 +114,7 @@ pub fn load_with(
 ) -> Result<Scene> {
     check(inputs, reading, Some(gpu))?;
     let load_one = |input: &Input| match input {
-        Input::Demo(demo) => generate(*demo),
+        Input::Demo(demo) => generate(demo.sized_for(gpu.adapter().class)),
         Input::File(path) => read(path).map(|imported| {
             eprintln!("{}: {}", Plain(&input.to_string()), imported.report);
             Scene::new(imported.layers)

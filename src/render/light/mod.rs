@@ -56,9 +56,11 @@ impl Light {
         };
         let variant = [frustum.orthographic, settings.ambient_occlusion, settings.edges, settings.sample_count() > 1];
         let set = cmd.set(&[picture, &self.occlusion.cells, &self.sums].map(Binding::StorageImage))?;
-        cmd.compute_with(&light::CS_MAIN, &variant.map(u32::from), &[frame.set, set])?
-            .push(&constants)
-            .dispatch(picture.size().map(|side| side.div_ceil(light::GROUP_SIDE)));
-        Ok(())
+        cmd.pass("light", |cmd| {
+            cmd.compute_with(&light::CS_MAIN, &variant.map(u32::from), &[frame.set, set])?
+                .push(&constants)
+                .dispatch(picture.size().map(|side| side.div_ceil(light::GROUP_SIDE)));
+            Ok(())
+        })
     }
 }

@@ -84,7 +84,42 @@ impl Renderer {
 
 #[cfg(test)]
 mod tests {
+    use ash::vk::{Format, ImageUsageFlags as Usage};
+
     use super::*;
+    use crate::gpu::{Attachment, Attachments, Image};
+    use crate::render::Target;
+    use crate::scene::Lens;
+    use crate::{Boxes, Camera, Color, Gpu, GpuOptions};
+
+    #[test]
+    fn picture_over_an_applications_background_has_no_fringe_of_ours() {
+        let gpu = Gpu::new(&GpuOptions::default()).unwrap();
+        let mut renderer = Renderer::new(&gpu).unwrap();
+        renderer.settings_mut().background = Color::rgb(255, 0, 0);
+        renderer.add_boxes(Boxes::new(vec![[0.0; 3]]).size([9.4; 3])).unwrap();
+        let camera = Camera::look_at([0.0, 0.0, 20.0], [0.0; 3]).with_lens(Lens::Orthographic { height: 16.0 });
+        let (frame, format) = (Frame::new(camera, [16; 2]), Format::R8G8B8A8_UNORM);
+        let usage = Usage::COLOR_ATTACHMENT | Usage::STORAGE | Usage::TRANSFER_SRC;
+        let image = Image::new(&gpu, "target", format, frame.size, usage).unwrap();
+        let target = Target { view: image.view(), format, layout: image.layout(), keep_background: true, depth: None };
+
+        // Before, as and after the picture converges.
+        for _ in 0..renderer.settings().samples + 2 {
+            let read = renderer.run_and_wait(|renderer, cmd| {
+                cmd.discard(&[&image]);
+                let colors = &[Attachment::new(&image).cleared(true)];
+                cmd.render(&Attachments { colors, depth: None, size: frame.size }, |_| Ok(()))?;
+                // SAFETY: the target describes `image`, which outlives the wait.
+                unsafe { renderer.record_frame(cmd, &frame, Some(&target)) }?;
+                Ok(cmd.read_image::<Color>(&image, [0; 2], frame.size)?)
+            });
+            let mut drawn = read.unwrap().get::<Color>().unwrap().to_vec();
+            drawn.retain(|&color| color != Color([0; 4]));
+            assert_eq!(drawn, vec![drawn[55]; 100]);
+        }
+        assert!(renderer.is_converged(&frame));
+    }
 
     #[test]
     fn samples_start_at_the_center_and_leave_no_wide_gap() {

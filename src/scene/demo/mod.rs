@@ -3,12 +3,14 @@
 mod bouncing;
 mod boxes;
 mod crowd;
+mod showcase;
 mod voxels;
 
 pub use bouncing::Bouncing;
 pub(crate) use boxes::SIDE as CUBE_SIDE;
 pub use boxes::{blocks, cloud, cube_camera, lattice};
 pub use crowd::{crowd, crowd_camera};
+pub use showcase::Showcase;
 pub use voxels::{sponge, terrain, terrain_camera};
 
 /// Scrambles `value`, with the constants of Chris Wellons's `lowbias32`. Shaders have the same function.

@@ -63,9 +63,11 @@ impl CameraOptions {
     /// The camera, starting from a scene's `own` or else from one that frames its `bounds`.
     pub fn camera(&self, own: Option<Camera>, bounds: Bounds) -> Result<Camera, WrongCall> {
         let [width, height] = self.size();
-        let lens = match self.ortho {
-            Some(height) => Lens::Orthographic { height },
-            None => Lens::Perspective { fov: self.fov.unwrap_or(Camera::DEFAULT_FOV) },
+        let lens = match (self.ortho, own) {
+            (Some(height), _) => Lens::Orthographic { height },
+            // A scene's own lens goes with its own eye.
+            (None, Some(own)) if self.fov.is_none() && self.eye.is_none() => own.lens,
+            _ => Lens::Perspective { fov: self.fov.unwrap_or(Camera::DEFAULT_FOV) },
         };
         let mut camera = own.unwrap_or_else(|| {
             let direction = self.view.map_or(StandardView::Iso, Into::into).toward_eye();

@@ -39,7 +39,7 @@ const MAX_SIDE: u32 = 16_000;
 #[derive(Args, Debug)]
 pub struct View {
     /// Files, or demo:NAME[:COUNT]
-    #[arg(value_name = "INPUT", default_value = "demo:blocks")]
+    #[arg(value_name = "INPUT", default_value = "demo:showcase")]
     inputs: Vec<Input>,
     /// Close the window after drawing the scene this many times
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]

@@ -1,0 +1,54 @@
+//! The showcase's block model: an open pit in benches, with an ore body under it.
+
+use glam::{IVec2, Vec2, Vec3, vec2, vec3};
+use rayon::prelude::*;
+
+use super::land::ground;
+use super::{Showcase, noise};
+use crate::scene::{Boxes, ColorBy, Colormap, Look, Values};
+
+/// The middle of the part of the landscape that is made of blocks.
+pub(super) const CENTER: Vec2 = vec2(790.0, 210.0);
+/// The middle of the pit's floor.
+pub(super) const FLOOR: Vec3 = vec3(860.0, 140.0, 38.0);
+/// A bench's width and height.
+const BENCH: Vec2 = vec2(39.0, 25.0);
+/// The kinds of rock, each with the grade at which it starts.
+const ROCKS: [(&str, f32); 3] = [("waste", 0.0), ("marginal", 3.0), ("ore", 5.0)];
+
+impl Showcase {
+    /// The block model, with a `grade` and a `rock` category.
+    pub fn pit(self) -> Boxes {
+        let (size, blocks) = (self.block_size(), (self.side / self.voxels_per_block()) as i32);
+        let columns = (0..blocks * blocks).into_par_iter().map(|index| IVec2::new(index % blocks, index / blocks));
+        let stack = |column: IVec2| {
+            let at = (column.as_vec2() + 0.5) * size;
+            let out = at.distance(FLOOR.truncate()) + 30.0 * noise(at / 110.0, 19) - 60.0;
+            let top = ground(at).min(FLOOR.z + (out.max(0.0) / BENCH.x).floor() * BENCH.y);
+            (0..(top / size).round().max(1.0) as u32).map(move |level| at.extend((level as f32 + 0.5) * size))
+        };
+        let centers: Vec<Vec3> = columns.filter(|&column| self.is_mined(column)).flat_map_iter(stack).collect();
+        let grades: Vec<f32> = centers.iter().copied().map(grade).collect();
+        let codes = grades.iter().map(|&grade| ROCKS[1..].partition_point(|rock| rock.1 <= grade) as u32).collect();
+        let rocks = Values::Categories { codes, labels: ROCKS.map(|rock| rock.0.into()).into() };
+        Boxes::new(centers).size(Vec3::splat(size)).attribute("grade", grades).attribute("rock", rocks)
+    }
+
+    /// How the block model is coloured.
+    pub fn pit_look() -> Look {
+        let color = ColorBy { attribute: "grade".into(), colormap: Some(Colormap::Plasma), range: None };
+        Look { color: Some(color), ..Look::default() }
+    }
+
+    /// Whether a column of the block grid holds blocks, and no voxels.
+    pub(super) fn is_mined(self, column: IVec2) -> bool {
+        let at = (column.as_vec2() + 0.5) * self.block_size();
+        at.distance(CENTER) + 50.0 * noise(at / 70.0, 9) < 335.0
+    }
+}
+
+fn grade(at: Vec3) -> f32 {
+    let body = (-((at - FLOOR) / vec3(270.0, 270.0, 170.0)).length_squared()).exp();
+    let dipping = at.truncate() + at.z;
+    0.8 + 7.5 * body * (0.55 + 0.75 * noise(dipping / 60.0, 20)) + 0.9 * noise(dipping / 40.0, 21)
+}
