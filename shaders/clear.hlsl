@@ -1,9 +1,8 @@
 // Makes every pixel of the surface background.
+#include "common/dispatch.hlsli"
 #include "common/frame.hlsli"
 
-static const uint GROUP_SIDE = 8;
-
-[numthreads(GROUP_SIDE, GROUP_SIDE, 1)]
+[numthreads(TILE_WIDTH, TILE_HEIGHT, 1)]
 void cs_main(uint3 thread : SV_DispatchThreadID) {
     if (all(thread.xy < frame.size)) {
         surface_depth[thread.xy] = 0;

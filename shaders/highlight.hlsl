@@ -1,7 +1,7 @@
 // Tints one item in the finished picture, and outlines it.
+#include "common/dispatch.hlsli"
 #include "common/material.hlsli"
 
-static const uint GROUP_SIDE = 8;
 static const int OUTLINE_PIXELS = 3;
 // A light line with a dark one inside it shows on any colour.
 static const float3 LIGHT = float3(1.0, 0.98, 0.9);
@@ -25,7 +25,7 @@ bool shows_item(int2 pixel) {
     return all((uint2(surface_page[pixel], surface_item[pixel]) & highlight.mask) == highlight.words);
 }
 
-[numthreads(GROUP_SIDE, GROUP_SIDE, 1)]
+[numthreads(TILE_WIDTH, TILE_HEIGHT, 1)]
 void cs_main(uint3 thread : SV_DispatchThreadID) {
     int2 pixel = int2(thread.xy);
     if (any(pixel >= highlight.size) || !shows_item(pixel)) {

@@ -1,8 +1,7 @@
 // Lights the surface, one sample a pixel.
+#include "common/dispatch.hlsli"
 #include "common/frame.hlsli"
 #include "common/material.hlsli"
-
-static const uint GROUP_SIDE = 8;
 
 [[vk::constant_id(0)]] const bool LIT = true;
 
@@ -21,7 +20,7 @@ float face_light(float3 normal) {
     return dot(normal * normal, lerp(away, toward, step(0, normal)));
 }
 
-[numthreads(GROUP_SIDE, GROUP_SIDE, 1)]
+[numthreads(TILE_WIDTH, TILE_HEIGHT, 1)]
 void cs_main(uint3 thread : SV_DispatchThreadID) {
     if (any(thread.xy >= frame.size)) {
         return;

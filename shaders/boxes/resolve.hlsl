@@ -1,9 +1,8 @@
 // Gives each pixel that a page has won its normal and colour. No box that lost costs a read of either.
 #include "boxes/page.hlsli"
 #include "common/color_table.hlsli"
+#include "common/dispatch.hlsli"
 #include "common/material.hlsli"
-
-static const uint GROUP_SIDE = 8;
 
 static const uint SHARED_COLOR = 0;
 static const uint OWN_COLORS = 1;
@@ -32,7 +31,7 @@ uint color_of(uint item) {
     return resolve.color;
 }
 
-[numthreads(GROUP_SIDE, GROUP_SIDE, 1)]
+[numthreads(TILE_WIDTH, TILE_HEIGHT, 1)]
 void cs_main(uint3 thread : SV_DispatchThreadID) {
     uint2 pixel = resolve.first_pixel + thread.xy;
     if (any(pixel >= frame.size)) {

@@ -1,4 +1,4 @@
-// Dispatches of more workgroups than one axis holds.
+// The shapes of dispatches, which `gpu::Commands` shares.
 #ifndef DISPATCH_HLSLI
 #define DISPATCH_HLSLI
 
@@ -8,5 +8,10 @@ static const uint GROUPS_PER_ROW = 512;
 uint flat_group(uint3 group_id) {
     return group_id.y * GROUPS_PER_ROW + group_id.x;
 }
+
+// The workgroup of a pass with a thread for each pixel. Short passes are bound by how fast workgroups start, so it is
+// as large as every device allows.
+static const uint TILE_WIDTH = 16;
+static const uint TILE_HEIGHT = 8;
 
 #endif

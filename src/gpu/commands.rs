@@ -12,6 +12,7 @@ use bytemuck::Pod;
 use super::pipeline::{Description, Formats, PUSH_CONSTANT_BYTES, padded};
 use super::timeline::{Arena, FrameTiming};
 use super::{Buffer, Gpu, Result, Set, Shader, Slice};
+use crate::shaders::common::dispatch::{GROUPS_PER_ROW, TILE_HEIGHT, TILE_WIDTH};
 
 /// A command buffer that is being recorded, and all that must live until it has run.
 pub struct Commands {
@@ -131,8 +132,12 @@ impl Commands {
 
     /// Runs the bound compute shader on at least `groups` workgroups, which `flat_group` in the shader numbers.
     pub(crate) fn dispatch_flat(&mut self, groups: u32) {
-        let row = crate::shaders::common::dispatch::GROUPS_PER_ROW;
-        self.dispatch([groups.min(row), groups.div_ceil(row)]);
+        self.dispatch([groups.min(GROUPS_PER_ROW), groups.div_ceil(GROUPS_PER_ROW)]);
+    }
+
+    /// Runs the bound compute shader, whose workgroup is a tile, with at least a thread for each pixel.
+    pub(crate) fn dispatch_pixels(&mut self, [width, height]: [u32; 2]) {
+        self.dispatch([width.div_ceil(TILE_WIDTH), height.div_ceil(TILE_HEIGHT)]);
     }
 
     /// Runs the bound compute shader on the grid that the GPU finds in `arguments`.

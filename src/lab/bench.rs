@@ -1,7 +1,7 @@
 //! Times techniques side by side on one loaded scene, and checks the picture of each.
 
 use std::collections::BTreeMap;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use glam::DQuat;
 use serde::Serialize;
@@ -22,8 +22,10 @@ const ROUNDS: u32 = 4;
 /// Unless told a number, a technique gets as many frames as fit in [`BUDGET_MS`], within these.
 const DEFAULT_FRAMES: [u32; 2] = [4, 120];
 const BUDGET_MS: f64 = 3000.0;
-/// How long each technique runs before any is timed, so that its pipelines are built and the clocks have risen.
+/// How long each technique runs before any is timed, to build its pipelines and learn its pace.
 const WARM_UP_MS: f64 = 100.0;
+/// How long a GPU runs before each round. Its clocks fall to a fraction while the CPU loads or judges.
+const SPIN_UP: Duration = Duration::from_millis(300);
 
 /// One thing to time.
 #[derive(Clone, Debug, Default)]
@@ -180,6 +182,10 @@ impl Bench {
         let count = share(run.frames, round + 1) - share(run.frames, round);
         // The frame after a change of technique uploads and allocates for it.
         self.draw(loaded, first)?;
+        let started = Instant::now();
+        while is_gpu(loaded) && started.elapsed() < SPIN_UP {
+            self.draw(loaded, first)?;
+        }
         loaded.renderer.forget_history();
         run.first_frames_ms.push(self.draw(loaded, first)?.frame_ms);
         for number in first + 1..=first + count {
@@ -247,9 +253,18 @@ impl Bench {
         loaded.renderer.wait()?;
         let wall_ms = elapsed_ms();
         let timing = loaded.renderer.take_timings().pop().unwrap_or_default();
-        let is_gpu = loaded.renderer.gpu().adapter().class != DeviceClass::Cpu;
-        Ok(Sample { frame_ms: timing.gpu_ms.filter(|_| is_gpu).unwrap_or(wall_ms), cpu_ms, update_ms, wall_ms, timing })
+        Ok(Sample {
+            frame_ms: timing.gpu_ms.filter(|_| is_gpu(loaded)).unwrap_or(wall_ms),
+            cpu_ms,
+            update_ms,
+            wall_ms,
+            timing,
+        })
     }
+}
+
+fn is_gpu(loaded: &LoadedScene) -> bool {
+    loaded.renderer.gpu().adapter().class != DeviceClass::Cpu
 }
 
 fn select(loaded: &mut LoadedScene, candidate: &Candidate) -> Result<(), LabError> {

@@ -19,6 +19,6 @@ pub(super) fn draw(cmd: &mut Commands, picture: &Image, surface: &Surface, item:
     cmd.barrier(Access::COMPUTE, Access::COMPUTE);
     cmd.compute(&highlight::CS_MAIN, &[set])?
         .push(&HighlightConstants { words: item.words.into(), mask: item.mask.into(), size: picture.size().into() })
-        .dispatch(picture.size().map(|side| side.div_ceil(highlight::GROUP_SIDE)));
+        .dispatch_pixels(picture.size());
     Ok(())
 }

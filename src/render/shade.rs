@@ -39,7 +39,7 @@ impl Shade {
         let set = cmd.set(&[Binding::StorageImage(&self.picture)])?;
         cmd.compute_with(&shade::CS_MAIN, &[(frame.settings.shading != Shading::Flat).into()], &[frame.set, set])?
             .push(&ShadeConstants { background: frame.settings.background.to_bits() })
-            .dispatch(self.picture.size().map(|side| side.div_ceil(shade::GROUP_SIDE)));
+            .dispatch_pixels(self.picture.size());
         Ok(())
     }
 }

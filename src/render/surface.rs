@@ -47,8 +47,7 @@ impl Surface {
             cmd.clear(&[&self.depth, &self.page]);
         } else {
             cmd.discard(&[&self.depth, &self.page, &self.item, &self.material, &self.raster_depth]);
-            cmd.compute(&clear::CS_MAIN, &[frame_set])?
-                .dispatch(self.size().map(|side| side.div_ceil(clear::GROUP_SIDE)));
+            cmd.compute(&clear::CS_MAIN, &[frame_set])?.dispatch_pixels(self.size());
             cmd.barrier(Access::COMPUTE, Access::COMPUTE | Access::DRAW);
         }
         Ok(())

@@ -207,7 +207,7 @@ impl BoxFrame<'_> {
                 let set = cmd.set(&[values.into(), table.into()])?;
                 cmd.compute_with(&resolve::CS_MAIN, &binding.constants(coloring), &[self.frame.set, binding.set, set])?
                     .push(&ResolveConstants { scale, first_pixel: *first_pixel, color: page.colors.shared().to_bits() })
-                    .dispatch(size.to_array().map(|side| side.div_ceil(resolve::GROUP_SIDE)));
+                    .dispatch_pixels(size.to_array());
                 cmd.barrier(Access::COMPUTE, Access::COMPUTE);
             }
             Ok(())

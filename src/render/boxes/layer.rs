@@ -13,7 +13,7 @@ use crate::scene::{AttributeInfo, Bounds, Boxes, Centers, Color, PerBox, Resolve
 use crate::shaders::boxes::page::{CLUSTER_SIZE, MASK_WORDS};
 
 /// The work lists are as long as the largest page, so more would cost memory and save little time.
-const MAX_PAGE_BOXES: u64 = 1 << 26;
+const MAX_PAGE_BOXES: u64 = 1 << 27;
 /// Pages are sorted this many at a time, which keeps all cores busy without a sorted copy of the whole layer.
 const PAGES_AT_ONCE: usize = 4;
 /// The nodes, masks, history and list entry of one cluster, in bytes.

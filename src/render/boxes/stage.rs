@@ -146,7 +146,8 @@ impl Stage {
         let batches = page.count.div_ceil(BATCH_BOXES);
         // Every device with a draw count takes 65,535 draws, which is more than a page has batches.
         let pass_batches = (tuning.boxes_per_render_pass / BATCH_BOXES).clamp(1, batches);
-        let team_shift = tuning.team_threads.clamp(4, 32).ilog2();
+        // One dispatch must hold a team for every box of the page.
+        let team_shift = tuning.team_threads.clamp(4, 32).min((1 << 30) / page.count).ilog2();
         let splat_pixels = tuning.splat_pixels.min(Self::MAX_SPLAT_PIXELS);
         Ok(Self {
             groups: page.group_count(),
