@@ -162,6 +162,14 @@ impl Gpu {
         Stage::COMPUTE | Stage::VERTEX | Stage::FRAGMENT | geometry
     }
 
+    /// Whether any pipeline so far holds `shader`.
+    pub(crate) fn has_built(&self, shader: &'static Shader) -> bool {
+        self.0.pipelines.lock().pipelines.keys().any(|description| match description {
+            Description::Compute(own, _) => *own == shader,
+            Description::Raster(own, _) => [Some(own.vertex), own.geometry, Some(own.pixel)].contains(&Some(shader)),
+        })
+    }
+
     pub(super) fn set_layout(&self, kinds: &[BindingKind]) -> Result<vk::DescriptorSetLayout> {
         let mut cache = self.0.pipelines.lock();
         if let Some(&layout) = cache.set_layouts.get(kinds) {

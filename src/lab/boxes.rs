@@ -81,7 +81,7 @@ pub(super) const GEOMETRY_SHADER: Recipe = Recipe {
     raster: Raster {
         geometry: Some(&shaders::geometry_shader::GS_MAIN),
         topology: vk::PrimitiveTopology::POINT_LIST,
-        ..Raster::new(&shaders::geometry_shader::VS_MAIN, &shaders::geometry_shader::PS_MAIN)
+        ..culling_back_faces(Raster::new(&shaders::geometry_shader::VS_MAIN, &shaders::geometry_shader::PS_MAIN))
     },
     submission: Submission::Points,
 };
@@ -109,7 +109,7 @@ impl Recipe {
         match self.submission {
             Submission::Static(_) | Submission::Instanced => CORNERS,
             Submission::Unindexed => SIX_FACES.len() as u32,
-            Submission::Points => 12,
+            Submission::Points => shaders::geometry_shader::STRIP_VERTICES,
         }
     }
 }

@@ -129,7 +129,7 @@ impl FrameContext<'_> {
 impl Renderer {
     /// # Safety
     /// `target` must be as its fields describe, and live until the commands have run.
-    pub(super) unsafe fn record_frame(
+    pub(crate) unsafe fn record_frame(
         &mut self,
         cmd: &mut Commands,
         frame: &Frame,

@@ -205,7 +205,7 @@ impl Renderer {
     }
 
     /// Submits what `record` records, and waits for it. It gets no timing, since it is no frame.
-    pub(super) fn run_and_wait<T>(
+    pub(crate) fn run_and_wait<T>(
         &mut self,
         record: impl FnOnce(&mut Self, &mut Commands) -> Result<T, Error>,
     ) -> Result<T, Error> {

@@ -3,6 +3,7 @@
 use glam::{DAffine3, DVec3, Quat, Vec3};
 
 use super::{Case, SIZE};
+use crate::lab::swarm::Swarm;
 use crate::lab::{Motion, Scene};
 use crate::render::{Error, Frame, LayerId, Renderer};
 use crate::scene::demo::{self, random};
@@ -27,11 +28,13 @@ pub(super) fn cases(subpixel_bits: u32) -> Vec<Case> {
     vec![
         Case::new("every octant", scene_of([demo::cloud(300).size([130.0, 90.0, 60.0])]), around),
         tumbled(),
+        filtered_blocks(),
         far_blocks(),
         coplanar(),
         // More than one batch of any index buffer, and more than one page where pages are small.
         Case::new("many small boxes", scene_of([demo::cloud(70_001)]), [close]),
         moving,
+        swarm(),
         sized(lone("no boxes", Vec::new()), SIZE),
         sized(lone("one box", vec![Vec3::ZERO]), [333, 217]),
         sized(lone("one pixel", vec![Vec3::ZERO]), [1, 1]),
@@ -88,6 +91,19 @@ fn coplanar() -> Case {
     };
     let cameras = [DVec3::new(300.0, -600.0, 500.0), DVec3::Z * 900.0].map(|at| Camera::look_at(MIDDLE + at, MIDDLE));
     Case::new("coplanar faces", scene_of([flattened(20), flattened(60)]), cameras)
+}
+
+/// Boxes that a compute shader writes.
+fn swarm() -> Case {
+    let frames = [0.5, 3.0].map(|time| Frame::new(demo::cube_camera(), SIZE).at(time)).into();
+    Case { name: "swarm", scene: scene_of([Swarm::boxes(400)]).moved_by(Swarm), frames }
+}
+
+/// A solid block model, of which a filter leaves the rich parts.
+fn filtered_blocks() -> Case {
+    let mut scene = scene_of([demo::blocks(3000)]);
+    scene.layers[0].look = Look::color_by("rock").filter("grade", 2.0..);
+    Case::new("filtered blocks", scene, [demo::cube_camera()])
 }
 
 /// Lifts some of a lattice's boxes out of their clusters, through an edit.

@@ -2,6 +2,7 @@
 
 mod boxes;
 mod compare;
+mod finish;
 mod meshes;
 mod voxels;
 
@@ -13,6 +14,7 @@ use super::{Kind, LabError, LoadedScene, Scene, Technique};
 use crate::gpu::{Adapter, Gpu, GpuOptions, ShaderStatistics};
 use crate::render::{CullMode, Frame, Picture, Renderer, Settings};
 use crate::scene::Camera;
+use crate::shaders;
 use compare::{Drawn, Expected};
 
 /// The size of most pictures. Neither side is a multiple of a workgroup's, or halves evenly into the depth pyramid.
@@ -125,7 +127,7 @@ impl Check {
 pub struct Report {
     /// The device.
     pub adapter: Adapter,
-    /// One for each technique and fallback, and one for the validation layer.
+    /// One for each technique and fallback, and then those of the full look, the shaders and the validation layer.
     pub checks: Vec<Check>,
     /// The driver's figures for each shader that was used, if the device's options asked for them.
     pub shaders: Vec<ShaderStatistics>,
@@ -162,6 +164,7 @@ impl Validation {
             progress(checks.len() as f64 / ways.len() as f64);
             checks.push(self.check(&gpus[usize::from(way.minimal)], way, &cases, &mut expected));
         }
+        checks.extend([finish::check(&gpus[0], self.compile_only), every_shader(&gpus)]);
         let shaders = gpus[0].shader_statistics()?;
         // Closing the devices lets the layer report leaks.
         drop(gpus);
@@ -229,6 +232,16 @@ impl Validation {
         }
         Ok(())
     }
+}
+
+/// Names any shader that no check built. That is no fault of the driver's: it may lack what the shader needs.
+fn every_shader(gpus: &[Gpu]) -> Check {
+    let unbuilt = shaders::ALL.iter().filter(|shader| !gpus.iter().any(|gpu| gpu.has_built(shader)));
+    let (status, detail) = match unbuilt.map(|shader| shader.name).collect::<Vec<_>>().join(", ") {
+        names if names.is_empty() => (Status::Passed, format!("all {} were built", shaders::ALL.len())),
+        names => (Status::Skipped, format!("all were built but {names}")),
+    };
+    Check::new("every shader", status, detail)
 }
 
 /// What one check has found so far.

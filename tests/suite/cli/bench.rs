@@ -37,6 +37,13 @@ fn json_has_every_figure_for_each_technique_in_the_order_given() {
 }
 
 #[test]
+fn animated_scene_is_judged_where_it_has_moved_to() {
+    let report = Folder::new().json("bench demo:swarm:500 --technique auto,static18 --time 7 --frames 2 --size 90x60");
+    assert_eq!(column(&report, "wrong_pixels"), json!([0, 0]));
+    assert!(report["results"][0]["passes"]["write boxes"].is_f64(), "the update is part of the frame: {report}");
+}
+
+#[test]
 fn technique_that_the_device_cannot_run_is_skipped_with_the_reason() {
     let folder = Folder::new();
     let report =

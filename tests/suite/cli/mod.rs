@@ -43,7 +43,11 @@ fn every_technique_and_fallback_passes_validate() {
     let folder = Folder::new();
     let report = folder.json("validate --validation");
     assert_eq!(report["passed"], true);
-    for name in gigacube::lab::Technique::all().map(|technique| technique.name()).chain(["validation layer"]) {
+    for name in gigacube::lab::Technique::all().map(|technique| technique.name()).chain([
+        "full look",
+        "every shader",
+        "validation layer",
+    ]) {
         let check = report["checks"].as_array().unwrap().iter().find(|check| check["name"] == name).unwrap();
         assert_eq!(check["status"], "passed", "{check}");
     }
