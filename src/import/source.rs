@@ -12,14 +12,27 @@ const MAX_PIPED_BYTES: u64 = 2 << 30;
 /// Bytes read from the system at a time, unless a reader asks for more.
 const BUFFER_BYTES: usize = 1 << 16;
 
-/// How each format starts, and the extensions that promise it.
-const SIGNATURES: [(Format, &[&[u8]], &[&str]); 6] = [
-    (Format::Vox, &[b"VOX "], &["vox"]),
-    (Format::Npy, &[b"\x93NUMPY"], &["npy"]),
-    (Format::Npz, &[b"PK\x03\x04", b"PK\x05\x06"], &["npz"]),
-    (Format::Ply, &[b"ply\n", b"ply\r", b"ply ", b"\xef\xbb\xbfply\n", b"\xef\xbb\xbfply\r"], &["ply"]),
-    (Format::Las, &[b"LASF"], &["las", "laz"]),
-    (Format::Gltf, &[b"glTF"], &["glb"]),
+/// How each format starts.
+const SIGNATURES: [(&[u8], Format); 8] = [
+    (b"VOX ", Format::Vox),
+    (b"\x93NUMPY", Format::Npy),
+    (b"PK\x03\x04", Format::Npz),
+    (b"PK\x05\x06", Format::Npz),
+    (b"ply\n", Format::Ply),
+    (b"ply\r", Format::Ply),
+    (b"LASF", Format::Las),
+    (b"glTF", Format::Gltf),
+];
+
+/// The extensions that promise a signature.
+const EXTENSIONS: [(&str, Format); 7] = [
+    ("vox", Format::Vox),
+    ("npy", Format::Npy),
+    ("npz", Format::Npz),
+    ("ply", Format::Ply),
+    ("las", Format::Las),
+    ("laz", Format::Laz),
+    ("glb", Format::Gltf),
 ];
 
 /// Files that people try by mistake: how each starts, what it is, and what to do.
@@ -104,8 +117,8 @@ impl Source {
         if head.is_empty() {
             return Err(Fault::malformed("is empty").help("copy or export the file again"));
         }
-        if let Some((format, ..)) = SIGNATURES.iter().find(|(_, starts, _)| starts.iter().any(|s| head.starts_with(s)))
-        {
+        let head = head.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&head);
+        if let Some((_, format)) = SIGNATURES.iter().find(|(start, _)| head.starts_with(start)) {
             return Ok(*format);
         }
         if let Some((_, what, help)) = FOREIGN.iter().find(|(start, ..)| head.starts_with(start)) {
@@ -116,8 +129,7 @@ impl Source {
 
     /// The format that the extension promises, if it has a signature.
     pub fn promised_format(&self) -> Option<Format> {
-        let promises = |extensions: &[&str]| extensions.iter().any(|extension| self.has_extension(extension));
-        SIGNATURES.iter().find(|(.., extensions)| promises(extensions)).map(|(format, ..)| *format)
+        EXTENSIONS.iter().find(|(extension, _)| self.has_extension(extension)).map(|(_, format)| *format)
     }
 
     fn has_extension(&self, extension: &str) -> bool {
