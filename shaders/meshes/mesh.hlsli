@@ -64,7 +64,7 @@ float3x4 skin_matrix(MeshVertex vertex, float phase) {
     uint after = min(before + 1, mesh.last_frame);
     float share = at - before;
     uint4 joints = halves(vertex.joints_color.xy);
-    // glslang fills part of `(float3x4)0` from uninitialized memory.
+    // glslang can compile `(float3x4)0` to infinities.
     float4 zeros = 0;
     float3x4 skin = float3x4(zeros, zeros, zeros);
     [unroll] for (uint i = 0; i < 4; i++) {

@@ -1,4 +1,4 @@
-// Points instances at their new slots. It runs between frames on the GPU's own timeline, so no frame sees half a change.
+// Points instances at their new slots. It runs on the GPU, between frames, so no frame sees half a change.
 #include "common/dispatch.hlsli"
 
 static const uint THREADS = 64;

@@ -151,7 +151,7 @@ impl Uploads {
         size
     }
 
-    /// Drops the waiting copies to `buffer`, so that replacing its content again and again with no frame piles up nothing.
+    /// Drops the waiting copies to `buffer`, so that replacing its content with no frame between piles up nothing.
     pub fn forget(&mut self, buffer: &Buffer) {
         self.fresh.retain(|(_, to)| to.buffer.raw() != buffer.raw());
         self.edits.retain(|(_, to)| to.buffer.raw() != buffer.raw());

@@ -128,6 +128,8 @@ tuning! {
     mesh_vertices_per_render_pass,
     /// The most mesh instances in one page, for layers added from now on.
     page_instances,
+    /// With 1, a mesh's vertex shader reads buffers. With 0, it gets vertex attributes.
+    mesh_fetches,
 }
 
 impl Tuning {
@@ -149,6 +151,7 @@ impl Tuning {
             // A mesh's vertex writes at most 64 bytes.
             mesh_vertices_per_render_pass: if limits.tile_based { 1 << 21 } else { u32::MAX },
             page_instances: u32::MAX,
+            mesh_fetches: 0,
         }
     }
 }

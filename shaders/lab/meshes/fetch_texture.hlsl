@@ -1,5 +1,5 @@
-// Shawn Hargreaves's method 4, on the repeated indices of method 2. The instances are in a texture, as are all joints of
-// all frames of their animation: `skin_matrix` in meshes/mesh.hlsli reads those.
+// Shawn Hargreaves's method 4, on the repeated indices of method 2. The instances are in a texture, as are all joints
+// of all frames of their animation: `skin_matrix` in meshes/mesh.hlsli reads those.
 #include "lab/meshes/technique.hlsli"
 
 // An instance is four texels.
@@ -22,5 +22,6 @@ Placement load_placement(uint instance) {
 
 Corner vs_main(uint index : SV_VertexID) {
     uint copy = index / fetch.frequency;
-    return place(vertices[index % fetch.frequency], load_placement(fetch.first_instance + copy), fetch.first_item + copy);
+    Placement placement = load_placement(fetch.first_instance + copy);
+    return place(vertices[index % fetch.frequency], placement, fetch.first_item + copy);
 }

@@ -18,6 +18,7 @@ struct RepeatConstants {
 void cs_main(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
     uint at = flat_group(group) * THREADS + lane;
     if (at < repeat.total) {
-        repeated[at] = indices[repeat.first_index + at % repeat.index_count] + at / repeat.index_count * repeat.vertex_count;
+        uint copy = at / repeat.index_count;
+        repeated[at] = indices[repeat.first_index + at % repeat.index_count] + copy * repeat.vertex_count;
     }
 }

@@ -18,8 +18,8 @@ struct FetchConstants {
 Corner place(MeshVertex vertex, Placement placement, uint item) {
     Corner corner = corner_of(vertex, instance_of(placement, item, mesh.view));
     // Nothing is culled beforehand, so an instance outside the clip box shrinks to a point.
-    if (CLIPPED) {
-        corner.position = is_inside(mesh.clip, placement.translation, residual_of(placement)) ? corner.position : float4(0, 0, 0, 1);
+    if (CLIPPED && !is_inside(mesh.clip, placement.translation, residual_of(placement))) {
+        corner.position = float4(0, 0, 0, 1);
     }
     return corner;
 }

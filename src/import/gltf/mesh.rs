@@ -27,6 +27,20 @@ pub(super) fn has_triangles(primitive: &Primitive) -> bool {
     matches!(primitive.mode, Checked::Valid(Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan))
 }
 
+/// Some exporters give every primitive the vertices of the whole model, and tell them apart only by their indices.
+fn without_unused_vertices(mesh: Mesh) -> Mesh {
+    let mut numbers = vec![None; mesh.vertices.len()];
+    let mut kept = Mesh { parts: mesh.parts, ..Mesh::default() };
+    for index in mesh.indices.into_iter().map(|index| index as usize) {
+        kept.indices.push(*numbers[index].get_or_insert_with(|| {
+            kept.vertices.push(mesh.vertices[index]);
+            kept.influences.extend(mesh.influences.get(index));
+            kept.vertices.len() as u32 - 1
+        }));
+    }
+    kept
+}
+
 struct Reader<'a> {
     document: &'a Document<'a>,
     primitive: &'a Primitive,
@@ -62,7 +76,7 @@ impl Reader<'_> {
             mesh.influences = self.influences(count)?;
         }
         mesh.validate()?;
-        Ok(if normals.is_empty() { mesh.flat_shaded() } else { mesh })
+        Ok(if normals.is_empty() { mesh.flat_shaded() } else { without_unused_vertices(mesh) })
     }
 
     fn attribute(&self, semantic: Semantic) -> Option<Index<Accessor>> {

@@ -9,7 +9,7 @@ use crate::gpu::{Access, Binding, Buffer, Commands, Readback, Result, Set, Slice
 use crate::render::CullMode;
 use crate::render::clip::ClipBox;
 use crate::render::view::LayerView;
-use crate::shaders::meshes::{cull, draw};
+use crate::shaders::meshes::{cull, draw, draw_fetching};
 use crate::shaders::shader_struct;
 
 shader_struct! {
@@ -105,10 +105,8 @@ pub(super) fn cull_and_draw(cmd: &mut Commands, frame: &MeshFrame, mut targets: 
     })?;
     cmd.pass("draw meshes", |cmd| {
         frame.render(cmd, &draws, |cmd, position, draw| {
-            frame.bind(cmd, draw, &draw::VS_MAIN, INSTANCE_STREAMS, None)?;
-            let list = Slice::from(&jobs[draw.page].list).values::<Placement>(draw.instances.clone());
-            let position = position as u32;
-            cmd.vertices(1, &list).draw_indexed_indirect(&commands.values::<MeshDrawCommand>(position..position + 1));
+            bind_list(cmd, frame, draw, &jobs[draw.page].list)?;
+            cmd.draw_indexed_indirect(&commands.values::<MeshDrawCommand>(position as u32..position as u32 + 1));
             Ok(())
         })
     })?;
@@ -119,6 +117,19 @@ pub(super) fn cull_and_draw(cmd: &mut Commands, frame: &MeshFrame, mut targets: 
         if let Some((transform, counted)) = count {
             *counted = Some((transform, jobs.iter().map(|job| cmd.read(&job.inside_clip)).collect::<Result<_>>()?));
         }
+    }
+    Ok(())
+}
+
+fn bind_list(cmd: &mut Commands, frame: &MeshFrame, draw: &Draw, list: &Buffer) -> Result<()> {
+    let vertices = &draw.geometry.vertices;
+    if frame.context.settings.tuning.mesh_fetches != 0 && vertices.size() <= cmd.gpu().limits().max_storage_bytes {
+        let set = cmd.set(&[vertices, list].map(Binding::from))?;
+        frame.bind(cmd, draw, &draw_fetching::VS_MAIN, &[], Some(set))?;
+        cmd.push(&draw.instances.start);
+    } else {
+        frame.bind(cmd, draw, &draw::VS_MAIN, INSTANCE_STREAMS, None)?;
+        cmd.vertices(1, &Slice::from(list).values::<Placement>(draw.instances.clone()));
     }
     Ok(())
 }

@@ -115,7 +115,8 @@ fn instancing_is_read_even_when_required() {
         "SCALE": model.floats("VEC3", &[[1.0; 3], [3.0; 3]]),
     });
     model.json["accessors"][2]["normalized"] = true.into();
-    model.json["nodes"][0] = json!({"mesh": 0, "translation": [0, 1, 0], "extensions": {"EXT_mesh_gpu_instancing": {"attributes": attributes}}});
+    let extensions = json!({"EXT_mesh_gpu_instancing": {"attributes": attributes}});
+    model.json["nodes"][0] = json!({"mesh": 0, "translation": [0, 1, 0], "extensions": extensions});
     model.json["extensionsRequired"] = json!(["EXT_mesh_gpu_instancing"]);
     assert_near(points(&model.meshes(), 0.0)[4], [5.0, 0.0, 4.0]);
 }
@@ -133,6 +134,19 @@ fn strips_and_fans_keep_their_winding_and_lines_are_reported() {
         assert_eq!(normals, [Vec3::Z; 6]);
         assert_eq!(model.read().unwrap().report.warnings, ["1 primitive of points or lines left out"]);
     }
+}
+
+#[test]
+fn primitives_that_share_vertices_keep_only_their_own() {
+    let mut model = Model::triangle();
+    let positions = model.floats("VEC3", &[[9.0; 3], [0.0; 3], [1.0, 0.0, 0.0], [1.0, 1.0, 0.0], [0.0, 1.0, 0.0]]);
+    let attributes = json!({"POSITION": positions, "NORMAL": model.floats("VEC3", &[[0.0, 0.0, 1.0]; 5])});
+    model.json["meshes"][0]["primitives"] = [[1u16, 2, 3], [1, 3, 4]]
+        .map(|indices| json!({"attributes": attributes, "indices": model.accessor("SCALAR", U16, &indices)}))
+        .into();
+    let meshes = model.meshes();
+    assert_eq!((meshes.len(), meshes.groups[0].mesh.vertices.len()), (1, 6));
+    assert_eq!(meshes.bounds(), Bounds::new([0.0; 3], [1.0, 0.0, 1.0]));
 }
 
 #[test]

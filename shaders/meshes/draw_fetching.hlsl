@@ -1,0 +1,15 @@
+// Draws the instances that culling listed, reading them and the vertices from buffers and not as vertex attributes.
+#include "meshes/mesh.hlsli"
+
+struct ListConstants {
+    // Where the draw's instances start in the list. An indirect draw's own first instance must be zero.
+    uint first;
+};
+
+[[vk::binding(0, 2)]] StructuredBuffer<MeshVertex> vertices;
+[[vk::binding(1, 2)]] StructuredBuffer<Columns> list;
+[[vk::push_constant]] ConstantBuffer<ListConstants> listed;
+
+Corner vs_main(uint vertex : SV_VertexID, uint instance : SV_InstanceID) {
+    return corner_of(vertices[vertex], instance_in(list[listed.first + instance]));
+}
