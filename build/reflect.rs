@@ -41,7 +41,12 @@ pub fn descriptor_sets(source: &str) -> Result<String> {
 }
 
 /// For each struct that lives in memory: its name, its stride in an array or else 0, and its members' names and offsets.
-pub fn struct_layouts(module: &Module) -> String {
+pub fn struct_layouts(module: &Module, source: &str) -> String {
+    // glslang names the struct of a `ConstantBuffer<Type> variable` after the variable.
+    let compact: String = source.split_whitespace().collect();
+    let declarations =
+        compact.split("ConstantBuffer<").skip(1).filter_map(|text| text.split_once(';')?.0.split_once('>'));
+    let types: BTreeMap<_, _> = declarations.map(|(kind, variable)| (variable, kind)).collect();
     let operands_of = |op: Op, id: u32| {
         let all = module.debug_names.iter().chain(&module.annotations);
         all.filter(move |it| it.class.opcode == op && it.operands[0] == Operand::IdRef(id)).map(|it| &it.operands[1..])
@@ -57,6 +62,7 @@ pub fn struct_layouts(module: &Module) -> String {
     };
     let layout = |id: u32| {
         let name = operands_of(Op::Name, id).next()?[0].unwrap_literal_string();
+        let name = types.get(name).unwrap_or(&name);
         let offsets = operands_of(Op::MemberDecorate, id).filter(|it| it[1] == Operand::Decoration(Decoration::Offset));
         let member = |offset: &[Operand]| {
             let name = operands_of(Op::MemberName, id).find(|it| it[0] == offset[0])?[1].unwrap_literal_string();

@@ -1,4 +1,4 @@
-//! Descriptor sets that last one frame.
+//! Descriptor sets, made as a frame asks for them.
 
 use ash::vk;
 use bytemuck::Pod;
@@ -47,7 +47,23 @@ pub(crate) enum Binding<'a> {
     Sampler(Sampling),
 }
 
+/// Equal only for bindings of the very same things.
+#[derive(Clone, Copy, PartialEq)]
+enum Identity {
+    Resource { kind: BindingKind, serial: u64, range: [u64; 2] },
+    Sampler(Sampling),
+}
+
 impl Binding<'_> {
+    fn identity(&self) -> Identity {
+        let (serial, range) = match self {
+            Self::Uniform(slice) | Self::Storage(slice) => (slice.buffer.0.serial, [slice.offset, slice.size]),
+            Self::StorageImage(image) | Self::Texture(image) => (image.0.serial, [0; 2]),
+            Self::Sampler(sampling) => return Identity::Sampler(*sampling),
+        };
+        Identity::Resource { kind: self.kind(), serial, range }
+    }
+
     fn kind(&self) -> BindingKind {
         match self {
             Self::Uniform(_) => BindingKind::Uniform,
@@ -70,11 +86,34 @@ impl From<&Buffer> for Binding<'_> {
 pub(crate) struct Set {
     pub(super) raw: vk::DescriptorSet,
     pub(super) layout: vk::DescriptorSetLayout,
+    /// The same in two frames only if it is the very same set.
+    pub serial: u64,
 }
 
 impl Commands {
-    /// A set whose slots hold `bindings`, in order.
+    /// A set whose slots hold `bindings`, in order. If an earlier frame made the same at this point, it is used again.
     pub(crate) fn set(&mut self, bindings: &[Binding]) -> Result<Set> {
+        for binding in bindings {
+            match binding {
+                Binding::Uniform(slice) | Binding::Storage(slice) => self.keep_buffer(&slice.buffer),
+                Binding::StorageImage(image) | Binding::Texture(image) => self.keep(image.0.clone()),
+                Binding::Sampler(_) => {}
+            }
+        }
+        let contents = bindings.iter().map(Binding::identity);
+        let set = match self.arena.descriptors.made.get(self.arena.descriptors.asked) {
+            Some((set, old)) if old.iter().copied().eq(contents.clone()) => *set,
+            _ => {
+                let set = self.new_set(bindings)?;
+                self.arena.descriptors.remember(set, contents.collect());
+                set
+            }
+        };
+        self.arena.descriptors.asked += 1;
+        Ok(set)
+    }
+
+    fn new_set(&mut self, bindings: &[Binding]) -> Result<Set> {
         assert!(bindings.len() <= MAX_BINDINGS);
         let kinds: Vec<_> = bindings.iter().map(Binding::kind).collect();
         let layout = self.gpu.set_layout(&kinds)?;
@@ -84,10 +123,9 @@ impl Commands {
             match binding {
                 Binding::Uniform(slice) | Binding::Storage(slice) => {
                     self.check_range(binding.kind(), slice)?;
-                    *buffer_info = buffer_info.buffer(self.use_slice(slice)).offset(slice.offset).range(slice.size);
+                    *buffer_info = buffer_info.buffer(slice.buffer.raw()).offset(slice.offset).range(slice.size);
                 }
                 Binding::StorageImage(image) | Binding::Texture(image) => {
-                    self.keep(image.0.clone());
                     *image_info = image_info.image_view(image.view()).image_layout(image.layout());
                 }
                 Binding::Sampler(sampling) => image_info.sampler = self.gpu.sampler(*sampling)?,
@@ -106,7 +144,7 @@ impl Commands {
         let writes: Vec<_> = (0..).zip(kinds.iter().zip(&infos)).map(write).collect();
         // SAFETY: the set is new, its layout was made from these kinds, and all that it names is kept.
         unsafe { self.gpu.raw().update_descriptor_sets(&writes, &[]) };
-        Ok(Set { raw, layout })
+        Ok(Set { raw, layout, serial: super::next_serial() })
     }
 
     fn check_range(&self, kind: BindingKind, slice: &Slice) -> Result<()> {
@@ -137,9 +175,19 @@ impl Commands {
 pub(super) struct DescriptorPools {
     pools: Vec<vk::DescriptorPool>,
     sets_used: u32,
+    /// The sets that frames ask for, in order, and what each holds.
+    made: Vec<(Set, Vec<Identity>)>,
+    asked: usize,
 }
 
 impl DescriptorPools {
+    fn remember(&mut self, set: Set, contents: Vec<Identity>) {
+        match self.made.get_mut(self.asked) {
+            Some(old) => *old = (set, contents),
+            None => self.made.push((set, contents)),
+        }
+    }
+
     fn allocate(&mut self, gpu: &Gpu, layout: vk::DescriptorSetLayout) -> Result<vk::DescriptorSet> {
         let index = (self.sets_used / SETS_PER_POOL) as usize;
         if index == self.pools.len() {
@@ -158,9 +206,16 @@ impl DescriptorPools {
         Ok(unsafe { gpu.raw().allocate_descriptor_sets(&info) }.to("allocate a descriptor set")?[0])
     }
 
+    /// Gets ready for another frame. The sets stay, unless the pools also hold some that were replaced.
+    ///
     /// # Safety
     /// The GPU must be done with every set.
     pub unsafe fn reset(&mut self, gpu: &Gpu) {
+        self.asked = 0;
+        if self.sets_used as usize == self.made.len() {
+            return;
+        }
+        self.made.clear();
         for &pool in &self.pools {
             // SAFETY: the caller's promise. Vulkan gives this call no way to fail.
             let _ = unsafe { gpu.raw().reset_descriptor_pool(pool, vk::DescriptorPoolResetFlags::empty()) };

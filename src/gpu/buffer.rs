@@ -28,6 +28,7 @@ pub(crate) struct Buffer(pub(super) Arc<OwnedBuffer>);
 
 pub(super) struct OwnedBuffer {
     gpu: Gpu,
+    pub serial: u64,
     raw: vk::Buffer,
     size: u64,
     memory: Option<OwnedMemory>,
@@ -45,7 +46,13 @@ impl Buffer {
         let usage = usage | Usage::INDIRECT_BUFFER | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
         // SAFETY: the size is not zero.
         let raw = unsafe { gpu.raw().create_buffer(&vk::BufferCreateInfo::default().size(size).usage(usage), None) };
-        let mut buffer = OwnedBuffer { gpu: gpu.clone(), raw: raw.to("create a buffer")?, size, memory: None };
+        let mut buffer = OwnedBuffer {
+            gpu: gpu.clone(),
+            serial: super::next_serial(),
+            raw: raw.to("create a buffer")?,
+            size,
+            memory: None,
+        };
         gpu.name(buffer.raw, name);
 
         // SAFETY: the buffer is this device's.

@@ -16,6 +16,7 @@ pub(crate) struct Image(pub(super) Arc<OwnedImage>);
 
 pub(super) struct OwnedImage {
     gpu: Gpu,
+    pub serial: u64,
     raw: vk::Image,
     view: vk::ImageView,
     format: vk::Format,
@@ -59,6 +60,7 @@ impl Image {
         let raw = unsafe { gpu.raw().create_image(&info, None) }.to("create an image")?;
         let mut image = OwnedImage {
             gpu: gpu.clone(),
+            serial: super::next_serial(),
             raw,
             view: vk::ImageView::null(),
             format,

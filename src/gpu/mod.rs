@@ -17,6 +17,7 @@ mod image;
 mod instance;
 mod needs;
 mod pipeline;
+mod replay;
 mod slot_pool;
 mod staging;
 mod statistics;
@@ -54,3 +55,9 @@ pub(crate) use texture::Sampling;
 pub(crate) use timeline::Timeline;
 pub(crate) use transfer::Readback;
 pub(crate) use upload::Uploads;
+
+/// A number that no other object gets. Vulkan's own handles are used again once their objects are destroyed.
+fn next_serial() -> u64 {
+    static COUNT: std::sync::atomic::AtomicU64 = std::sync::atomic::AtomicU64::new(0);
+    COUNT.fetch_add(1, std::sync::atomic::Ordering::Relaxed)
+}

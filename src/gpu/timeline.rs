@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use ash::vk;
 
 use super::bindings::DescriptorPools;
+use super::replay::Replays;
 use super::staging::Staging;
 use super::{Commands, Context, Gpu, Result};
 
@@ -109,17 +110,29 @@ impl Drop for Timeline {
 }
 
 /// One pass: the timestamps before and after it.
+#[derive(Clone, Copy)]
 struct Span {
     name: &'static str,
     depth: u32,
     stamps: [u32; 2],
 }
 
+/// A point of a frame: how many passes have begun, and how many timestamps are written.
+#[derive(Clone, Copy)]
+pub(super) struct Mark {
+    spans: usize,
+    pub stamps: u32,
+}
+
+/// The passes of a stretch of a frame, and how many timestamps are written when it ends.
+pub(super) struct Spans(Vec<Span>, u32);
+
 /// All that one frame holds while it is in flight. It serves another frame afterwards.
 pub(super) struct Arena {
     gpu: Gpu,
     pub descriptors: DescriptorPools,
     pub staging: Staging,
+    pub replays: Replays,
     pub kept: Vec<Arc<dyn Any + Send + Sync>>,
     pub finished: Arc<AtomicBool>,
     timestamps: vk::QueryPool,
@@ -127,7 +140,7 @@ pub(super) struct Arena {
     stamps_written: u32,
     spans: Vec<Span>,
     statistics: vk::QueryPool,
-    counts_vertices: bool,
+    pub counts_vertices: bool,
 }
 
 impl Arena {
@@ -136,6 +149,7 @@ impl Arena {
             gpu: gpu.clone(),
             descriptors: DescriptorPools::default(),
             staging: Staging::new(gpu),
+            replays: Replays::default(),
             kept: Vec::new(),
             finished: Arc::default(),
             timestamps: vk::QueryPool::null(),
@@ -195,6 +209,26 @@ impl Arena {
         self.spans[span].stamps[1] = self.stamps_written.saturating_sub(1);
     }
 
+    pub fn mark(&self) -> Mark {
+        Mark { spans: self.spans.len(), stamps: self.stamps_written }
+    }
+
+    pub fn spans_since(&self, mark: Mark) -> Spans {
+        Spans(self.spans[mark.spans..].into(), self.stamps_written)
+    }
+
+    /// Notes the passes of commands that are run again, from the same timestamp on.
+    pub fn repeat(&mut self, spans: &Spans) {
+        self.spans.extend(&spans.0);
+        self.stamps_written = spans.1;
+    }
+
+    /// Forgets the passes of commands that will not run.
+    pub fn go_back_to(&mut self, mark: Mark) {
+        self.spans.truncate(mark.spans);
+        self.stamps_written = mark.stamps;
+    }
+
     fn stamp(&mut self, raw: vk::CommandBuffer, limit: u32) {
         if self.timestamp_bits > 0 && self.stamps_written < limit {
             let stage = vk::PipelineStageFlags2::ALL_COMMANDS;
@@ -234,6 +268,7 @@ impl Arena {
         self.spans.clear();
         self.stamps_written = 0;
         self.staging.trim();
+        self.replays.rewind();
         // SAFETY: the caller's promise.
         unsafe { self.descriptors.reset(&self.gpu) };
     }
@@ -244,6 +279,7 @@ impl Drop for Arena {
         // SAFETY: a timeline drops an arena only when its frame has finished. A null pool is ignored.
         unsafe {
             self.descriptors.destroy(&self.gpu);
+            self.replays.destroy(&self.gpu);
             self.gpu.raw().destroy_query_pool(self.timestamps, None);
             self.gpu.raw().destroy_query_pool(self.statistics, None);
         }

@@ -135,3 +135,32 @@ fn frozen_culling_shows_the_model_hollow_from_behind() {
     assert!(renderer.surface(&behind, [320, 200]).depths[middle] > whole.depths[middle] + 500.0);
     assert!(renderer.surface(&demo::cube_camera(), [320, 200]) == front[1]);
 }
+
+#[test]
+fn replayed_commands_follow_the_camera_the_look_and_the_tuning() {
+    // The same boxes in one page, which is recorded anew in every frame, and in five, which are replayed.
+    let mut renderers = [u32::MAX, 2000].map(|page_boxes| {
+        let mut renderer = Checked::new();
+        renderer.settings_mut().tuning.page_boxes = page_boxes;
+        let id = renderer.add_boxes(demo::blocks(9261)).unwrap();
+        (renderer, id)
+    });
+    let mut camera = demo::cube_camera();
+    for frame in 0..24 {
+        camera.eye = camera.target + DQuat::from_rotation_z(0.05) * (camera.eye - camera.target);
+        let [(one, _), (five, passes)] = renderers.each_mut().map(|(renderer, id)| {
+            match frame {
+                6 => renderer.set_look(*id, Look::default().only("rock", ["ore"])).unwrap(),
+                12 => renderer.settings_mut().cull = CullMode::Frustum,
+                18 => camera.lens = Lens::Orthographic { height: 1500.0 },
+                _ => {}
+            }
+            // Frames with no read-back between them ask for the same sets, as a viewer's do.
+            (0..3).for_each(|_| _ = renderer.render(&gigacube::Frame::new(camera, [96, 64])).unwrap());
+            (renderer.surface(&camera, [96, 64]), renderer.take_timings().pop().unwrap().passes)
+        });
+        assert!(one == five && covered(&one) > 100, "frame {frame}");
+        let has = |name| passes.iter().any(|pass| pass.name == name);
+        assert!(has("splat ids") && !has("draw ids") && has("newly visible") == (frame < 12));
+    }
+}

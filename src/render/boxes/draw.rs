@@ -17,6 +17,9 @@ use crate::shaders::boxes::lists::{self, BATCH_BOXES};
 use crate::shaders::boxes::resolve;
 use crate::shaders::shader_struct;
 
+/// From this many pages on, recording their passes anew in every frame would be most of the CPU's work.
+const REPLAYED_PAGES: usize = 3;
+
 /// The faces +X, +Y and +Z of corners 0 to 7, counter-clockwise from outside. Each face's own corner comes first in
 /// both of its triangles, which makes it the provoking vertex.
 pub(crate) const THREE_FACES: [u16; lists::BOX_INDICES as usize] =
@@ -179,8 +182,15 @@ impl BoxFrame<'_> {
                 self.pages.iter_mut().zip(&self.stages).filter(|(page, _)| !(page.page.has_history && trusts_history));
             super::cull::guess_history(cmd, self.frame, lost.collect())?;
         }
-        cmd.pass("cull clusters", |cmd| super::cull::list_clusters(cmd, &self.stages, phase))?;
-        self.stages.iter().try_for_each(|stage| stage.draw(cmd, self.frame, &self.shared.lists, phase))
+        let record = |cmd: &mut Commands| {
+            cmd.pass("cull clusters", |cmd| super::cull::list_clusters(cmd, &self.stages, phase))?;
+            self.stages.iter().try_for_each(|stage| stage.draw(cmd, self.frame, &self.shared.lists, phase))
+        };
+        if self.stages.len() < REPLAYED_PAGES || self.pages.iter().any(|page| page.rasterizes) {
+            return record(cmd);
+        }
+        // The camera reaches these passes through constant buffers, so its moves leave their commands as they are.
+        cmd.replay(self.stages.iter().flat_map(Stage::key).chain([phase as u64]).collect(), record)
     }
 
     /// Gives the pixels that boxes have won their normal and colour.

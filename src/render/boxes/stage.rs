@@ -189,6 +189,14 @@ impl Stage {
         Ok(())
     }
 
+    /// All that the commands of a stage that rasterizes nothing depend on.
+    pub fn key(&self) -> impl Iterator<Item = u64> {
+        let sets = self.work_sets.iter().chain([&self.command_set]).map(|set| set.serial);
+        let pushed = [bytemuck::bytes_of(&self.work), bytemuck::bytes_of(&self.commands)];
+        let words = pushed.into_iter().flat_map(bytemuck::cast_slice::<u8, u32>).copied();
+        sets.chain(words.chain(self.binding.constants(self.groups)).map(u64::from))
+    }
+
     /// Binds a shader that includes `boxes/work.hlsli`.
     pub fn bind<'a>(&self, cmd: &'a mut Commands, shader: &'static Shader, phase: Phase) -> Result<&'a mut Commands> {
         Ok(cmd.compute_with(shader, &self.binding.constants(phase as u32), &self.work_sets)?.push(&self.work_in(phase)))

@@ -1,0 +1,103 @@
+//! Stretches of commands that are recorded once, and run again for as long as they would come out the same.
+
+use ash::vk;
+
+use super::timeline::Spans;
+use super::{Commands, Context, Gpu, Result};
+
+/// The stretches of one frame in flight, in the order that it asks for them.
+#[derive(Default)]
+pub(super) struct Replays {
+    pool: vk::CommandPool,
+    recorded: Vec<Replay>,
+    asked: usize,
+}
+
+struct Replay {
+    commands: vk::CommandBuffer,
+    /// All that the commands depend on, and the passes in them. `None` until they are complete.
+    valid_for: Option<(Vec<u64>, Spans)>,
+}
+
+impl Replays {
+    /// The number of the next stretch, which has a secondary command buffer.
+    fn next(&mut self, gpu: &Gpu) -> Result<usize> {
+        if self.pool == vk::CommandPool::null() {
+            let info = vk::CommandPoolCreateInfo::default()
+                .flags(vk::CommandPoolCreateFlags::RESET_COMMAND_BUFFER)
+                .queue_family_index(gpu.queue_family());
+            // SAFETY: the queue family is the device's.
+            self.pool = unsafe { gpu.raw().create_command_pool(&info, None) }.to("create a command pool")?;
+            gpu.name(self.pool, "replayed commands");
+        }
+        if self.asked == self.recorded.len() {
+            let one = vk::CommandBufferAllocateInfo::default().command_pool(self.pool).command_buffer_count(1);
+            // SAFETY: `&mut self` keeps other threads from the pool.
+            let commands = unsafe { gpu.raw().allocate_command_buffers(&one.level(vk::CommandBufferLevel::SECONDARY)) };
+            let commands = commands.to("allocate a command buffer")?[0];
+            gpu.name(commands, "replayed commands");
+            self.recorded.push(Replay { commands, valid_for: None });
+        }
+        self.asked += 1;
+        Ok(self.asked - 1)
+    }
+
+    /// Call when the frame has finished.
+    pub fn rewind(&mut self) {
+        self.asked = 0;
+    }
+
+    /// # Safety
+    /// The GPU must be done with the commands, and this must not be used again.
+    pub unsafe fn destroy(&mut self, gpu: &Gpu) {
+        // SAFETY: the caller's promise. A null pool is ignored.
+        unsafe { gpu.raw().destroy_command_pool(self.pool, None) };
+    }
+}
+
+impl Commands {
+    /// Has `record` record some dispatches, or runs again those that it recorded for an earlier frame.
+    ///
+    /// `key` must hold all that they depend on, with the [serial number](super::Set::serial) of every set that they
+    /// bind. They may use only buffers that are in those sets, and `record` may make no set and must change nothing.
+    pub(crate) fn replay(&mut self, mut key: Vec<u64>, record: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        // Not every device lets a query stay open around a secondary command buffer.
+        if self.arena.counts_vertices {
+            return record(self);
+        }
+        let (number, start) = (self.arena.replays.next(&self.gpu)?, self.arena.mark());
+        key.extend([start.stamps, self.depth].map(u64::from));
+        let Replay { commands, valid_for } = &mut self.arena.replays.recorded[number];
+        let commands = *commands;
+        let spans = match valid_for.take().filter(|(old_key, _)| *old_key == key) {
+            Some((_, spans)) => {
+                self.arena.repeat(&spans);
+                spans
+            }
+            None => {
+                self.record_secondary(commands, record).inspect_err(|_| self.arena.go_back_to(start))?;
+                self.arena.spans_since(start)
+            }
+        };
+        self.arena.replays.recorded[number].valid_for = Some((key, spans));
+        // SAFETY: the commands are complete and not running. An equal key means that their sets and buffers are alive.
+        unsafe { self.gpu.raw().cmd_execute_commands(self.raw, &[commands]) };
+        Ok(())
+    }
+
+    fn record_secondary(
+        &mut self,
+        commands: vk::CommandBuffer,
+        record: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        let nothing = vk::CommandBufferInheritanceInfo::default();
+        let info = vk::CommandBufferBeginInfo::default().inheritance_info(&nothing);
+        // SAFETY: the frame that last ran these commands has finished, and their pool lets them be reset.
+        unsafe { self.gpu.raw().begin_command_buffer(commands, &info) }.to("begin a command buffer")?;
+        let primary = std::mem::replace(&mut self.raw, commands);
+        let recorded = record(self);
+        self.raw = primary;
+        // SAFETY: this ends what was begun above.
+        unsafe { self.gpu.raw().end_command_buffer(commands) }.to("end a command buffer").and(recorded)
+    }
+}
