@@ -17,7 +17,9 @@ const PATH: [Vec3; 4] =
     [vec3(pit::FLOOR.x, pit::FLOOR.y, 18.0), vec3(820.0, 160.0, 470.0), vec3(1040.0, 470.0, 250.0), CUBE_CENTER];
 /// Two directions across the path, about which the strands wind.
 const ACROSS: [Vec3; 2] = [vec3(0.8, -0.6, 0.0), vec3(0.42, 0.56, -0.71)];
-const MAX_FLYING: u32 = 12_000;
+/// How many boxes fly for each voxel along the landscape's edge, up to the side at which the strands are full.
+const FLYING_PER_SIDE: u32 = 18;
+const FULL_SIDE: u32 = 640;
 
 /// A box's centre, its edge, its turn, and where its colour is on the colour map.
 type Piece = (Vec3, f32, Quat, f32);
@@ -26,10 +28,10 @@ impl Showcase {
     /// The moving boxes after `time` seconds.
     pub fn flight(self, time: f64) -> Boxes {
         let phase = (time / PERIOD).rem_euclid(1.0) as f32;
-        let flying = (0..(self.side * self.side / 22).min(MAX_FLYING)).into_par_iter();
+        let flying = (0..self.side.min(FULL_SIDE) * FLYING_PER_SIDE).into_par_iter();
         let flying = flying.map(|number| self.flying(number, phase));
         let side = (CUBE_EDGE / self.block_size()) as u32;
-        let turn = Quat::from_rotation_y(0.3) * Quat::from_rotation_x(0.5) * Quat::from_rotation_z(phase * TAU + 0.2);
+        let turn = Quat::from_rotation_y(0.3) * Quat::from_rotation_x(0.5) * Quat::from_rotation_z(phase * TAU + 1.0);
         let built = (0..side.pow(3)).into_par_iter().filter_map(|number| self.built(number, side, turn));
         let pieces: Vec<Piece> = flying.chain(built).collect();
 

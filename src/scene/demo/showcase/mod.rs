@@ -35,7 +35,7 @@ impl Showcase {
 
     /// A camera that shows it all.
     pub fn camera() -> Camera {
-        Camera::look_at([1700.0, -900.0, 800.0], [610.0, 450.0, 190.0]).with_lens(Lens::Perspective { fov: 32.0 })
+        Camera::look_at([1700.0, -900.0, 800.0], [610.0, 450.0, 175.0]).with_lens(Lens::Perspective { fov: 32.0 })
     }
 
     fn voxel_size(self) -> f32 {

@@ -36,7 +36,7 @@ impl Showcase {
 
     /// How the block model is coloured.
     pub fn pit_look() -> Look {
-        let color = ColorBy { attribute: "grade".into(), colormap: Some(Colormap::Plasma), range: None };
+        let color = ColorBy { attribute: "grade".into(), colormap: Some(Colormap::Plasma), range: Some([0.0, 9.0]) };
         Look { color: Some(color), ..Look::default() }
     }
 
