@@ -71,7 +71,7 @@ fn crease_is_darker_than_an_open_face_at_any_scale_and_in_both_projections() {
 
 #[test]
 fn plane_does_not_shade_itself_from_any_angle_or_zoom() {
-    let mut renderer = lit(&scene_of(Boxes::new(vec![[0.0, 0.0, -0.5]]).size([4000.0, 4000.0, 1.0])), 1);
+    let mut renderer = lit(&scene_of(Boxes::new(vec![[0.0, 0.0, -2000.0]]).size([4000.0; 3])), 1);
     let lenses = [Lens::Perspective { fov: 15.0 }, Lens::Perspective { fov: 0.1 }, Lens::Orthographic { height: 0.05 }];
     for (lens, height) in lenses.into_iter().flat_map(|lens| [(lens, 10.0), (lens, 200.0)]) {
         let camera = Camera::look_at([30.0, -40.0, height], [0.0; 3]).with_lens(lens);
