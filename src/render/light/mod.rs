@@ -10,7 +10,7 @@ pub(super) use samples::{Progress, Sample};
 
 use super::FrameContext;
 use crate::gpu::{Binding, Commands, Gpu, Image, Result};
-use crate::shaders::light::light;
+use crate::shaders::light::accumulate;
 use crate::shaders::shader_struct;
 use occlusion::Occlusion;
 
@@ -57,9 +57,9 @@ impl Light {
         let variant = [frustum.orthographic, settings.ambient_occlusion, settings.edges, settings.sample_count() > 1];
         let set = cmd.set(&[picture, &self.occlusion.cells, &self.sums].map(Binding::StorageImage))?;
         cmd.pass("light", |cmd| {
-            cmd.compute_with(&light::CS_MAIN, &variant.map(u32::from), &[frame.set, set])?
+            cmd.compute_with(&accumulate::CS_MAIN, &variant.map(u32::from), &[frame.set, set])?
                 .push(&constants)
-                .dispatch(picture.size().map(|side| side.div_ceil(light::GROUP_SIDE)));
+                .dispatch(picture.size().map(|side| side.div_ceil(accumulate::GROUP_SIDE)));
             Ok(())
         })
     }
