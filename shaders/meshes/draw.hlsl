@@ -1,4 +1,5 @@
 // Draws the instances that culling listed. The list is a second vertex stream, which steps once an instance.
+// Every draw of a mesh uses this pixel shader.
 #include "meshes/mesh.hlsli"
 
 Corner vs_main(MeshVertex vertex, Columns instance) {

@@ -26,11 +26,27 @@ impl<T: Pod> Appender<T> {
     pub fn push(&mut self, value: T) -> bool {
         let has_room = self.len < self.capacity;
         if has_room {
-            // SAFETY: the slice has room for `capacity` aligned values, and the GPU is not told of it until `finish`.
-            unsafe { self.start.add(self.len).write(value) };
+            self.room()[0] = value;
             self.len += 1;
         }
         has_room
+    }
+
+    /// Adds `values` until they or the room run out, and says how many it added.
+    #[inline]
+    pub fn extend(&mut self, values: impl Iterator<Item = T>) -> usize {
+        let mut added = 0;
+        for (place, value) in self.room().iter_mut().zip(values) {
+            (*place, added) = (value, added + 1);
+        }
+        self.len += added;
+        added
+    }
+
+    #[inline]
+    fn room(&mut self) -> &mut [T] {
+        // SAFETY: the slice holds `capacity` aligned values, and the GPU is not told of it until `finish`.
+        unsafe { std::slice::from_raw_parts_mut(self.start.add(self.len).as_ptr(), self.capacity - self.len) }
     }
 
     /// The values that were added.

@@ -11,6 +11,7 @@ use crate::scene::{Color, Instance, SceneError};
 
 /// The largest coordinate or scale, as for the instances of any mesh.
 const MAX_MAGNITUDE: f32 = Instance::MAX_MAGNITUDE as f32;
+const TOO_LARGE: &str = "is not finite, or is beyond 1e12";
 /// The cosine of the angle between two of a box's axes may be this far from zero.
 const MAX_SHEAR: f32 = 1e-3;
 
@@ -112,17 +113,15 @@ impl Batch<'_> {
     /// The same, for a mesh that is `phase` of one loop further into its animation.
     #[inline]
     pub fn draw_at_phase(&mut self, world: Affine3A, color: impl Into<Color>, phase: f32) {
-        let Affine3A { matrix3: Mat3A { x_axis, y_axis, z_axis }, translation } = world;
-        let magnitude = x_axis.abs() + y_axis.abs() + z_axis.abs() + translation.abs() + phase.abs();
         match &mut self.sink {
-            _ if !magnitude.cmple(Vec3A::splat(MAX_MAGNITUDE)).all() => self.refuse("is not finite, or is beyond 1e12"),
+            _ if !is_in_range(&world, phase) => self.refuse(TOO_LARGE),
             Sink::Meshes(refill) => {
                 if let Err(error) = refill.push(world, color.into(), phase) {
                     self.sink = Sink::Failed(error.into());
                 }
             }
             Sink::Boxes { boxes, .. } => match size_and_rotation(world.matrix3) {
-                Some((size, rotation)) => boxes.push(translation.into(), size, rotation, color.into()),
+                Some((size, rotation)) => boxes.push(world.translation.into(), size, rotation, color.into()),
                 None => self.refuse("shears, and a box has right angles: draw a mesh of a cube"),
             },
             Sink::Failed(_) => {}
@@ -149,6 +148,34 @@ impl Batch<'_> {
             self.sink = Sink::Failed(fault.into());
         }
     }
+}
+
+/// Draws each item. For many instances of a mesh this is faster than calling [`Batch::draw`].
+impl Extend<(Affine3A, Color)> for Batch<'_> {
+    #[inline]
+    fn extend<I: IntoIterator<Item = (Affine3A, Color)>>(&mut self, items: I) {
+        let mut items = items.into_iter().fuse();
+        // Single draws make room, and the inner loop has nothing to do but fill it.
+        while let Some((world, color)) = items.next() {
+            self.draw(world, color);
+            if let Sink::Meshes(refill) = &mut self.sink {
+                let mut is_good = true;
+                self.count += refill.fill_chunk(items.by_ref().take_while(|(world, _)| {
+                    is_good = is_in_range(world, 0.0);
+                    is_good
+                }));
+                if !is_good {
+                    self.refuse(TOO_LARGE);
+                }
+            }
+        }
+    }
+}
+
+#[inline]
+fn is_in_range(world: &Affine3A, phase: f32) -> bool {
+    let magnitude = world.x_axis.abs() + world.y_axis.abs() + world.z_axis.abs() + world.translation.abs();
+    (magnitude + phase.abs()).cmple(Vec3A::splat(MAX_MAGNITUDE)).all()
 }
 
 /// The box whose edges are the columns of `edges`, if they are at right angles. It may be flat.

@@ -151,7 +151,8 @@ impl Tuning {
             // A mesh's vertex writes at most 64 bytes.
             mesh_vertices_per_render_pass: if limits.tile_based { 1 << 21 } else { u32::MAX },
             page_instances: u32::MAX,
-            mesh_fetches: 0,
+            // Fetching is faster on an H200. A tile-based GPU gains from knowing which attribute is the position.
+            mesh_fetches: (!limits.tile_based).into(),
         }
     }
 }

@@ -7,9 +7,7 @@ use crate::scene::{Content, demo::Bouncing};
 impl Motion for Bouncing {
     fn advance(&self, renderer: &mut Renderer, layer: LayerId, time: f64) -> Result<(), Error> {
         let mut batch = renderer.begin(layer);
-        for (world, color) in self.at(time) {
-            batch.draw(world, color);
-        }
+        batch.extend(self.at(time));
         batch.end()
     }
 

@@ -1,6 +1,6 @@
 //! One instance as the GPU stores it.
 
-use glam::{Affine3A, DVec3, Vec3};
+use glam::{Affine3A, DVec3, Mat3A, Vec3};
 
 use crate::render::view::split;
 use crate::scene::{Color, Instance};
@@ -25,8 +25,10 @@ impl Placement {
     /// `world` applies to a mesh that is centred on its bounds.
     #[inline]
     pub fn new(world: Affine3A, color: Color, phase: f32) -> Self {
-        let [x, y, z, translation] = [world.x_axis, world.y_axis, world.z_axis, world.translation].map(Vec3::from);
-        Self { x, color: color.to_bits(), y, phase, z, residual_xz: 0, translation, residual_yz: 0 }
+        // As four vectors it takes four stores, and field by field it would take twelve.
+        let (color, Affine3A { matrix3, translation }) = (f32::from_bits(color.to_bits()), world);
+        let Mat3A { x_axis: x, y_axis: y, z_axis: z } = matrix3;
+        bytemuck::cast([x.extend(color), y.extend(phase), z.extend(0.0), translation.extend(0.0)])
     }
 
     /// An instance of a mesh whose bounds have their centre at `pivot`, measured from `origin` in the layer.

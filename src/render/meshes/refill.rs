@@ -14,12 +14,7 @@ const MIN_CHUNK: usize = 1024;
 pub(crate) struct Refill<'a> {
     layer: &'a mut MeshLayer,
     uploads: &'a mut Uploads,
-    /// The centre and half the size of the mesh's bounds.
-    pivot: Vec3A,
-    half_size: Vec3A,
-    /// The corners of the instances' bounds.
-    min: Vec3A,
-    max: Vec3A,
+    placer: Placer,
     count: usize,
     chunk: Option<Appender<Placement>>,
     /// The chunks that are full. None reaches from one page into the next.
@@ -27,20 +22,39 @@ pub(crate) struct Refill<'a> {
     host: Vec<Placement>,
 }
 
+/// Turns world matrices into placements, and keeps their bounds.
+#[derive(Clone, Copy)]
+struct Placer {
+    /// The centre and half the size of the mesh's bounds.
+    pivot: Vec3A,
+    half_size: Vec3A,
+    /// The corners of the instances' bounds.
+    min: Vec3A,
+    max: Vec3A,
+}
+
+impl Placer {
+    #[inline]
+    fn place(&mut self, world: Affine3A, color: Color, phase: f32) -> Placement {
+        let (translation, reach) = (world.transform_point3a(self.pivot), world.matrix3.abs() * self.half_size);
+        (self.min, self.max) = (self.min.min(translation - reach), self.max.max(translation + reach));
+        Placement::new(Affine3A { translation, ..world }, color, phase)
+    }
+}
+
 impl<'a> Refill<'a> {
     /// `None` unless the layer has exactly one group.
     pub fn new(layer: &'a mut MeshLayer, uploads: &'a mut Uploads) -> Option<Self> {
         let [(shape, _)] = &layer.groups[..] else { return None };
         let [pivot, half_size] = [shape.bounds.center(), shape.bounds.size() / 2.0].map(|vector| vector.as_vec3a());
-        let (min, max, host) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY, Vec::with_capacity(layer.host.len()));
-        Some(Self { layer, uploads, pivot, half_size, min, max, count: 0, chunk: None, chunks: Vec::new(), host })
+        let placer = Placer { pivot, half_size, min: Vec3A::INFINITY, max: Vec3A::NEG_INFINITY };
+        let host = Vec::with_capacity(layer.host.len());
+        Some(Self { layer, uploads, placer, count: 0, chunk: None, chunks: Vec::new(), host })
     }
 
     #[inline]
     pub fn push(&mut self, world: Affine3A, color: Color, phase: f32) -> Result<()> {
-        let (translation, reach) = (world.transform_point3a(self.pivot), world.matrix3.abs() * self.half_size);
-        (self.min, self.max) = (self.min.min(translation - reach), self.max.max(translation + reach));
-        let placement = Placement::new(Affine3A { translation, ..world }, color, phase);
+        let placement = self.placer.place(world, color, phase);
         if self.layer.storage == Storage::Host {
             self.host.push(placement);
         } else if !self.chunk.as_mut().is_some_and(|chunk| chunk.push(placement)) {
@@ -48,6 +62,24 @@ impl<'a> Refill<'a> {
         }
         self.count += 1;
         Ok(())
+    }
+
+    /// Adds `items` until they or the present chunk run out, and says how many it added.
+    #[inline]
+    pub fn fill_chunk(&mut self, items: impl Iterator<Item = (Affine3A, Color)>) -> usize {
+        // A copy can stay in registers.
+        let mut placer = self.placer;
+        let placements = items.map(|(world, color)| placer.place(world, color, 0.0));
+        let added = match &mut self.chunk {
+            Some(chunk) => chunk.extend(placements),
+            None if self.layer.storage == Storage::Host => {
+                self.host.extend(placements);
+                self.host.len() - self.count
+            }
+            None => 0,
+        };
+        (self.placer, self.count) = (placer, self.count + added);
+        added
     }
 
     /// The first chunk holds as many as the layer had, and each next one doubles the room.
@@ -84,7 +116,7 @@ impl<'a> Refill<'a> {
         layer.pages =
             buffers.into_iter().map(|buffer| Page { work: work.next().flatten(), ..Page::new(buffer) }).collect();
         (layer.host, layer.origin, layer.counted, layer.groups[0].1) = (self.host, DVec3::ZERO, None, 0..count);
-        layer.bounds = Bounds::new(self.min.as_dvec3(), self.max.as_dvec3());
+        layer.bounds = Bounds::new(self.placer.min.as_dvec3(), self.placer.max.as_dvec3());
         Ok(())
     }
 }

@@ -85,6 +85,11 @@ impl Mesh {
                 triangle.swap(1, 2);
             }
         }
+        // A GPU shades a vertex again unless it has only just done so. In one sweep, neighbours follow each other.
+        let height = |triangle: &[u32; 3]| -> f32 {
+            triangle.iter().map(|&index| vertices[index as usize].position.dot(Vec3::new(1.0, 2.0, 4.0))).sum()
+        };
+        triangles.sort_by(|a, b| height(a).total_cmp(&height(b)));
         Self::new(vertices, triangles.into_flattened())
     }
 

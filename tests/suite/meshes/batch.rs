@@ -9,9 +9,7 @@ use crate::support::gpu::{Checked, covered};
 
 fn send(gpu: &mut Checked, layer: LayerId, instances: &[Instance]) -> Result<(), Error> {
     let mut batch = gpu.begin(layer);
-    for instance in instances {
-        batch.draw_at_phase(instance.transform.as_affine3a(), instance.color, instance.phase);
-    }
+    batch.extend(instances.iter().map(|instance| (instance.transform.as_affine3a(), instance.color)));
     batch.end()
 }
 
@@ -61,7 +59,11 @@ fn box_batch_draws_the_cubes_that_its_matrices_give() {
 fn batch_plays_each_instance_at_its_own_phase() {
     let (crowd, mut gpu) = (demo::crowd(9), Checked::new());
     let id = gpu.add_meshes(demo::crowd(0)).unwrap();
-    send(&mut gpu, id, &crowd.groups[0].instances).unwrap();
+    let mut batch = gpu.begin(id);
+    for instance in &crowd.groups[0].instances {
+        batch.draw_at_phase(instance.transform.as_affine3a(), instance.color, instance.phase);
+    }
+    batch.end().unwrap();
     assert_posed(&mut gpu, &layer(crowd), &demo::crowd_camera(9), 0.4);
 }
 

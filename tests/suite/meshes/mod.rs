@@ -83,7 +83,6 @@ fn instances_match_the_reference_from_every_side_and_culling_changes_nothing() {
     for (minimal, transform) in [(false, DAffine3::IDENTITY), (true, sheared)] {
         let mut gpu = Checked::on_device(minimal);
         layers[0].transform = transform;
-        gpu.settings_mut().tuning.mesh_fetches = minimal.into();
         gpu.show(&layers);
         for camera in &cameras {
             gpu.settings_mut().cull = CullMode::Occlusion;
