@@ -41,6 +41,8 @@ pub(super) struct Expected {
     /// The pixels well inside one face of a box, a voxel or a mesh. Nearer an edge, either face is right.
     inner: Vec<usize>,
     auto: Drawn,
+    /// The pictures judged so far. Most ways draw the very same ids as an earlier one, and judging takes the most time.
+    judged: Vec<(Vec<Option<ItemId>>, Tolerance, Verdict)>,
 }
 
 impl Expected {
@@ -55,7 +57,22 @@ impl Expected {
             };
             (0..9).all(is_alike)
         };
-        Self { inner: (0..hits.len()).filter(is_inner).collect(), hits, auto }
+        Self { inner: (0..hits.len()).filter(is_inner).collect(), hits, auto, judged: Vec::new() }
+    }
+
+    /// The verdict on the ids of `drawn`. `judge` is asked for it unless the same ids were judged before.
+    pub fn verdict(
+        &mut self,
+        drawn: &Drawn,
+        judge: impl FnOnce() -> Result<Verdict, LabError>,
+    ) -> Result<Verdict, LabError> {
+        let known = self.judged.iter().find(|(ids, tolerance, _)| (ids, *tolerance) == (&drawn.ids, drawn.tolerance));
+        if let Some((.., verdict)) = known {
+            return Ok(verdict.clone());
+        }
+        let verdict = judge()?;
+        self.judged.push((drawn.ids.clone(), drawn.tolerance, verdict.clone()));
+        Ok(verdict)
     }
 
     /// The first way in which `drawn`, whose ids got `verdict`, fails, and a picture of that.

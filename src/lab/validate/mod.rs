@@ -219,11 +219,12 @@ impl Validation {
             if self.compile_only {
                 continue;
             }
-            let (reference, frustum) = (loaded.reference(frame.time)?, frame.camera.frustum(frame.size)?);
-            let verdict = reference.judge_picture(&frustum, &drawn.ids, drawn.tolerance);
+            let frustum = frame.camera.frustum(frame.size)?;
             if number == expected.len() {
-                expected.push(Expected::new(reference.picture(&frustum), drawn.clone()));
+                expected.push(Expected::new(loaded.reference(frame.time)?.picture(&frustum), drawn.clone()));
             }
+            let judge = || Ok(loaded.reference(frame.time)?.judge_picture(&frustum, &drawn.ids, drawn.tolerance));
+            let verdict = expected[number].verdict(&drawn, judge)?;
             (tally.pixels, tally.wrong) = (tally.pixels + verdict.checked, tally.wrong + verdict.wrong.len());
             if let Some((fault, difference)) = expected[number].find_fault(&drawn, &verdict, way.matches_auto) {
                 tally.faults.push(format!("{}, view {number}: {fault}", case.name));
