@@ -28,14 +28,16 @@ bool shows_item(int2 pixel) {
 [numthreads(TILE_WIDTH, TILE_HEIGHT, 1)]
 void cs_main(uint3 thread : SV_DispatchThreadID) {
     int2 pixel = int2(thread.xy);
-    if (any(pixel >= highlight.size) || !shows_item(pixel)) {
-        return;
-    }
+    bool is_item = all(pixel < highlight.size) && shows_item(pixel);
     float to_outside = 2 * OUTLINE_PIXELS;
-    for (int y = -OUTLINE_PIXELS; y <= OUTLINE_PIXELS; y++) {
+    // A CPU driver skips a loop that no thread enters, and runs all that follows an early return.
+    for (int y = -OUTLINE_PIXELS; is_item && y <= OUTLINE_PIXELS; y++) {
         for (int x = -OUTLINE_PIXELS; x <= OUTLINE_PIXELS; x++) {
             to_outside = shows_item(pixel + int2(x, y)) ? to_outside : min(to_outside, length(float2(x, y)));
         }
+    }
+    if (!is_item) {
+        return;
     }
     float3 color = lerp(unpack_color(picture[pixel]), TINT, 0.45);
     color = lerp(DARK, color, saturate(to_outside - OUTLINE_PIXELS + 0.25));
