@@ -104,6 +104,9 @@ impl Instance {
         // SAFETY: all that `info` points to outlives the call.
         let raw = unsafe { entry.create_instance(&info, None) }.map_err(|result| match result {
             vk::Result::ERROR_LAYER_NOT_PRESENT => GpuError::NoValidationLayer,
+            vk::Result::ERROR_EXTENSION_NOT_PRESENT if !extensions.is_empty() => {
+                GpuError::NoVulkan(format!("no driver offers {extensions:?}"))
+            }
             _ => GpuError::NoVulkan(result.to_string()),
         })?;
 

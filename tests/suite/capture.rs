@@ -8,7 +8,7 @@ use crate::support::program::{Folder, assert_fails};
 
 const SCENE: &str = "render demo:blocks:1k --size 160x120 --samples 1 --technique hardware";
 
-fn replay(folder: &Folder, name: &str) -> Value {
+pub fn replay(folder: &Folder, name: &str) -> Value {
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tools/support/replay.py");
     let output = Command::new(script).arg(folder.path(name)).arg("--json").output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));

@@ -146,6 +146,19 @@ fn more_samples_come_closer_and_the_picture_is_the_same_every_time() {
 }
 
 #[test]
+fn held_picture_gets_no_samples_and_still_follows_a_change() {
+    let (layers, frame) = scattered();
+    let mut renderer = lit(&layers, 3);
+    renderer.hold_samples(true);
+    for frame in [frame, frame, frame.at(1.0)] {
+        renderer.render(&frame).unwrap();
+        assert_eq!(renderer.samples_drawn(&frame), 1);
+    }
+    renderer.render_converged(&frame).unwrap();
+    assert_eq!(renderer.samples_drawn(&frame), 3);
+}
+
+#[test]
 fn converged_picture_draws_nothing_until_something_changes() {
     let (layers, mut frame) = scattered();
     let mut renderer = lit(&layers, 3);

@@ -47,6 +47,33 @@ fn filters_and_the_clip_box_expose_what_is_behind() {
 }
 
 #[test]
+fn one_layer_can_be_hidden_filtered_or_highlighted() {
+    let folder = with_table();
+    let seen = |options: &str| ids(&folder, &format!("{FROM_ABOVE} pit.csv --flat {options}"))[0];
+    assert_eq!(seen("--layer 0:filter=grade=2.."), 0);
+    assert_eq!(seen("--layer 0:filter=grade=2.. --layer 1:hide"), 2);
+    let plain = folder.picture("out.png");
+    assert_eq!(seen("--layer 0:hide --layer 1:filter=grade=2.. --highlight 0:2"), 2);
+    assert_eq!(folder.picture("out.png"), plain);
+    seen("--layer 0:hide --layer 1:filter=grade=2.. --highlight 1:2");
+    assert_ne!(folder.picture("out.png"), plain);
+    folder.fails(&format!("{FROM_ABOVE} --layer 1:hide"), 1, "there is no layer 1; choose from 0 (pit.csv)");
+}
+
+#[test]
+fn frozen_culling_leaves_out_what_the_other_camera_cannot_see() {
+    let folder = Folder::new();
+    let from_below = "render demo:blocks:27k -o out.png --size 96x96 --flat --eye 500,500,-1500 --target 500,500,0";
+    let depth = |options: &str| {
+        folder.run(&format!("{from_below} --depth d.npy {options}"));
+        folder.array::<f32>("d.npy").1[48 * 96 + 48]
+    };
+    assert_eq!(depth("").round(), 1500.0);
+    let frozen = depth("--freeze-culling 500,500,2500:500,500,0");
+    assert!((2000.0..2500.0).contains(&frozen), "{frozen}");
+}
+
+#[test]
 fn color_map_spans_the_range() {
     let folder = with_table();
     folder.run(&format!("{FROM_ABOVE} --flat --color-by GRADE --colormap gray --range -9..2"));

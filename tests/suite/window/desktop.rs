@@ -76,7 +76,7 @@ pub struct Desktop {
 }
 
 impl Desktop {
-    /// Starts the viewer under validation on a screen with `scale` pixels a point. It may not have a window yet.
+    /// Starts the viewer on a screen with `scale` pixels a point. It may not have a window yet.
     pub fn start(folder: Folder, arguments: &str, scale: u32) -> Self {
         let options = "-displayfd 1 -screen 0 1400x1000x24 -nolisten tcp -noreset".split(' ');
         let mut server = Process::start(Command::new("Xvfb").args(options), &folder, "Xvfb");
@@ -85,7 +85,9 @@ impl Desktop {
         let (root, other) = (x.setup().roots[0].root, x.generate_id().unwrap());
         x.create_window(0, other, root, 0, 0, 1, 1, 0, WindowClass::INPUT_ONLY, 0, &CreateWindowAux::new()).unwrap();
 
-        let mut command = folder.command(&format!("{arguments} --validation"));
+        let mut command = folder.command(arguments);
+        // The validation layer and RenderDoc's do not work together.
+        command.args((!arguments.contains("--capture")).then_some("--validation"));
         command.env("DISPLAY", &display).env("WINIT_X11_SCALE_FACTOR", scale.to_string());
         let viewer =
             Process::start(command.env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET"), &folder, "viewer");

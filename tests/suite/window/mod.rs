@@ -249,6 +249,15 @@ fn viewer_draws_under_wayland() {
 }
 
 #[test]
+fn capture_holds_a_frame_of_the_scene_and_its_way_to_the_window() {
+    let mut desktop =
+        Desktop::start(Folder::new().with("pit.csv", PIT), &format!("{FLAT} --frames 1 --capture a.rdc"), 1);
+    desktop.viewer.ends_with(0);
+    let events = crate::capture::replay(&desktop.folder, "a.rdc")["events"].to_string();
+    assert!(events.contains("cull boxes") && events.contains("compose"), "{events}");
+}
+
+#[test]
 fn bad_input_or_no_display_ends_in_one_error() {
     let mut desktop = Desktop::start(Folder::new().with("cut.vox", b"VOX \x96\0\0\0MAIN\0\0"), "cut.vox", 1);
     desktop.viewer.ends_with(1);

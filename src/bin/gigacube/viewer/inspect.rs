@@ -6,7 +6,7 @@ use gigacube::glam::DAffine3;
 use gigacube::import::Plain;
 use gigacube::lab::Scene;
 use gigacube::scene::{AttributeKind, Centers, Content, ItemId, Values};
-use gigacube::{Boxes, Voxels};
+use gigacube::{Bounds, Boxes, Voxels};
 
 const MISSING: &str = "no value";
 
@@ -17,6 +17,8 @@ pub struct Inspection {
     pub layer: String,
     /// What the item's number is called.
     pub noun: &'static str,
+    /// Where a box or a voxel is in the world, unless it moves.
+    pub bounds: Option<Bounds>,
     pub geometry: Vec<(String, String)>,
     pub attributes: Vec<(String, String)>,
 }
@@ -25,7 +27,14 @@ impl Inspection {
     /// Describes the item `id` of `scene`, if there is one.
     pub fn new(scene: &Scene, id: ItemId) -> Option<Self> {
         let (layer, index) = (scene.layers.get(id.layer)?, usize::try_from(id.item).ok()?);
-        let mut it = Self { id, layer: layer.name.clone(), noun: "row", geometry: Vec::new(), attributes: Vec::new() };
+        let mut it = Self {
+            id,
+            layer: layer.name.clone(),
+            noun: "row",
+            bounds: None,
+            geometry: Vec::new(),
+            attributes: Vec::new(),
+        };
         match &layer.content {
             Content::Boxes(boxes) => (index < boxes.len()).then(|| it.add_box(boxes, index, &layer.transform))?,
             Content::Voxels(voxels) => it.add_voxel(voxels, &layer.transform)?,
@@ -38,6 +47,7 @@ impl Inspection {
         }
         // The scene holds a moving layer as it began.
         if scene.motions.iter().any(|motion| motion.0 == id.layer) {
+            it.bounds = None;
             it.geometry[..3].iter_mut().for_each(|(name, _)| name.push_str(" at the start"));
         }
         Some(it)
@@ -48,6 +58,7 @@ impl Inspection {
             Centers::F32(centers) if *transform == DAffine3::IDENTITY => self.add_center(centers[index].to_array()),
             centers => self.add_center(transform.transform_point3(centers.get(index)).to_array()),
         }
+        self.bounds = Some(boxes.box_bounds(index).transformed(transform));
         self.add_size(boxes.sizes.get(index).to_array());
         if boxes.colors.as_slice().len() > 1 {
             self.geometry.push(("colour".into(), format!("#{}", boxes.colors.get(index))));
@@ -66,6 +77,7 @@ impl Inspection {
         let cell = voxels.cell_of(self.id.item)?;
         let voxel = voxels.get(cell)?;
         self.noun = "voxel";
+        self.bounds = Some(Bounds::around(voxels.center(cell), voxels.cell_size() / 2.0).transformed(transform));
         self.add_center(transform.transform_point3(voxels.center(cell)).to_array());
         self.geometry.push(("cell".into(), format!("{}, {}, {}", cell.x, cell.y, cell.z)));
         self.add_size(voxels.cell_size().to_array());

@@ -200,6 +200,12 @@ impl Navigator {
     }
 }
 
+/// A `camera` that was placed for a 16:9 picture, moved back so that a narrower one shows as large an area.
+pub fn backed_off(camera: Camera, [width, height]: [u32; 2]) -> Camera {
+    let narrowing = 16.0 / 9.0 * f64::from(height) / f64::from(width);
+    Camera { eye: camera.target + (camera.eye - camera.target) * narrowing.max(1.0).sqrt(), ..camera }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 
 use anyhow::{Context, Result};
-use gigacube::glam::{DVec2, DVec3};
+use gigacube::glam::DVec3;
 use gigacube::gpu::FrameTiming;
 use gigacube::import::Plain;
 use gigacube::lab::Technique;
@@ -16,7 +16,7 @@ use super::document::Document;
 use super::inspect::Inspection;
 use super::keys::Action;
 use super::loader::{Job, Loader, Purpose};
-use super::navigate::Navigator;
+use super::navigate::{self, Navigator};
 use super::notices::Notices;
 use super::pointer::Pointer;
 use super::steering::Steering;
@@ -91,11 +91,9 @@ impl Viewer {
         self.is_playing && !self.wants_screenshot && self.document.is_animated()
     }
 
-    /// The pixel that a drag is turning the scene about.
-    pub fn pivot(&self) -> Option<DVec2> {
-        self.navigator
-            .pixel_of(self.navigator.anchor)
-            .filter(|_| self.pointer.is_orbiting() && !self.steering.is_busy())
+    /// The point that a drag is turning the scene about.
+    pub fn pivot(&self) -> Option<DVec3> {
+        (self.pointer.is_orbiting() && !self.steering.is_busy()).then_some(self.navigator.anchor)
     }
 
     /// The legend that `render` would draw.
@@ -162,6 +160,7 @@ impl Viewer {
             let given =
                 if purpose == Purpose::Start { self.options.scene.camera.clone() } else { CameraOptions::default() };
             let own = document.loaded.scene.camera.filter(|_| given.view.is_none());
+            let own = own.map(|own| if given.size.is_none() { navigate::backed_off(own, size) } else { own });
 
             let camera = CameraOptions { size: Some(Size(size)), ..given }.camera(own, document.looks.visible())?;
             self.navigator = Navigator::new(camera, size, bounds);
@@ -170,6 +169,7 @@ impl Viewer {
             Purpose::Start => {
                 let item = self.options.picture.highlight;
                 self.selection = item.and_then(|Item(id)| Inspection::new(&document.loaded.scene, id));
+                self.options.picture.apply(&mut document.loaded)?;
                 self.options.drawing.apply(&mut document.loaded)?;
             }
             Purpose::Open => {

@@ -6,9 +6,9 @@ mod categories;
 mod clip;
 mod color;
 mod filters;
+mod guides;
 mod layers;
 mod legend;
-mod outline;
 mod performance;
 mod picture;
 mod range;
@@ -41,7 +41,7 @@ pub struct Panels {
     path: String,
     filters: filters::FilterPanel,
     legend: legend::LegendOverlay,
-    outline: outline::Outline,
+    outline: guides::Outline,
 }
 
 impl Panels {
@@ -114,9 +114,11 @@ impl Panels {
             self.outline.show(ui, &viewer.document.looks.clip, &viewer.navigator);
         }
         self.legend.show(ui, viewer.legend(), size, viewer.document.loaded.renderer.settings().background);
-        if let Some(pixel) = viewer.pivot() {
-            let place = egui::pos2(pixel.x as f32, pixel.y as f32) / ui.pixels_per_point();
-            ui.painter().circle(place, 3.5, egui::Color32::WHITE, (1.5, theme::WELL));
+        if let Some(pivot) = viewer.pivot() {
+            guides::pivot(ui, pivot, &viewer.navigator);
+        }
+        if let Some(item) = viewer.selection.as_ref().and_then(|item| item.bounds) {
+            guides::ring(ui, item, &viewer.navigator);
         }
         if !self.is_hidden && picture.size().min_elem() > 2.0 * axes::SIDE {
             let marker = |ui: &mut Ui| axes::show(ui, &viewer.navigator.camera);

@@ -30,7 +30,8 @@ pub fn install(context: &Context) {
         let spacing = &mut style.spacing;
         (spacing.item_spacing, spacing.button_padding) = (vec2(6.0, 6.0), vec2(8.0, 3.0));
         (spacing.interact_size.y, spacing.combo_height) = (22.0, 420.0);
-        spacing.scroll.dormant_handle_opacity = 0.4;
+        let scroll = &mut spacing.scroll;
+        (scroll.dormant_handle_opacity, scroll.interact_handle_opacity, scroll.bar_width) = (0.3, 0.6, 7.0);
 
         let visuals = &mut style.visuals;
         (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) = (PANEL, PANEL, WELL);
