@@ -29,18 +29,10 @@ uint octant_slot(uint3 cell, uint shift) {
     return at.x | at.y << 1 | at.z << 2;
 }
 
-// The last cell of the largest empty box that one mask vouches for, around a cell whose own child is empty.
-int3 last_empty_cell(uint mask, uint slot, int3 cell, uint shift, uint flip) {
-    uint wide = (TUNE & 3) >= 2 && ((mask >> (slot & 4)) & 15) == 0 ? 2 : 1;
-    uint tall = 1;
-    if ((TUNE & 3) == 3) {
-        uint passed = slot ^ flip;
-        uint ahead = ((passed & 1) != 0 ? 0x55 << (slot & 1) : 0xff) & ((passed & 2) != 0 ? 0x33 << (slot & 2) : 0xff);
-        uint rest = mask & ahead;
-        wide = ((rest >> (slot & 4)) & 15) == 0 ? 2 : 1;
-        tall = rest == 0 ? 2 : 1;
-    }
-    return cell | int3((uint3(wide, wide, tall) << shift) - 1);
+// The last cell of an empty box that starts at `cell`: the cell's own child, or its whole layer of children.
+int3 last_empty_cell(uint mask, uint slot, int3 cell, uint shift) {
+    uint wide = ((mask >> (slot & 4)) & 15) == 0 ? 2 : 1;
+    return cell | int3((uint3(wide, wide, 1) << shift) - 1);
 }
 
 [numthreads(GROUP_SIDE, GROUP_SIDE, 1)]
@@ -54,47 +46,32 @@ void cs_main(uint3 thread : SV_DispatchThreadID, uint lane : SV_GroupIndex) {
     uint shift = page.shift - 1;
     uint address = 0;
     Octant node = load_octant(address);
-    uint2 work = uint2(1, 0);
+    Work work = {1, 0};
     bool hit = false;
-    uint stack[MAX_ANCESTORS];
     for (;;) {
         uint slot = octant_slot(walk.cell, shift) ^ flip;
         while (shift > 0 && ((node.mask >> slot) & 1) != 0) {
-            if ((TUNE & 4) != 0) {
-                stack[shift - 1] = address;
-            } else {
-                ancestors[(shift - 1) * GROUP_SIZE + lane] = address;
-            }
+            ancestors[(shift - 1) * GROUP_SIZE + lane] = address;
             address = node.first_child + countbits(node.mask & ((1u << slot) - 1)) * (shift == 1 ? 1 : OCTREE_NODE_BYTES);
             node = load_octant(address);
             shift--;
             slot = octant_slot(walk.cell, shift) ^ flip;
-            work.x++;
-            if ((TUNE & 8) != 0) {
-                break;
-            }
-        }
-        if ((TUNE & 8) != 0 && shift > 0 && ((node.mask >> slot) & 1) != 0) {
-            continue;
+            work.loads++;
         }
         hit = ((node.mask >> slot) & 1) != 0 && may_stop(walk);
         if (hit) {
             break;
         }
-        uint changed = leave_box(walk, last_empty_cell(node.mask, slot, walk.cell, shift, flip));
-        work.y++;
-        if (walk.t >= walk.end || changed >= page.shift) {
+        uint changed = leave_box(walk, last_empty_cell(node.mask, slot, walk.cell, shift));
+        work.steps++;
+        if (walk.t > walk.end || changed >= page.shift) {
             break;
         }
         if (changed > shift) {
             shift = changed;
-            if ((TUNE & 4) != 0) {
-                address = stack[shift - 1];
-            } else {
-                address = ancestors[(shift - 1) * GROUP_SIZE + lane];
-            }
+            address = ancestors[(shift - 1) * GROUP_SIZE + lane];
             node = load_octant(address);
-            work.x++;
+            work.loads++;
         }
     }
     if (hit) {

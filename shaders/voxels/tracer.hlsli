@@ -6,7 +6,7 @@
 
 [[vk::constant_id(1)]] const uint FILTERED = 0;
 [[vk::constant_id(2)]] const uint COUNTED = 0;
-[[vk::constant_id(3)]] const uint TUNE = 0;
+
 
 static const uint GROUP_SIZE = GROUP_SIDE * GROUP_SIDE;
 
@@ -15,10 +15,15 @@ static const uint GROUP_SIZE = GROUP_SIDE * GROUP_SIDE;
 // Node loads and steps, summed for each thread of a workgroup so that no sum overflows.
 [[vk::binding(1, 2)]] RWStructuredBuffer<uint> counts;
 
-void count_work(uint lane, uint2 loads_and_steps) {
+struct Work {
+    uint loads;
+    uint steps;
+};
+
+void count_work(uint lane, Work work) {
     if (COUNTED != 0) {
-        InterlockedAdd(counts[2 * lane], loads_and_steps.x);
-        InterlockedAdd(counts[2 * lane + 1], loads_and_steps.y);
+        InterlockedAdd(counts[2 * lane], work.loads);
+        InterlockedAdd(counts[2 * lane + 1], work.steps);
     }
 }
 

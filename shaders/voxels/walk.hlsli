@@ -108,8 +108,11 @@ bool begin_walk(uint2 pixel, out Walk walk) {
         walk.end = min(walk.end, (distance + 1e-6 * abs(distance) - slab.start) / slab.unit);
     }
     walk.axis = entry <= 0 || entry < walk.t ? NO_AXIS : entry == entries.x ? 0 : entry == entries.y ? 1 : 2;
-    walk.cell = clamp(cell_at(walk, min(walk.t, walk.end)), low, high);
-    return walk.t < walk.end && all(pixel < frame.size);
+    walk.cell = cell_at(walk, min(walk.t, walk.end));
+    // Exactly through an edge, a ray crosses the lower axis first, as it does on its way out of the page before.
+    walk.cell -= int3(uint3(0, 1, 2) > walk.axis) & int3(times_at(walk, walk.cell) >= walk.t);
+    walk.cell = clamp(walk.cell, low, high);
+    return walk.t <= walk.end && all(pixel < frame.size);
 }
 
 // Moves to the cell where the ray leaves an empty box that reaches from its cell to `last`.

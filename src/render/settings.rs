@@ -122,8 +122,7 @@ tuning! {
     page_boxes,
     /// The most bytes of tree, and of colours and values, in one page of voxels, for layers added from now on.
     voxel_page_bytes,
-    /// Which variant of the voxel tracer runs.
-    voxel_variant,
+
     /// The most vertices of meshes that are shaded in one render pass.
     mesh_vertices_per_render_pass,
     /// The most mesh instances in one page, for layers added from now on.
@@ -147,7 +146,7 @@ impl Tuning {
             boxes_per_render_pass: if limits.tile_based { 1 << 19 } else { u32::MAX },
             page_boxes: u32::MAX,
             voxel_page_bytes: u32::MAX,
-            voxel_variant: 2,
+
             // A mesh's vertex writes at most 64 bytes.
             mesh_vertices_per_render_pass: if limits.tile_based { 1 << 21 } else { u32::MAX },
             page_instances: u32::MAX,

@@ -78,6 +78,19 @@ fn random_voxels_are_exact_under_any_transform_and_lens() {
 }
 
 #[test]
+fn long_lens_stays_exact_from_one_end_of_the_widest_tree_to_the_other() {
+    let (mut voxels, _) = clumps(&mut Rng::with_seed(1), 3, 3000);
+    let far_end = IVec3::new(65_000, -51_000, 37_000);
+    voxels.set(far_end, Voxel::Plain).unwrap();
+    let (mut renderer, layers) = (Checked::new(), [layer_of(&voxels)]);
+    renderer.show(&layers);
+    for lens in [Lens::Perspective { fov: 0.005 }, Lens::Orthographic { height: 8.0 }] {
+        let camera = Camera::look_at(far_end.as_dvec3() - dvec3(90.0, 0.0, 0.0), [0.0; 3]).with_lens(lens);
+        assert!(covered(&assert_exact(&mut renderer, &layers, &camera)) > 4000);
+    }
+}
+
+#[test]
 fn from_inside_a_solid_every_pixel_shows_a_neighbour_of_the_eyes_cell() {
     let mut voxels = Voxels::new(Paint::Rgb).unwrap();
     voxels.set(CellBox::cube(IVec3::splat(-9), 18), Voxel::Plain).unwrap();

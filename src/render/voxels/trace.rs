@@ -69,7 +69,7 @@ pub(crate) struct VoxelFrame<'a> {
 /// One slab of one page.
 struct Trace {
     shader: &'static Shader,
-    variant: [u32; 4],
+    variant: [u32; 3],
     sets: Vec<Set>,
     slab: Slab,
     groups: [u32; 2],
@@ -182,8 +182,8 @@ impl VoxelRenderer {
             sets.push(cmd.set(&[buffer.into()])?);
             shader = other;
         }
-        let [a, b, c] = [binding.turned_clip, masks.is_some(), context.settings.statistics].map(u32::from);
-        let variant = [a, b, c, context.settings.tuning.voxel_variant];
+        let variant = [binding.turned_clip, masks.is_some(), context.settings.statistics].map(u32::from);
+
         Ok(Trace { shader, variant, sets, slab: slab.for_page(page.tree.corner, pixels[0]), groups: in_view.groups() })
     }
 }
