@@ -83,7 +83,7 @@ fn file_module(path: &Path, compiler: &Compiler, out: &Path, all: &mut Vec<Strin
             fs::write(&compiled, compiler.compile(path, &source, entry, stage)?)?;
         }
         let module = rspirv::dr::load_bytes(fs::read(&compiled)?)?;
-        let structs = reflect::struct_layouts(&module, &expanded);
+        let (structs, push_bytes) = (reflect::struct_layouts(&module, &expanded), reflect::push_constant_bytes(&module));
         fs::write(
             &shipped,
             if compiler.keeps_source { fs::read(&compiled)? } else { reflect::without_source(module) },
@@ -95,7 +95,7 @@ fn file_module(path: &Path, compiler: &Compiler, out: &Path, all: &mut Vec<Strin
             code,
             "pub static {constant}: crate::gpu::Shader = crate::gpu::Shader {{
                 name: \"{}:{entry}\", entry: c\"{entry}\", spirv: include_bytes!({shipped:?}), sets: {sets},
-                #[cfg(test)] structs: {structs},
+                push_bytes: {push_bytes}, #[cfg(test)] structs: {structs},
             }};",
             parts.join("/"),
         )?;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rspirv::binary::Assemble;
 use rspirv::dr::{Instruction, Module, Operand};
-use rspirv::spirv::{Decoration, Op};
+use rspirv::spirv::{Decoration, Op, StorageClass};
 
 use crate::Result;
 
@@ -73,6 +73,40 @@ pub fn struct_layouts(module: &Module, source: &str) -> String {
     };
     let structs = module.types_global_values.iter().filter(|it| it.class.opcode == Op::TypeStruct);
     list(structs.filter_map(|it| layout(it.result_id?)))
+}
+
+/// How many bytes of push constants the shader reads.
+pub fn push_constant_bytes(module: &Module) -> u32 {
+    let is_pushed = |it: &&Instruction| {
+        it.class.opcode == Op::TypePointer && it.operands[0] == Operand::StorageClass(StorageClass::PushConstant)
+    };
+    // There is a pointer type for the block, and one for each part of it that is read. The block is the largest.
+    let pointers = module.types_global_values.iter().filter(is_pushed);
+    pointers.filter_map(|pointer| size_of_type(module, &pointer.operands[1])).max().unwrap_or(0)
+}
+
+fn size_of_type(module: &Module, id: &Operand) -> Option<u32> {
+    let definition = |id: &Operand| module.types_global_values.iter().find(|it| it.result_id == id.id_ref_any());
+    let decorations = |kind: Decoration| {
+        let own = module.annotations.iter().map(|it| &it.operands).filter(|operands| operands[0] == *id);
+        own.filter(move |operands| operands.contains(&Operand::Decoration(kind)))
+    };
+    let number = Operand::unwrap_literal_bit32;
+    let Instruction { class, operands, .. } = definition(id)?;
+    match class.opcode {
+        Op::TypeInt | Op::TypeFloat => Some(number(&operands[0]) / 8),
+        Op::TypeVector => Some(size_of_type(module, &operands[0])? * number(&operands[1])),
+        // Its rows or its columns, whichever are stored, are 16 bytes apart.
+        Op::TypeMatrix => Some(16 * number(&operands[1]).max(size_of_type(module, &operands[0])? / 4)),
+        Op::TypeArray => Some(
+            number(&decorations(Decoration::ArrayStride).next()?[2]) * number(&definition(&operands[1])?.operands[0]),
+        ),
+        _ => {
+            let end =
+                |it: &Vec<Operand>| Some(number(&it[3]) + size_of_type(module, &operands[number(&it[1]) as usize])?);
+            decorations(Decoration::Offset).filter_map(end).max()
+        }
+    }
 }
 
 /// The module without its source text and line numbers. Names stay, to be read in captures.

@@ -22,6 +22,8 @@ pub struct Commands {
     pub(super) timing: FrameTiming,
     /// The layout of the pipeline last bound.
     pub(super) layout: vk::PipelineLayout,
+    /// The size of its push constants.
+    pub(super) push_bytes: u32,
     /// The formats of the render pass being recorded.
     pub(super) formats: Formats,
     /// How many passes are open.
@@ -110,16 +112,20 @@ impl Commands {
                 );
             }
         }
-        self.layout = pipeline.layout;
+        (self.layout, self.push_bytes) = (pipeline.layout, description.push_bytes());
         Ok(self)
     }
 
-    /// Sets the push constants of the pipeline last bound.
+    /// Sets the push constants of the pipeline last bound. Binding another forgets them.
     pub(crate) fn push<T: Pod>(&mut self, constants: &T) -> &mut Self {
         const { assert!(size_of::<T>() <= PUSH_CONSTANT_BYTES as usize && size_of::<T>().is_multiple_of(4)) };
         let (stages, bytes) = (self.gpu.shader_stages(), bytemuck::bytes_of(constants));
-        // SAFETY: every layout has one range for these stages, and the constants fit in it.
-        unsafe { self.gpu.raw().cmd_push_constants(self.raw, self.layout, stages, 0, bytes) };
+        // What the shaders do not read, such as padding, is not in the layout.
+        let bytes = &bytes[..bytes.len().min(self.push_bytes as usize)];
+        if !bytes.is_empty() {
+            // SAFETY: the layout has one range for these stages, and the bytes fit in it.
+            unsafe { self.gpu.raw().cmd_push_constants(self.raw, self.layout, stages, 0, bytes) };
+        }
         self
     }
 

@@ -190,3 +190,34 @@ unsafe extern "system" fn log_message(
     }
     vk::FALSE
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::gpu::{Access, Binding, Buffer, Gpu, GpuOptions, Submitter, Timeline};
+    use crate::shaders::boxes::commands;
+
+    /// What the layer says of a compute shader that writes a buffer, and a copy that then reads it.
+    fn messages(with_barrier: bool) -> Vec<String> {
+        let gpu = Gpu::new(&GpuOptions { validation: true, ..GpuOptions::default() }).unwrap();
+        let buffers = [(); 4].map(|()| Buffer::of::<u32>(&gpu, "planted", 64).unwrap());
+        let (mut timeline, mut submitter) = (Timeline::new(&gpu), Submitter::new(&gpu).unwrap());
+        // SAFETY: the command buffer was just begun, and is never submitted.
+        let mut cmd = unsafe { timeline.begin(submitter.begin().unwrap().0, false) }.unwrap();
+        let set = cmd.set(&buffers.each_ref().map(Binding::from)).unwrap();
+        cmd.compute(&commands::CS_AFTER_CLUSTERS, &[set]).unwrap().push(&[0_u32; 32]).dispatch([1, 1]);
+        if with_barrier {
+            cmd.barrier(Access::COMPUTE, Access::TRANSFER);
+        }
+        cmd.copy(&(&buffers[1]).into(), &(&buffers[3]).into());
+        timeline.end(cmd);
+        gpu.validation_log().take()
+    }
+
+    /// A layer that checks no synchronization, or none of shaders, reports nothing and lets every test pass.
+    #[test]
+    fn the_validation_layer_reports_a_planted_hazard() {
+        assert_eq!(messages(true), [""; 0]);
+        let messages = messages(false);
+        assert!(messages.len() == 1 && messages[0].starts_with("SYNC-HAZARD-READ-AFTER-WRITE"), "{messages:?}");
+    }
+}

@@ -8,7 +8,7 @@ use ash::vk;
 
 use super::{BindingKind, Context, Gpu, Result, Sampling};
 
-/// The push constants of every pipeline: all that every device has.
+/// The most push constants of any pipeline: all that every device has.
 pub(super) const PUSH_CONSTANT_BYTES: u32 = 128;
 pub(super) const MAX_COLORS: usize = 4;
 
@@ -33,6 +33,8 @@ pub(crate) struct Shader {
     pub spirv: &'static [u8],
     /// The bindings of each descriptor set that the shader's file declares.
     pub sets: &'static [&'static [BindingKind]],
+    /// How many bytes of push constants it reads.
+    pub push_bytes: u32,
     #[cfg(test)]
     pub structs: &'static [StructLayout],
 }
@@ -118,6 +120,16 @@ impl Description {
             Self::Raster(raster, _) => raster.vertex,
         }
     }
+
+    /// A layout declares no more push constants than are read, since AMD and NVIDIA keep small layouts in registers.
+    pub fn push_bytes(&self) -> u32 {
+        match self {
+            Self::Compute(shader, _) => shader.push_bytes,
+            Self::Raster(Raster { vertex, geometry, pixel, .. }, _) => {
+                vertex.push_bytes.max(pixel.push_bytes).max(geometry.map_or(0, |shader| shader.push_bytes))
+            }
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -131,7 +143,7 @@ pub(super) struct Pipeline {
 #[derive(Default)]
 pub(super) struct PipelineCache {
     pipelines: HashMap<Description, Pipeline>,
-    layouts: HashMap<[vk::DescriptorSetLayout; 4], vk::PipelineLayout>,
+    layouts: HashMap<([vk::DescriptorSetLayout; 4], u32), vk::PipelineLayout>,
     set_layouts: HashMap<Vec<BindingKind>, vk::DescriptorSetLayout>,
     pub samplers: HashMap<Sampling, vk::Sampler>,
 }
@@ -201,7 +213,7 @@ impl Gpu {
         for (set, kinds) in sets.iter_mut().zip(shader.sets) {
             *set = self.set_layout(kinds)?;
         }
-        let layout = self.pipeline_layout(sets, shader)?;
+        let layout = self.pipeline_layout(sets, description)?;
         let raw = match description {
             Description::Compute(shader, constants) => self.compute_pipeline(shader, constants, layout)?,
             Description::Raster(raster, formats) => self.raster_pipeline(raster, formats, layout)?,
@@ -223,20 +235,24 @@ impl Gpu {
         }
     }
 
-    fn pipeline_layout(&self, sets: [vk::DescriptorSetLayout; 4], shader: &Shader) -> Result<vk::PipelineLayout> {
+    fn pipeline_layout(
+        &self,
+        sets: [vk::DescriptorSetLayout; 4],
+        description: &Description,
+    ) -> Result<vk::PipelineLayout> {
+        let (shader, size) = (description.first_shader(), description.push_bytes());
         let mut cache = self.0.pipelines.lock();
-        if let Some(&layout) = cache.layouts.get(&sets) {
+        if let Some(&layout) = cache.layouts.get(&(sets, size)) {
             return Ok(layout);
         }
-        let ranges =
-            [vk::PushConstantRange { stage_flags: self.shader_stages(), offset: 0, size: PUSH_CONSTANT_BYTES }];
+        let ranges = [vk::PushConstantRange { stage_flags: self.shader_stages(), offset: 0, size }];
         let info = vk::PipelineLayoutCreateInfo::default()
             .set_layouts(&sets[..shader.sets.len()])
-            .push_constant_ranges(&ranges);
+            .push_constant_ranges(if size > 0 { &ranges } else { &[] });
         // SAFETY: all that `info` points to outlives the call.
         let layout = unsafe { self.raw().create_pipeline_layout(&info, None) }.to("create a pipeline layout")?;
         self.name(layout, shader.name);
-        cache.layouts.insert(sets, layout);
+        cache.layouts.insert((sets, size), layout);
         Ok(layout)
     }
 

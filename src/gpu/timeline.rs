@@ -71,7 +71,7 @@ impl Timeline {
         self.last.0 += 1;
         let timing = FrameTiming { frame: self.last, ..FrameTiming::default() };
         let (layout, formats) = Default::default();
-        Ok(Commands { gpu: self.gpu.clone(), raw, arena, timing, layout, formats, depth: 0 })
+        Ok(Commands { gpu: self.gpu.clone(), raw, arena, timing, layout, push_bytes: 0, formats, depth: 0 })
     }
 
     pub fn end(&mut self, mut commands: Commands) {

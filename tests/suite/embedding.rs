@@ -10,7 +10,7 @@ use gigacube::glam::dcamera::rh::{proj, view};
 use gigacube::glam::{DMat4, DVec2, DVec3, Vec3, dcamera};
 use gigacube::gpu::{Adapter, GpuError, Instance, SharedDevice};
 use gigacube::render::{BoxOrder, DepthTarget, Shading, Target};
-use gigacube::{Bounds, Boxes, Camera, Color, Error, Frame, Gpu, GpuOptions, Renderer};
+use gigacube::{Bounds, Boxes, Camera, Color, Error, Frame, Gpu, Renderer};
 
 use crate::support::gpu::Checked;
 use app::{App, Setup};
@@ -196,38 +196,20 @@ fn a_device_that_lacks_what_is_needed_is_refused() {
     assert!(refusals[0].contains("extension") && refusals[1].contains("queue family 99"), "{refusals:?}");
 }
 
-/// Has the next frame of `renderer` call `write` with its command buffer and a buffer of its own.
-fn in_next_frame(renderer: &mut Renderer, write: fn(&Gpu, vk::CommandBuffer, vk::Buffer) -> Result<(), GpuError>) {
+/// Adds some boxes, and has the next frame of `renderer` call `write` in place of writing them.
+fn in_next_frame(renderer: &mut Renderer, write: fn() -> Result<(), GpuError>) {
     let layer = renderer.add_boxes_in(Boxes::new(vec![Vec3::ZERO; 8]), BoxOrder::Caller).unwrap();
-    let bounds = Bounds::around(DVec3::ZERO, DVec3::ONE);
-    renderer.write_boxes(layer, bounds, move |cmd, page| write(cmd.gpu(), cmd.raw(), page.centers())).unwrap();
+    renderer.write_boxes(layer, Bounds::around(DVec3::ZERO, DVec3::ONE), move |_, _| write()).unwrap();
 }
 
 fn small_frame() -> Frame {
     Frame::new(Camera::look_at([3.0, 4.0, 5.0], [0.0; 3]), [32, 32])
 }
 
-/// A layer that fails to load, or whose synchronization checks are off, reports nothing and lets every test pass.
-#[test]
-fn the_validation_layer_reports_a_planted_hazard() {
-    let gpu = Gpu::new(&GpuOptions { validation: true, ..GpuOptions::default() }).unwrap();
-    let mut renderer = Renderer::new(&gpu).unwrap();
-    in_next_frame(&mut renderer, |gpu, commands, buffer| {
-        for _ in 0..2 {
-            // SAFETY: the writes lack a barrier between them, but both write zeros.
-            unsafe { gpu.raw().cmd_fill_buffer(commands, buffer, 0, vk::WHOLE_SIZE, 0) };
-        }
-        Ok(())
-    });
-    renderer.render(&small_frame()).unwrap();
-    let messages = gpu.validation_log().take();
-    assert!(messages.len() == 1 && messages[0].contains("WRITE_AFTER_WRITE"), "{messages:?}");
-}
-
 #[test]
 fn a_writer_that_fails_leaves_no_picture_and_a_renderer_that_still_draws() {
     let mut renderer = Checked::new();
-    in_next_frame(&mut renderer, |_, _, _| Err(GpuError::Limit("the writer's own".into())));
+    in_next_frame(&mut renderer, || Err(GpuError::Limit("the writer's own".into())));
     assert_eq!(renderer.render(&small_frame()).unwrap_err().to_string(), "the writer's own");
     assert!(matches!(renderer.read_picture(), Err(Error::Misuse(_))));
     assert!(renderer.surface(&small_frame().camera, [32, 32]).ids[16 * 32 + 16].is_some());
@@ -236,7 +218,7 @@ fn a_writer_that_fails_leaves_no_picture_and_a_renderer_that_still_draws() {
 #[test]
 fn a_renderer_whose_uploads_were_lost_in_a_panic_refuses_to_draw() {
     let mut renderer = Checked::new();
-    in_next_frame(&mut renderer, |_, _, _| panic!("the writer's own"));
+    in_next_frame(&mut renderer, || panic!("the writer's own"));
     assert!(catch_unwind(AssertUnwindSafe(|| renderer.render(&small_frame()))).is_err());
     assert!(renderer.render(&small_frame()).unwrap_err().to_string().contains("new renderer"));
 }
