@@ -70,23 +70,20 @@ struct Job {
     runs: u32,
     blocks: u32,
     list: Buffer,
+    /// The page's own, so that no two dispatches write one binding. The first is draw `first_draw` of the frame.
+    commands: Slice,
+    first_draw: usize,
     inside_clip: Slice,
 }
 
 pub(super) fn cull_and_draw(cmd: &mut Commands, frame: &MeshFrame, mut targets: Vec<Target>) -> Result<()> {
     let draws = frame.draws(true);
-    let command = |draw: &Draw| MeshDrawCommand {
-        index_count: draw.indices.len() as u32,
-        first_index: draw.indices.start,
-        ..bytemuck::Zeroable::zeroed()
-    };
-    let commands = cmd.transient(&draws.iter().map(command).collect::<Vec<_>>())?;
     let (mut jobs, mut first_draw) = (Vec::new(), 0);
     let pages = targets.iter_mut().flat_map(|target| target.pages.iter_mut()).zip(&frame.pages);
     for ((stored, page), draws) in pages.zip(draws.chunk_by(|a, b| a.page == b.page)) {
         let culls = frame.context.settings.cull != CullMode::None;
-        jobs.push(Job::new(cmd, stored, page, &runs(draws, first_draw), &commands, culls)?);
-        first_draw += draws.len() as u32;
+        jobs.push(Job::new(cmd, stored, page, draws, first_draw, culls)?);
+        first_draw += draws.len();
     }
 
     cmd.pass("cull meshes", |cmd| {
@@ -105,8 +102,10 @@ pub(super) fn cull_and_draw(cmd: &mut Commands, frame: &MeshFrame, mut targets: 
     })?;
     cmd.pass("draw meshes", |cmd| {
         frame.render(cmd, &draws, |cmd, position, draw| {
-            bind_list(cmd, frame, draw, &jobs[draw.page].list)?;
-            cmd.draw_indexed_indirect(&commands.values::<MeshDrawCommand>(position as u32..position as u32 + 1));
+            let Job { list, commands, first_draw, .. } = &jobs[draw.page];
+            let position = (position - first_draw) as u32;
+            bind_list(cmd, frame, draw, list)?;
+            cmd.draw_indexed_indirect(&commands.values::<MeshDrawCommand>(position..position + 1));
             Ok(())
         })
     })?;
@@ -134,9 +133,9 @@ fn bind_list(cmd: &mut Commands, frame: &MeshFrame, draw: &Draw, list: &Buffer) 
     Ok(())
 }
 
-/// One run for each stretch of instances among a page's `draws`, the first of which is `first_draw` in the frame.
-fn runs(draws: &[Draw], mut first_draw: u32) -> Vec<Run> {
-    let (mut runs, mut first_block) = (Vec::new(), 0);
+/// One run for each stretch of instances among a page's `draws`.
+fn runs(draws: &[Draw]) -> Vec<Run> {
+    let (mut runs, mut first_block, mut first_draw) = (Vec::new(), 0, 0);
     for parts in draws.chunk_by(|a, b| a.instances == b.instances) {
         let (first, count, draw_count) =
             (parts[0].instances.start, parts[0].instances.len() as u32, parts.len() as u32);
@@ -160,10 +159,16 @@ impl Job {
         cmd: &mut Commands,
         stored: &mut Page,
         page: &PageDraw,
-        runs: &[Run],
-        commands: &Slice,
+        draws: &[Draw],
+        first_draw: usize,
         culls: bool,
     ) -> Result<Self> {
+        let command = |draw: &Draw| MeshDrawCommand {
+            index_count: draw.indices.len() as u32,
+            first_index: draw.indices.start,
+            ..bytemuck::Zeroable::zeroed()
+        };
+        let (runs, commands) = (runs(draws), cmd.transient(&draws.iter().map(command).collect::<Vec<_>>())?);
         let block_count: u32 = runs.iter().map(|run| run.count.div_ceil(cull::BLOCK_SIZE)).sum();
         let fits = |[blocks, list]: &[Buffer; 2]| {
             blocks.size() >= u64::from(block_count) * size_of::<Block>() as u64
@@ -187,7 +192,7 @@ impl Job {
         let [slots, moved] = page.slots.as_ref().map_or([&stored.placements; 2], <[_; 2]>::each_ref);
         let inside_clip = cmd.transient(&[0_u32])?;
         let storage = [
-            cmd.transient(runs)?,
+            cmd.transient(&runs)?,
             (&stored.placements).into(),
             slots.into(),
             moved.into(),
@@ -203,6 +208,8 @@ impl Job {
             runs: runs.len() as u32,
             blocks: block_count,
             list: list.clone(),
+            commands,
+            first_draw,
             inside_clip,
         })
     }
