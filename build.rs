@@ -83,7 +83,8 @@ fn file_module(path: &Path, compiler: &Compiler, out: &Path, all: &mut Vec<Strin
             fs::write(&compiled, compiler.compile(path, &source, entry, stage)?)?;
         }
         let module = rspirv::dr::load_bytes(fs::read(&compiled)?)?;
-        let (structs, push_bytes) = (reflect::struct_layouts(&module, &expanded), reflect::push_constant_bytes(&module));
+        let (structs, push_bytes) =
+            (reflect::struct_layouts(&module, &expanded), reflect::push_constant_bytes(&module));
         fs::write(
             &shipped,
             if compiler.keeps_source { fs::read(&compiled)? } else { reflect::without_source(module) },

@@ -174,7 +174,8 @@ impl Renderer {
     /// If the camera or the size makes no sense, or the GPU fails. What was recorded must still be submitted.
     ///
     /// # Safety
-    /// - `commands` must be a primary command buffer for the device's queue, recording and outside a render pass.
+    /// - `commands` must be a primary command buffer for the device's queue, recording, outside a render pass and with
+    ///   no query active.
     /// - It must be submitted once, before any later frame or read-back of this renderer. Or else the renderer must be
     ///   dropped with no further use, and the command buffer never submitted.
     /// - `target` must be as its fields describe, and live until the frame has run.
