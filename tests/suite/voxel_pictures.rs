@@ -282,8 +282,7 @@ fn every_vox_sample_looks_the_same_as_voxels_as_boxes_and_by_the_reference() {
     for path in files {
         println!("{}", path.display());
         let [voxels, boxes] = [LayerKind::Voxels, LayerKind::Boxes].map(|kind| {
-            let mut options = ReadOptions::default();
-            options.kind = Some(kind);
+            let options = ReadOptions { kind: Some(kind), ..ReadOptions::default() };
             import::read(&path, &options).unwrap().layers
         });
         renderer.show(&voxels);
