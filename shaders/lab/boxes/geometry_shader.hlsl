@@ -37,8 +37,8 @@ ProjectedBox vs_main(uint slot : SV_VertexID) {
     return output;
 }
 
-// The time follows the number of vertices. The strip turns from Z to Y on a triangle with no area, which takes one
-// vertex fewer than a second strip would. Each vertex has the axis of the triangle that it starts.
+// The strip turns from Z to Y on a triangle with no area, which takes one vertex fewer than a second strip would.
+// Each vertex has the axis of the triangle that it starts.
 static const uint STRIP_VERTICES = 9;
 static const uint STRIP_CORNERS[STRIP_VERTICES] = { 1, 3, 5, 7, 4, 7, 6, 3, 2 };
 static const uint STRIP_AXES[STRIP_VERTICES] = { 0, 0, 2, 2, 2, 1, 1, 1, 1 };
