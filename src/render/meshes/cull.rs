@@ -3,9 +3,9 @@
 use glam::{DAffine3, UVec4, Vec3};
 
 use super::draw::PageDraw;
-use super::layer::Page;
+use super::layer::{Counted, Page};
 use super::{Draw, INSTANCE_STREAMS, MeshFrame, Placement};
-use crate::gpu::{Access, Binding, Buffer, Commands, Readback, Result, Set, Slice};
+use crate::gpu::{Access, Binding, Buffer, Commands, Result, Set, Slice};
 use crate::render::CullMode;
 use crate::render::clip::ClipBox;
 use crate::render::view::LayerView;
@@ -60,7 +60,7 @@ shader_struct! {
 pub(super) struct Target<'a> {
     pub pages: &'a mut [Page],
     /// The layer's transform and where to put how many instances are in the clip box, if that is not yet known.
-    pub count: Option<(DAffine3, &'a mut Option<(DAffine3, Vec<Readback>)>)>,
+    pub count: Option<(DAffine3, &'a mut Option<Counted>)>,
 }
 
 /// One page, ready to cull.
@@ -87,14 +87,13 @@ pub(super) fn cull_and_draw(cmd: &mut Commands, frame: &MeshFrame, mut targets: 
     }
 
     cmd.pass("cull meshes", |cmd| {
-        let steps: [(_, fn(&Job) -> u32); 3] = [
-            (&cull::CS_TEST, |job| job.blocks),
-            (&cull::CS_ADD_UP, |job| job.runs),
-            (&cull::CS_LIST, |job| job.blocks),
-        ];
-        for (shader, groups) in steps {
+        for (shader, is_by_run) in [(&cull::CS_TEST, false), (&cull::CS_ADD_UP, true), (&cull::CS_LIST, false)] {
             for job in &jobs {
-                cmd.compute_with(shader, &job.variant, &[frame.context.set, job.set])?.dispatch_flat(groups(job));
+                cmd.compute_with(shader, &job.variant, &[frame.context.set, job.set])?.dispatch_flat(if is_by_run {
+                    job.runs
+                } else {
+                    job.blocks
+                });
             }
             cmd.barrier(Access::COMPUTE, Access::COMPUTE | Access::INDIRECT | Access::VERTEX);
         }

@@ -40,9 +40,11 @@ pub(crate) struct MeshLayer {
     /// The placements, in [`Storage::Host`].
     pub(super) host: Vec<Placement>,
     pub(super) clip: Option<Bounds>,
-    /// For each page, how many instances were in the clip box under this transform of the layer.
-    pub(super) counted: Option<(DAffine3, Vec<Readback>)>,
+    pub(super) counted: Option<Counted>,
 }
+
+/// A transform of the layer, and for each page how many instances were in the clip box under it.
+pub(super) type Counted = (DAffine3, Vec<Readback>);
 
 /// As many instances as one binding holds.
 pub(super) struct Page {
