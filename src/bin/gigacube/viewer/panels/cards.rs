@@ -40,7 +40,7 @@ pub fn selection(ui: &mut Ui, item: &Inspection, height: f32) -> bool {
             for fields in [&item.geometry, &item.attributes].into_iter().filter(|fields| !fields.is_empty()) {
                 ui.separator();
                 for (name, value) in fields {
-                    let sides = egui::Sides::new().shrink_right().truncate();
+                    let sides = egui::Sides::new().shrink_right().wrap();
                     sides.show(ui, |ui| ui.weak(name), |ui| ui.add(Label::new(value).selectable(true)));
                 }
             }
