@@ -18,8 +18,8 @@ pub enum Condition {
 
 /// Keeps the items whose attribute matches a condition, or those whose attribute does not.
 ///
-/// A missing value matches nothing. As text, a filter is `grade=2..5`, `grade=2..`, `rock=ore,waste` or `rock!=air`.
-/// A backslash makes the next character plain, so `\,` is a comma within a category.
+/// A missing value matches nothing. As text, a filter is `grade=2..5`, `grade=2..`, `grade>=2`, `rock=ore,waste` or
+/// `rock!=air`. A backslash makes the next character plain, so `\,` is a comma within a category.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Filter {
     /// The attribute's name.
@@ -107,27 +107,29 @@ impl FromStr for Filter {
     fn from_str(text: &str) -> Result<Self, SceneError> {
         let invalid = || {
             SceneError::Invalid(format!(
-                "{text:?} is not a filter: write grade=2..5, grade=2.., rock=ore,waste or rock!=air"
+                "{text:?} is not a filter: write grade=2..5, grade>=2, grade<=5, rock=ore,waste or rock!=air"
             ))
         };
         let name = split_unescaped(text, '=').next().unwrap_or_default();
         let values = text.get(name.len() + 1..).ok_or_else(invalid)?;
-        let operator =
-            name.chars().last().filter(|_| !name[..name.floor_char_boundary(name.len().max(1) - 1)].ends_with('\\'));
-        let negate = operator == Some('!');
-        let attribute = unescape(&name[..name.len() - usize::from(negate)]);
-        if attribute.is_empty() || matches!(operator, Some('<' | '>')) {
+        // The sign before `=` is an operator, unless a backslash makes it part of the name.
+        let operator = ['!', '<', '>'].into_iter().find(|&sign| split_unescaped(name, sign).last() == Some(""));
+        let attribute = unescape(operator.and_then(|sign| name.strip_suffix(sign)).unwrap_or(name));
+        if attribute.is_empty() {
             return Err(invalid());
         }
         let end = |text: &str, open: f64| if text.trim().is_empty() { Some(open) } else { number(text) };
-        let range =
-            values.split_once("..").and_then(|(low, high)| end(low, -f64::INFINITY).zip(end(high, f64::INFINITY)));
+        let range = match operator {
+            Some('<') => Some((f64::NEG_INFINITY, number(values).ok_or_else(invalid)?)),
+            Some('>') => Some((number(values).ok_or_else(invalid)?, f64::INFINITY)),
+            _ => values.split_once("..").and_then(|(low, high)| end(low, -f64::INFINITY).zip(end(high, f64::INFINITY))),
+        };
         let condition = match range {
             Some((low, high)) => Condition::Range(low, high),
             None if values.is_empty() => return Err(invalid()),
             None => Condition::AnyOf(split_unescaped(values, ',').map(unescape).collect()),
         };
-        Ok(Self { attribute, condition, negate })
+        Ok(Self { attribute, condition, negate: operator == Some('!') })
     }
 }
 
@@ -160,5 +162,38 @@ impl ValueTest {
     pub fn passes(&self, key: f32) -> bool {
         let next = self.ranges.partition_point(|range| range[1] < key);
         self.ranges.get(next).is_some_and(|range| range[0] <= key) != self.negate
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn filters_are_read_as_people_type_them() {
+        let read = |text: &str| text.parse::<Filter>().map(|filter| filter.to_string()).ok();
+        for (typed, meant) in [
+            ("grade=2..5", "grade=2..5"),
+            ("grade = -1e3 .. ", "grade=-1000.."),
+            ("grade >= 2.5", "grade=2.5.."),
+            ("grade<=-5", "grade=..-5"),
+            ("Hole ID != a, b c", "Hole ID!=a,b c"),
+        ] {
+            assert_eq!(read(typed).as_deref(), Some(meant));
+        }
+        for typed in ["", "grade", "=2", "!=2", "grade=", "grade>2", "grade>=ore"] {
+            assert_eq!(read(typed), None, "{typed}");
+        }
+    }
+
+    #[test]
+    fn any_name_survives_being_written_as_a_filter() {
+        for name in ["a=b", "wow!", "x>", "1..2", "...", "a,b", "c:\\", "größe"] {
+            for negate in [false, true] {
+                let filter =
+                    Filter { attribute: name.into(), condition: Condition::AnyOf(vec![name.into(); 2]), negate };
+                assert_eq!(filter.to_string().parse(), Ok(filter));
+            }
+        }
     }
 }

@@ -176,7 +176,6 @@ impl Renderer {
         match &mut self.layers.get_mut(&layer).ok_or(Error::NoSuchLayer(layer))?.stored {
             Stored::Boxes(boxes) => Ok((boxes, &mut self.uploads)),
             _ => Err(Error::Misuse(format!("layer {} does not hold boxes", layer.index()))),
-            #[allow(unreachable_patterns)]
             _ => Err(Error::Misuse(format!("layer {} does not hold boxes", layer.index()))),
         }
     }

@@ -81,7 +81,6 @@ impl BoxRenderer {
     ) -> Result<BoxFrame<'a>> {
         let mut pages = Vec::new();
         for (id, layer) in layers.iter_mut().filter(|(_, layer)| layer.visible) {
-            #[allow(irrefutable_let_patterns)]
             let Stored::Boxes(boxes) = &mut layer.stored else { continue };
             let transform = &layer.transform;
             let mut bind = |page: &Page| {
