@@ -1,6 +1,7 @@
 // Turns the counts of a phase's lists into indirect dispatches and draws.
 #include "boxes/lists.hlsli"
 #include "common/dispatch.hlsli"
+#include "common/draw_command.hlsli"
 
 static const uint THREADS = 64;
 // Places in `dispatches`.
@@ -8,15 +9,6 @@ static const uint CULL_DISPATCH = 0;
 static const uint SPLAT_DISPATCH = 1;
 
 [[vk::constant_id(0)]] const bool DRAW_COUNT = false;
-
-// VkDrawIndexedIndirectCommand.
-struct DrawCommand {
-    uint index_count;
-    uint instance_count;
-    uint first_index;
-    uint vertex_offset;
-    uint first_instance;
-};
 
 [[vk::binding(0, 0)]] StructuredBuffer<uint> counters;
 [[vk::binding(1, 0)]] RWStructuredBuffer<uint4> dispatches;

@@ -3,6 +3,7 @@
 //
 // The index buffer holds the faces +X, +Y and +Z of corners 0 to 7, whose bits choose the high side of X, Y and Z. All
 // three meet at corner 7, and each has one corner to itself (1, 2 and 4) that starts both of its triangles.
+#include "boxes/faces.hlsli"
 #include "boxes/lists.hlsli"
 #include "boxes/settle.hlsli"
 
@@ -22,16 +23,18 @@ struct Corner {
     float4 position : SV_Position;
     // The item, and the face whose normal the triangle's winding gives.
     nointerpolation uint item_word : ITEM;
+    nointerpolation float3 planes : PLANES;
 };
 
 // SV_VertexID includes the draw's vertex offset. Instances are batches, on a device with no draw count.
-Corner vs_main(uint vertex : SV_VertexID, uint batch : SV_InstanceID) {
+Corner corner_of(uint vertex, uint batch) {
     uint entry = vertex >> 3;
     if (!DRAW_COUNT) {
         // Equal batches overshoot by a few boxes. Those repeat the last, and drawing a box twice changes nothing.
         entry = min(entry + batch * draw_counts[2 * draw.render_pass], draw_counts[2 * draw.render_pass + 1]);
     }
-    Box box = load_box(visible_boxes[entry]);
+    uint slot = visible_boxes[entry];
+    Box box = load_box(slot);
     uint corner = vertex & 7;
 
     // Mirror the three faces to the side that the eye is on.
@@ -50,12 +53,31 @@ Corner vs_main(uint vertex : SV_VertexID, uint batch : SV_InstanceID) {
     Corner output;
     output.position = clip_of(project(page.view, box.center + out_of_box(box, side * mirror * box.half_size)));
     output.item_word = box.item << FACE_BITS | (corner & 6) | (winding < 0 ? 1 : 0);
+    output.planes = front_planes(slot, box);
     return output;
 }
 
-// The depth attachment only spares this shader most hidden fragments: the surface's own depth decides.
+Corner vs_main(uint vertex : SV_VertexID, uint batch : SV_InstanceID) {
+    return corner_of(vertex, batch);
+}
+
+// A first pass fills the depth attachment, which spares the two that follow nearly all hidden fragments.
+float4 vs_occlude(uint vertex : SV_VertexID, uint batch : SV_InstanceID) : SV_Position {
+    return corner_of(vertex, batch).position;
+}
+
+void ps_occlude() {
+}
+
+// The rasterizer's own depths are moved by its snapping of vertices, so they only reject fragments, and with a margin.
 [earlydepthstencil]
 void ps_main(Corner input, bool is_front : SV_IsFrontFace) {
+    uint2 pixel = uint2(input.position.xy);
     uint item_word = is_front ? input.item_word : input.item_word ^ 1;
-    settle(uint2(input.position.xy), max(input.position.z, 1e-37), item_word, draw.settles_ids != 0);
+    float3 distances = plane_distances(input.planes, ray_in_box(axes_of(item_word >> FACE_BITS), pixel));
+    float depth = entry_depth(greatest(distances));
+
+    // Snapping can stretch a face a little past its edge. There it gives way to a neighbour's face at the same depth.
+    bool is_entered_here = distances[(item_word >> 1) & 3] == greatest(distances);
+    settle(pixel, is_entered_here ? depth : asfloat(asuint(depth) - 1), item_word, draw.settles_ids != 0);
 }

@@ -1,6 +1,7 @@
 // Draws small boxes with no triangles: each pixel of a box's footprint casts its ray at the box.
 //
 // A tiny box gets one thread. A middling one gets a team, so that no thread keeps its neighbours waiting.
+#include "boxes/faces.hlsli"
 #include "boxes/settle.hlsli"
 #include "boxes/work.hlsli"
 
@@ -14,31 +15,12 @@ static const uint ID_PASS = 2;
 // Marks a list entry whose box may still win a pixel. The id pass skips all others.
 static const uint SURVIVOR = 0x80000000u;
 
-struct Hit {
-    bool found;
-    float depth;
-    uint face;
-};
-
-Hit intersect(Box box, float2 screen) {
-    Ray ray = view_ray(page.view, screen, ORTHOGRAPHIC);
-    float3 center = into_box(box, box.center - ray.origin);
-    float3 direction = into_box(box, ray.direction);
-    // A ray parallel to a slab leans by too little to matter, which keeps 0 * infinity out of what follows.
-    float3 backward = step(direction, 0);
-    float3 slope = 1 / max(abs(direction), 1e-18);
-    center *= 1 - 2 * backward;
-    float3 enter = (center - box.half_size) * slope;
-    float3 leave = (center + box.half_size) * slope;
-    float distance = max(enter.x, max(enter.y, enter.z));
-
-    Hit hit;
-    hit.found = distance <= min(leave.x, min(leave.y, leave.z)) && distance > page.view.near;
-    // Depth 0 is the background's.
-    hit.depth = max(depth_at(page.view, distance, ORTHOGRAPHIC), 1e-37);
-    uint3 faces = uint3(1, 3, 5) - uint3(backward);
-    hit.face = distance == enter.x ? faces.x : distance == enter.y ? faces.y : faces.z;
-    return hit;
+// Whether the ray enters the box beyond the near plane.
+bool hits(Box box, Ray ray) {
+    float3 center = (into_box(box, box.center) - ray.origin) * (step(0, ray.direction) * 2 - 1);
+    float3 leave = (center + box.half_size) * slopes_of(ray);
+    float enter = greatest((center - box.half_size) * slopes_of(ray));
+    return enter <= -greatest(-leave) && enter > page.view.near;
 }
 
 [numthreads(SPLAT_THREADS, 1, 1)]
@@ -59,6 +41,7 @@ void cs_main(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
     }
 
     Box box = load_box(entry & ~SURVIVOR);
+    float3 planes = front_planes(entry & ~SURVIVOR, box);
     Footprint footprint = box_footprint(box);
     uint2 extent = extent_of(footprint);
     uint pixels = is_empty(footprint) ? 0 : extent.x * extent.y;
@@ -67,9 +50,13 @@ void cs_main(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
     for (uint i = thread & (team_size - 1); i < pixels; i += team_size) {
         uint row = uint((i + 0.5) * rows_per_pixel);
         uint2 pixel = uint2(footprint.first) + uint2(i - row * extent.x, row);
-        Hit hit = intersect(box, screen_of(pixel));
-        if (hit.found) {
-            survives = settle(pixel, hit.depth, box.item << FACE_BITS | hit.face, ids) || survives;
+        Ray ray = ray_in_box(box.axes, pixel);
+        if (hits(box, ray)) {
+            float3 distances = plane_distances(planes, ray);
+            float distance = greatest(distances);
+            uint3 faces = uint3(0, 2, 4) + uint3(step(0, ray.direction));
+            uint face = distance == distances.z ? faces.z : distance == distances.y ? faces.y : faces.x;
+            survives = settle(pixel, entry_depth(distance), box.item << FACE_BITS | face, ids) || survives;
         }
     }
     if (survives && !ids) {

@@ -4,6 +4,7 @@
 // A list filled through an atomic counter has no order, so this takes three steps: test each block of instances, add
 // up the blocks' counts, and write each survivor at its own place.
 #include "common/dispatch.hlsli"
+#include "common/draw_command.hlsli"
 #include "common/footprint.hlsli"
 #include "meshes/placement.hlsli"
 
@@ -33,14 +34,6 @@ struct Block {
     uint _padding[3];
 };
 
-struct MeshDrawCommand {
-    uint index_count;
-    uint instance_count;
-    uint first_index;
-    uint vertex_offset;
-    uint first_instance;
-};
-
 struct MeshCullConstants {
     LayerView view;
     ClipBox clip;
@@ -57,7 +50,7 @@ struct MeshCullConstants {
 [[vk::binding(4, 1)]] StructuredBuffer<Placement> moved;
 [[vk::binding(5, 1)]] RWStructuredBuffer<Block> blocks;
 [[vk::binding(6, 1)]] RWStructuredBuffer<Instance> list;
-[[vk::binding(7, 1)]] RWStructuredBuffer<MeshDrawCommand> draws;
+[[vk::binding(7, 1)]] RWStructuredBuffer<DrawCommand> draws;
 [[vk::binding(8, 1)]] RWStructuredBuffer<uint> inside_clip;
 
 groupshared uint partial[BLOCK_SIZE];

@@ -5,7 +5,18 @@ use ash::vk;
 use super::pipeline::{Description, Formats};
 use super::{Commands, Image, Raster, Result, Set, Slice};
 
-const DRAW_BYTES: u32 = size_of::<vk::DrawIndexedIndirectCommand>() as u32;
+const DRAW_BYTES: u32 = size_of::<DrawCommand>() as u32;
+
+crate::shaders::shader_struct! {
+    /// `VkDrawIndexedIndirectCommand`, as plain data.
+    pub(crate) struct DrawCommand {
+        pub index_count: u32,
+        pub instance_count: u32,
+        pub first_index: u32,
+        pub vertex_offset: u32,
+        pub first_instance: u32,
+    }
+}
 
 /// An image to draw to.
 #[derive(Clone, Copy)]

@@ -46,7 +46,7 @@ pub(crate) use appender::Appender;
 pub(crate) use barrier::Access;
 pub(crate) use bindings::{Binding, BindingKind, Set};
 pub(crate) use buffer::{Buffer, Memory, Slice};
-pub(crate) use draw::{Attachment, Attachments};
+pub(crate) use draw::{Attachment, Attachments, DrawCommand};
 pub(crate) use error::{Context, Result};
 pub(crate) use image::Image;
 pub(crate) use pipeline::{Raster, Shader, VertexStream};

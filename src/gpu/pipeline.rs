@@ -11,6 +11,9 @@ use super::{BindingKind, Context, Gpu, Result, Sampling};
 /// The most push constants of any pipeline: all that every device has.
 pub(super) const PUSH_CONSTANT_BYTES: u32 = 128;
 pub(super) const MAX_COLORS: usize = 4;
+/// A depth bias is this many of the least steps of depth, and the change of depth over this many pixels.
+const BIAS_STEPS: f32 = 64.0;
+const BIAS_PIXELS: f32 = 0.25;
 
 /// The values of `[[vk::constant_id(0)]]` and the next seven. All are 32 bits wide.
 pub(super) type Constants = [u32; 8];
@@ -75,6 +78,8 @@ pub(crate) struct Raster {
     pub cull: vk::CullModeFlags,
     pub depth_test: vk::CompareOp,
     pub depth_write: bool,
+    /// 1 moves depths toward the eye, in reversed Z, by more than snapping and rounding can. -1 moves them away.
+    pub depth_bias: i8,
     pub streams: &'static [VertexStream],
 }
 
@@ -90,6 +95,7 @@ impl Raster {
             cull: vk::CullModeFlags::NONE,
             depth_test: vk::CompareOp::GREATER,
             depth_write: true,
+            depth_bias: 0,
             streams: &[],
         }
     }
@@ -298,7 +304,12 @@ impl Gpu {
             .vertex_attribute_descriptions(&attributes);
         let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(raster.topology);
         let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
-        let rasterization = vk::PipelineRasterizationStateCreateInfo::default().cull_mode(raster.cull).line_width(1.0);
+        let rasterization = vk::PipelineRasterizationStateCreateInfo::default()
+            .cull_mode(raster.cull)
+            .depth_bias_enable(raster.depth_bias != 0)
+            .depth_bias_constant_factor(BIAS_STEPS * f32::from(raster.depth_bias))
+            .depth_bias_slope_factor(BIAS_PIXELS * f32::from(raster.depth_bias))
+            .line_width(1.0);
         let samples =
             vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(vk::SampleCountFlags::TYPE_1);
         let has_depth = formats.depth != vk::Format::UNDEFINED;

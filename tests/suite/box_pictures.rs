@@ -241,7 +241,7 @@ fn more_large_boxes_than_a_batch_or_a_render_pass_holds_are_all_drawn() {
         renderer.settings_mut().statistics = true;
         renderer.settings_mut().cull = gigacube::render::CullMode::Frustum;
         renderer.settings_mut().tuning.splat_pixels = HARDWARE;
-        for boxes_per_pass in [u32::MAX, 16_384, 1] {
+        for boxes_per_pass in [u32::MAX, 24_576, 16_384, 1] {
             renderer.settings_mut().tuning.boxes_per_render_pass = boxes_per_pass;
             renderer.assert_draws(&layers, &demo::cube_camera(), [320, 200]);
             assert!(renderer.box_counts().unwrap().large > 3 * 8192);
@@ -262,5 +262,41 @@ fn coplanar_boxes_go_to_the_lowest_id_in_every_frame() {
         renderer.settings_mut().tuning.splat_pixels = path;
         let surface = renderer.surface(&Camera::look_at([9.0, -14.0, 8.0], [3.0, 0.0, 0.0]), [64, 48]);
         assert!(covered(&surface) > 50 && surface.ids.iter().flatten().all(|id| id.layer == 0 && id.item < 3));
+    }
+}
+
+#[test]
+fn overlapping_faces_in_one_plane_do_not_flicker_as_the_camera_moves() {
+    // Three slabs of different sizes whose tops are all at 0.75. The first lies within the second, and that in the third.
+    let centers = vec![[0.3, 0.1, 0.5], [0.1, 0.2, 0.25], [-0.2, 0.3, -0.25]];
+    let slabs = Boxes::new(centers).sizes([[1.1, 1.3, 0.5], [3.1, 2.7, 1.0], [5.3, 4.9, 2.0]].map(Into::into));
+    let mut renderer = Checked::new();
+    for turn in [Quat::IDENTITY, Quat::from_rotation_z(0.3)] {
+        let slabs = slabs.clone().rotation(turn);
+        renderer.show(&scene_of(slabs.clone()));
+        // At 1,500 pixels the first is splatted and the last is rasterized.
+        for (step, path) in (0..).zip([HARDWARE, SPLAT, 1500].repeat(4)) {
+            renderer.settings_mut().tuning.splat_pixels = path;
+            let camera = Camera::look_at([5.0 + 0.137 * f64::from(step), -4.0, 4.0], [0.0; 3]);
+            let camera = if step < 9 { camera } else { camera.with_lens(Lens::Orthographic { height: 7.0 }) };
+            let (frustum, surface) = (camera.frustum(SIZE).unwrap(), renderer.surface(&camera, SIZE));
+            let first_holding = |margin: f64, point: DVec3| {
+                (0..3).find(|&slab| {
+                    let offset = turn.as_dquat().inverse() * (point - slabs.centers.get(slab));
+                    offset.abs().truncate().cmplt(slabs.sizes.get(slab).as_dvec3().truncate() / 2.0 + margin).all()
+                })
+            };
+            let mut checked = 0;
+            for (pixel, id) in gigacube::reference::all_pixels(SIZE).into_iter().zip(&surface.ids) {
+                let ray = frustum.ray(DVec2::from(pixel.map(f64::from)) + 0.5);
+                let point = ray.at((0.75 - ray.origin.z) / ray.direction.z);
+                if let Some(slab) = first_holding(-0.01, point).filter(|&slab| Some(slab) == first_holding(0.01, point))
+                {
+                    assert_eq!(id.map(|id| id.item), Some(slab as u64), "{pixel:?} on path {path} from {camera:?}");
+                    checked += 1;
+                }
+            }
+            assert!(checked > 1500);
+        }
     }
 }

@@ -94,7 +94,7 @@ impl Renderer {
     /// Has the next frame call `write` for each page of a layer, to record commands that write its boxes in place.
     ///
     /// The frame puts barriers before and after, and then refits the layer's bounds on the GPU. `bounds`, in the
-    /// layer's space, must hold the centres from then on: they frame the layer and give an orthographic view its depth.
+    /// layer's space, must hold the whole of every box from then on: they frame the layer and give an orthographic view its depth.
     ///
     /// # Errors
     /// If the layer was not added in [`BoxOrder::Caller`].
@@ -175,7 +175,6 @@ impl Renderer {
         self.revision += 1;
         match &mut self.layers.get_mut(&layer).ok_or(Error::NoSuchLayer(layer))?.stored {
             Stored::Boxes(boxes) => Ok((boxes, &mut self.uploads)),
-            _ => Err(Error::Misuse(format!("layer {} does not hold boxes", layer.index()))),
             _ => Err(Error::Misuse(format!("layer {} does not hold boxes", layer.index()))),
         }
     }

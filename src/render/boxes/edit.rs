@@ -151,7 +151,7 @@ impl Page {
         Ok(())
     }
 
-    /// Prepares for shaders to write centres that lie in `bounds`, and rotations of any kind.
+    /// Prepares for shaders to write boxes that lie in `bounds`, and rotations of any kind.
     pub fn hand_to_gpu(&mut self, bounds: Bounds) {
         (self.center_bounds, self.residuals) = (bounds, None);
         if let (Stream::Shared(size), Stream::Each(_)) = (&self.sizes, &self.rotations) {

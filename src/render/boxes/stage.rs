@@ -4,7 +4,9 @@ use ash::vk;
 
 use super::draw::PageDraw;
 use super::page::PageBinding;
-use crate::gpu::{Access, Binding, Buffer, Commands, DeviceClass, Gpu, Raster, Result, Set, Shader, Slice};
+use crate::gpu::{
+    Access, Binding, Buffer, Commands, DeviceClass, DrawCommand, Gpu, Raster, Result, Set, Shader, Slice,
+};
 use crate::render::{FrameContext, Tuning};
 use crate::shaders::boxes::lists::{self, BATCH_BOXES};
 use crate::shaders::boxes::{commands, cull_boxes, draw, splat};
@@ -12,6 +14,16 @@ use crate::shaders::shader_struct;
 
 const DRAW_BYTES: u64 = size_of::<DrawCommand>() as u64;
 const DISPATCH_BYTES: u64 = size_of::<[u32; 4]>() as u64;
+
+/// Fills the depth attachment, a little too far away.
+const OCCLUDE: Raster = Raster { depth_bias: -1, ..Raster::new(&draw::VS_OCCLUDE, &draw::PS_OCCLUDE) };
+/// Settles the fragments that are not clearly behind it. One pipeline for both passes gives the very same depths.
+const SETTLE: Raster = Raster {
+    depth_test: vk::CompareOp::GREATER_OR_EQUAL,
+    depth_write: false,
+    depth_bias: 1,
+    ..Raster::new(&draw::VS_MAIN, &draw::PS_MAIN)
+};
 
 shader_struct! {
     struct WorkConstants {
@@ -30,16 +42,6 @@ shader_struct! {
         team_shift: u32,
         passes: u32,
         pass_batches: u32,
-    }
-}
-
-shader_struct! {
-    struct DrawCommand {
-        index_count: u32,
-        instance_count: u32,
-        first_index: u32,
-        vertex_offset: u32,
-        first_instance: u32,
     }
 }
 
@@ -178,12 +180,15 @@ impl Stage {
     /// Draws the boxes of the listed clusters. `boxes/settle.hlsli` says why each list is drawn twice.
     pub fn draw(&self, cmd: &mut Commands, frame: &FrameContext, lists: &Lists, phase: Phase) -> Result<()> {
         cmd.pass("cull boxes", |cmd| self.cull_boxes(cmd, phase))?;
+        if self.draw_sets.is_some() {
+            cmd.pass("draw occluders", |cmd| self.rasterize(cmd, frame, lists, OCCLUDE, false))?;
+        }
         for (ids, splat_name, draw_name) in [(false, "splat depth", "draw depth"), (true, "splat ids", "draw ids")] {
             if self.work.middling_pixels > 0 {
                 cmd.pass(splat_name, |cmd| self.splat(cmd, phase, ids))?;
             }
-            if let Some(sets) = &self.draw_sets {
-                cmd.pass(draw_name, |cmd| self.rasterize(cmd, frame, lists, sets, ids))?;
+            if self.draw_sets.is_some() {
+                cmd.pass(draw_name, |cmd| self.rasterize(cmd, frame, lists, SETTLE, ids))?;
             }
         }
         Ok(())
@@ -254,13 +259,12 @@ impl Stage {
         cmd: &mut Commands,
         frame: &FrameContext,
         lists: &Lists,
-        sets: &[Set],
+        raster: Raster,
         ids: bool,
     ) -> Result<()> {
-        // One pipeline for both passes gives the very same depths. In the second, the test lets only ties through.
-        let raster =
-            Raster { depth_test: vk::CompareOp::GREATER_OR_EQUAL, ..Raster::new(&draw::VS_MAIN, &draw::PS_MAIN) };
+        let Some(sets) = &self.draw_sets else { return Ok(()) };
         let (batches, draw_count) = (u64::from(self.commands.pass_batches), cmd.gpu().features().draw_count);
+        let page_batches = u64::from(self.binding.count.div_ceil(BATCH_BOXES));
         for pass in 0..u64::from(self.commands.passes) {
             frame.draw_to(cmd, &[], |cmd| {
                 cmd.raster(&raster.with_constants(&self.binding.constants(draw_count.into())), sets)?
@@ -269,7 +273,7 @@ impl Stage {
                 let draws = |first: u64, count: u64| lists.draws.slice(first * DRAW_BYTES, count * DRAW_BYTES);
                 if draw_count {
                     cmd.draw_indexed_indirect_count(
-                        &draws(pass * batches, batches),
+                        &draws(pass * batches, batches.min(page_batches - pass * batches)),
                         &lists.draw_counts.slice(4 * pass, 4),
                     );
                 } else {

@@ -5,7 +5,7 @@ use glam::{DAffine3, UVec4, Vec3};
 use super::draw::PageDraw;
 use super::layer::{Counted, Page};
 use super::{Draw, INSTANCE_STREAMS, MeshFrame, Placement};
-use crate::gpu::{Access, Binding, Buffer, Commands, Result, Set, Slice};
+use crate::gpu::{Access, Binding, Buffer, Commands, DrawCommand, Result, Set, Slice};
 use crate::render::CullMode;
 use crate::render::clip::ClipBox;
 use crate::render::view::LayerView;
@@ -33,16 +33,6 @@ shader_struct! {
 
 impl Block {
     pub const INSTANCES: usize = cull::BLOCK_SIZE as usize;
-}
-
-shader_struct! {
-    struct MeshDrawCommand {
-        index_count: u32,
-        instance_count: u32,
-        first_index: u32,
-        vertex_offset: u32,
-        first_instance: u32,
-    }
 }
 
 shader_struct! {
@@ -104,7 +94,7 @@ pub(super) fn cull_and_draw(cmd: &mut Commands, frame: &MeshFrame, mut targets: 
             let Job { list, commands, first_draw, .. } = &jobs[draw.page];
             let position = (position - first_draw) as u32;
             bind_list(cmd, frame, draw, list)?;
-            cmd.draw_indexed_indirect(&commands.values::<MeshDrawCommand>(position..position + 1));
+            cmd.draw_indexed_indirect(&commands.values::<DrawCommand>(position..position + 1));
             Ok(())
         })
     })?;
@@ -162,7 +152,7 @@ impl Job {
         first_draw: usize,
         culls: bool,
     ) -> Result<Self> {
-        let command = |draw: &Draw| MeshDrawCommand {
+        let command = |draw: &Draw| DrawCommand {
             index_count: draw.indices.len() as u32,
             first_index: draw.indices.start,
             ..bytemuck::Zeroable::zeroed()
