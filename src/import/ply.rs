@@ -71,6 +71,17 @@ fn place_cells(cells: &mut List, origin: &List, size: &List) -> Result<f64, Faul
     Ok(size)
 }
 
+/// The channels of a colour that PCL has packed into one word as `0xAARRGGBB`, or else the field itself.
+fn unpack_color(field: Field) -> Vec<Field> {
+    if !["rgb", "rgba"].contains(&field.name.as_str()) || field.scalar.bytes != 4 {
+        return vec![field];
+    }
+    let bytes = if field.scalar.is_big_endian { [1, 2, 3] } else { [2, 1, 0] };
+    let channel =
+        |(name, byte): (&str, usize)| Field::new(name, field.offset + byte, Scalar::little(Kind::Unsigned, 1));
+    ["red", "green", "blue"].into_iter().zip(bytes).map(channel).collect()
+}
+
 /// What is left of a file.
 struct Body<R> {
     reader: R,
@@ -179,6 +190,7 @@ impl<R: BufRead + Send> Body<R> {
         if self.encoding != Encoding::Ascii {
             check_promise(rows as u64, "points", stride, self.left)?;
             self.left -= (rows * stride) as u64;
+            let fields = fields.into_iter().flat_map(unpack_color).collect();
             let columns = Decoder::new(fields, stride).read(&mut self.reader, rows)?;
             return Ok(List { columns, rows, has_names: true, ..List::default() });
         }

@@ -233,6 +233,15 @@ impl Column {
         2 * codes.par_iter().filter(|&&code| is_number(labels.get(code as usize))).count() >= codes.len()
     }
 
+    /// Leaves only these rows.
+    pub fn keep(&mut self, rows: &[usize]) {
+        self.first_gap = None;
+        match &mut self.data {
+            Data::Numbers(numbers) => *numbers = rows.iter().map(|&row| numbers.get(row)).collect::<Vec<_>>().into(),
+            Data::Categories { codes, .. } => *codes = rows.iter().map(|&row| codes[row]).collect(),
+        }
+    }
+
     /// Whether the rows differ.
     pub fn varies(&self) -> bool {
         match &self.data {

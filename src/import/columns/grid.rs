@@ -59,6 +59,11 @@ pub(super) struct Ruler {
 }
 
 impl Ruler {
+    /// One that starts at zero.
+    pub fn new(step: f64, marks: usize) -> Self {
+        Self { first: 0.0, step, marks }
+    }
+
     /// The coarsest ruler that holds all of `sorted`.
     fn through(sorted: &[f64], noise: Noise) -> Option<Self> {
         let mut marks = sorted.to_vec();
@@ -169,6 +174,9 @@ fn aligned_within(centers: &Centers, noise: Noise) -> Option<Grid> {
         None => 256.0,
     };
     let is_filled = (centers.bounds().size() / steps + 1.0).element_product() <= 8.0 * centers.len() as f64;
-    let is_own = is_filled || spacing::median_distance(centers, steps, 1) <= most_cells_apart;
+    let is_near = |unit: DVec3| spacing::median_distance(centers, unit, 1) <= most_cells_apart;
+    // Layers make close neighbours whatever X and Y are, so needles must also be close when seen from above.
+    let is_needle = last_place.is_some_and(|place| steps.z > place);
+    let is_own = is_filled || (is_near(steps) && (!is_needle || is_near(steps.with_z(f64::INFINITY))));
     is_own.then_some(Grid { steps, degrees: 0.0 })
 }

@@ -3,8 +3,10 @@
 mod bins;
 mod colors;
 mod column;
+mod doubts;
 mod geometry;
 mod grid;
+mod lattice;
 mod names;
 mod part;
 mod roles;
@@ -16,8 +18,8 @@ pub(super) use column::{Column, Data, Labels, Numbers};
 pub(super) use names::{Names, find_column};
 pub(super) use part::{Gaps, Part};
 
-use super::text::{listed, quoted};
-use super::{Fault, Imported, LayerKind, Place, ReadOptions, Report};
+use super::text::{counted, listed, quoted};
+use super::{Fault, Format, Imported, LayerKind, Place, ReadOptions, Report};
 use crate::scene::{Attribute, Boxes, Content, Layer, Look, Values};
 use roles::Roles;
 
@@ -33,12 +35,16 @@ pub(super) struct List {
     pub rows: usize,
     /// Whether the file names its columns.
     pub has_names: bool,
+    /// Whether the first column is known to hold row names, though no column has a name.
+    pub has_row_names: bool,
     /// Whether the rows are measured points, which lie on no grid however their coordinates are rounded.
     pub is_scan: bool,
     /// Whether the colour channels are attributes as well, as they are in the formats of point clouds.
     pub keeps_channels: bool,
     /// For a text file, each row that is not on the line after the row before it, and its line.
     pub lines: Vec<(usize, u64)>,
+    /// If some of the file's rows were left out, its number for each of the others.
+    pub kept: Option<Vec<usize>>,
 }
 
 /// The name of a column that has none.
@@ -64,7 +70,24 @@ impl List {
     }
 
     pub fn place(&self, row: usize) -> Place {
-        place_of(row, &self.lines)
+        place_of(self.kept.as_ref().map_or(row, |kept| kept[row]), &self.lines)
+    }
+
+    /// Leaves out the points at NaN, which a depth camera writes for each pixel that saw nothing.
+    fn leave_out_unseen(&mut self, position: [usize; 3], report: &mut Report) {
+        let axes = || position.iter().filter_map(|&column| self.columns[column].numbers());
+        let Some(first) = axes().filter_map(|axis| axis.first_failing(|value| !value.is_nan())).min() else { return };
+        let kept: Vec<usize> = (0..self.rows).filter(|&row| axes().all(|axis| !axis.get(row).is_nan())).collect();
+        if kept.is_empty() {
+            return;
+        }
+        report.warn(format!(
+            "{} left out, the first at {}; ids count only the others",
+            counted((self.rows - kept.len()) as u64, "point with a NaN position is", "points with a NaN position are"),
+            self.place(first)
+        ));
+        self.columns.iter_mut().for_each(|column| column.keep(&kept));
+        (self.rows, self.kept) = (kept.len(), Some(kept));
     }
 
     /// Three columns whose every value passes `test`, and so is `what`.
@@ -92,12 +115,15 @@ impl List {
             return Err(Fault::too_large(format!("has {} rows, and the limit is {MAX_ROWS}", self.rows)));
         }
         let roles = Roles::find(&self, options, &mut report)?;
+        if matches!(report.format, Format::Ply | Format::Npy | Format::Npz) {
+            self.leave_out_unseen(roles.position, &mut report);
+        }
         let geometry = geometry::read(&self, &roles, &mut report)?;
         let colors = colors::read(&self, &roles.color, &mut report)?;
         let mut used: Vec<usize> = roles.position.into();
         used.extend(roles.extent.iter().flat_map(|extent| extent.columns()));
         used.extend(roles.color.iter().filter(|_| colors.is_some() && !self.keeps_channels));
-        let shown = self.column_to_show(&used, &roles.color).filter(|_| colors.is_none());
+        let shown = self.column_to_show(&used, &roles).filter(|_| colors.is_none());
         self.make_names_distinct();
         let look = shown.map_or_else(Look::default, |column| Look::color_by(&self.columns[column].name));
         let columns = std::mem::take(&mut self.columns).into_iter().enumerate();
@@ -127,7 +153,7 @@ impl List {
     }
 
     /// The first attribute that is not an id or an index, and if possible one whose values differ.
-    fn column_to_show(&self, used: &[usize], channels: &[usize]) -> Option<usize> {
+    fn column_to_show(&self, used: &[usize], roles: &Roles) -> Option<usize> {
         /// With this many rows, a named column that counts them is no coincidence.
         const MANY_ROWS: usize = 100;
         let bookkeeping = Names::new(self.names()).bookkeeping(&self.names());
@@ -136,7 +162,7 @@ impl List {
         };
         let is_blank = |index: usize| self.columns[index].numbers().is_some_and(|numbers| numbers.all(f64::is_nan));
         let mut candidates = (0..self.columns.len()).filter(|&index| {
-            let is_used = used.contains(&index) || channels.contains(&index);
+            let is_used = used.contains(&index) || roles.color.contains(&index) || roles.id == Some(index);
             !(is_used || bookkeeping[index] || is_row_number(index) || is_blank(index))
         });
         candidates.clone().find(|&index| self.columns[index].varies()).or_else(|| candidates.next())

@@ -1,5 +1,7 @@
 //! What columns are usually called.
 
+use std::collections::HashSet;
+
 /// What three columns, one for each axis, give.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::import) enum Role {
@@ -29,10 +31,11 @@ const EAST: &str = "easting east eastings xeast utme rechtswert este";
 const NORTH: &str = "northing north northings ynorth utmn hochwert norte";
 /// `z`, or else any of these, goes with any pair for X and Y that has no Z of its own.
 const UP: &str = "elevation elev rl zelev cota höhe hoehe altitude alt height level";
-const WORDS: [(Role, [&str; 3]); 4] = [
+const WORDS: [(Role, [&str; 3]); 5] = [
     (Role::Center, ["points0", "points1", "points2"]),
     (Role::Index, ["i", "j", "k"]),
     (Role::Size, ["size"; 3]),
+    (Role::Size, ["sizes"; 3]),
     (Role::Size, ["blocksize"; 3]),
 ];
 const UNITS: [&str; 10] = ["m", "mm", "cm", "km", "ft", "feet", "meters", "metres", "um", "µm"];
@@ -53,16 +56,46 @@ fn words(name: &str) -> Vec<String> {
     words
 }
 
+/// What is left of a name without letter case, punctuation and units. An axis beside a stem becomes its letter, as in
+/// `size(Y)` and `centroid_east`.
+fn key(name: &str) -> String {
+    let mut words = words(name);
+    if words.len() > 1 && words.last().is_some_and(|unit| UNITS.contains(&unit.as_str())) {
+        words.pop();
+    }
+    let key = words.concat();
+    let bracket = name.split(['(', '[', ')', ']']).nth(1).unwrap_or("").trim().to_lowercase();
+    let is_any_stem = || STEMS.iter().flat_map(|(_, stems)| stems.split(' ')).chain(HIGH_STEMS).any(|stem| stem == key);
+    if ["x", "y", "z"].contains(&bracket.as_str()) && is_any_stem() {
+        return key + &bracket;
+    }
+    let with_axis = |stem: &str, word: &str| {
+        let (_, axis) = [(EAST, 'x'), (NORTH, 'y'), (UP, 'z')]
+            .into_iter()
+            .find(|(words, _)| words.split(' ').any(|own| own == word))?;
+        stems(Role::Center).chain(stems(Role::Size)).any(|own| own == stem).then(|| format!("{stem}{axis}"))
+    };
+    match &words[..] {
+        [one, other] => with_axis(one, other).or_else(|| with_axis(other, one)).unwrap_or(key),
+        _ => key,
+    }
+}
+
 /// The names of some columns, with letter case, punctuation and units taken out.
 pub(in crate::import) struct Names(Vec<String>);
 
 impl Names {
     pub fn new(names: impl IntoIterator<Item: AsRef<str>>) -> Self {
-        let key = |name: &str| match &words(name)[..] {
-            [name @ .., unit] if !name.is_empty() && UNITS.contains(&unit.as_str()) => name.concat(),
-            words => words.concat(),
+        let names: Vec<_> = names.into_iter().collect();
+        let spelt: HashSet<&str> = names.iter().map(AsRef::as_ref).collect();
+        let has_yttrium = ["x", "y", "z"].iter().all(|axis| spelt.contains(axis)) && !spelt.contains("X");
+        let key = |name: &str| match name.strip_prefix('_') {
+            // Micromine's `_EAST` is the size along `EAST`.
+            Some(position) if spelt.contains(position) => format!("_{}", key(position)),
+            _ if name == "Y" && has_yttrium => "yttrium".into(),
+            _ => key(name),
         };
-        Self(names.into_iter().map(|name| key(name.as_ref())).collect())
+        Self(names.iter().map(|name| key(name.as_ref())).collect())
     }
 
     fn find(&self, key: &str) -> Option<usize> {
@@ -71,7 +104,12 @@ impl Names {
 
     /// The column with the earliest of some names.
     fn any_of(&self, keys: &str) -> Option<usize> {
-        keys.split(' ').find_map(|key| self.find(key))
+        self.each_of(keys).next()
+    }
+
+    /// The columns with some names, which have spaces between them.
+    pub fn each_of(&self, keys: &str) -> impl Iterator<Item = usize> {
+        keys.split(' ').filter_map(|key| self.find(key))
     }
 
     fn with_stem(&self, stem: &str) -> [Option<usize>; 3] {
@@ -91,6 +129,10 @@ impl Names {
         let mut found: Vec<[Option<usize>; 3]> = stems(role).map(|stem| self.with_stem(stem)).collect();
         let spelt_out = WORDS.iter().filter(|(own, _)| *own == role);
         found.extend(spelt_out.map(|(_, words)| words.map(|word| self.find(word))));
+        if role == Role::Size {
+            let marked = |center: [usize; 3]| center.map(|column| self.find(&format!("_{}", self.0[column])));
+            found.extend(self.triples(Role::Center).into_iter().map(marked));
+        }
         if role == Role::Center {
             found.insert(0, self.with_stem(""));
             let upward = self.any_of(UP);

@@ -11,6 +11,10 @@ pub(in crate::import) struct Gaps {
     pub first_word: Option<(usize, String)>,
     /// How many are such words.
     pub words: u64,
+    /// How many of those tell of a measurement beyond a limit, as `<0.01` does.
+    pub limits: u64,
+    /// The first that is one number with a decimal point and another with a decimal comma.
+    pub first_doubtful: Option<(usize, String)>,
 }
 
 /// Some rows of one column.
@@ -29,7 +33,9 @@ impl Part {
                 numbers.append(more);
                 gaps.first = gaps.first.take().or(moved(more_gaps.first));
                 gaps.first_word = gaps.first_word.take().or(moved(more_gaps.first_word));
+                gaps.first_doubtful = gaps.first_doubtful.take().or(moved(more_gaps.first_doubtful));
                 gaps.words += more_gaps.words;
+                gaps.limits += more_gaps.limits;
             }
             (Self::Labels(labels), Self::Labels(more)) => labels.append(more),
             _ => unreachable!("a reader decides the kind of a column before it reads any part"),

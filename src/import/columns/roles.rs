@@ -1,7 +1,9 @@
 //! Which columns give the positions, the sizes and the colours.
 
+use std::collections::HashSet;
+
 use super::names::{Names, Role, find_column};
-use super::{Column, Data, List, Numbers};
+use super::{Column, Data, List, Numbers, doubts};
 use crate::import::text::{listed, quoted};
 use crate::import::{BoxSize, Fault, Format, ReadOptions, Report};
 use crate::scene::Color;
@@ -10,6 +12,8 @@ use crate::scene::Color;
 const COMPARED_ROWS: usize = 4096;
 /// With fewer rows than this, only a column that counts in ones from 0 or 1 is taken for row numbers.
 const FEW_ROWS: usize = 16;
+/// With fewer rows than this, it means nothing that the numbers in a column all differ.
+const FEWEST_IDS: usize = 8;
 
 /// The columns that give the boxes' extents.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +40,8 @@ pub(super) struct Roles {
     pub extent: Option<Extent>,
     /// Red, green and blue, or one column of `#rrggbb`, or nothing.
     pub color: Vec<usize>,
+    /// A column with no name that tells the rows apart. It stays an attribute.
+    pub id: Option<usize>,
 }
 
 impl Roles {
@@ -46,23 +52,26 @@ impl Roles {
             Some(BoxSize::Columns(wanted)) => Some(list.named("--box-size", wanted)?),
             _ => None,
         };
-        let sizes = given_sizes.or(names.triples(Role::Size).first().copied());
+        let sizes = given_sizes.or_else(|| list.named_sizes(&names));
+        let mut id = list.has_row_names.then_some(0);
         let (position, extent) = match given_position {
             Some(position) => (position, sizes.map(Extent::Sizes)),
             None if list.has_names => list.position_by_name(&names, sizes)?,
             None if report.format != Format::Table => ([0, 1, 2], sizes.map(Extent::Sizes)),
-            None => (list.position_by_place(report)?, sizes.map(Extent::Sizes)),
+            None => (list.position_by_place(&mut id, report)?, sizes.map(Extent::Sizes)),
         };
-        let mut roles = Self { position, extent, color: Vec::new() };
+        let mut roles = Self { position, extent, color: Vec::new(), id };
         if given_sizes.is_none() {
             let is_overruled = |extent: &Extent| matches!(extent, Extent::Sizes(_)) && options.box_size.is_some();
             let is_taken = |extent: &Extent| extent.columns().iter().any(|column| position.contains(column));
             roles.extent = extent.filter(|extent| !is_overruled(extent) && !is_taken(extent));
         }
-        if let (None, None, Some(two)) = (roles.extent, &options.box_size, names.two_sizes()) {
-            let two = listed(two.iter().map(|&column| &list.columns[column].name));
-            report
-                .warn(format!("{two} give sizes for only two axes, so they are not used; --box-size gives all three"));
+        if let (Some(Extent::Sizes([own, y, _])), None) = (roles.extent, &options.box_size)
+            && let Some(twin) = names.twin_of(own).filter(|_| own == y)
+        {
+            let [one, other] = [own, twin].map(|column| quoted(&list.columns[column].name));
+            return Err(Fault::ambiguous(format!("has several size columns that name no axis: {one} and {other}"))
+                .help("name those for X, Y and Z with --box-size"));
         }
         if !list.has_names {
             roles.guess_the_rest(list, options, report);
@@ -74,14 +83,18 @@ impl Roles {
         if roles.color.iter().any(|column| position.contains(column)) {
             roles.color.clear();
         }
+        doubts::warn_of_unused(list, &names, &roles, options, report);
         Ok(roles)
     }
 
-    /// With no names, the three columns after the position may be sizes, and three after those may be a colour.
+    /// With no names, the three columns after the position may be sizes or a corner, and the next a colour.
     fn guess_the_rest(&mut self, list: &List, options: &ReadOptions, report: &mut Report) {
         let taken = |roles: &Self| roles.position.into_iter().chain(roles.extent.into_iter().flat_map(Extent::columns));
         let next = |roles: &Self| taken(roles).max().unwrap_or(0) + 1;
         let first = next(self);
+        if self.extent.is_none() && options.position.is_none() && list.holds_corners(self.position[0]) {
+            self.extent = Some(Extent::HighCorner([first, first + 1, first + 2]));
+        }
         if self.extent.is_none() && options.box_size.is_none() && list.holds_sizes(self.position, first) {
             self.extent = Some(Extent::Sizes([first, first + 1, first + 2]));
         }
@@ -118,6 +131,11 @@ impl List {
             })
         };
         Ok([find(&wanted[0])?, find(&wanted[1])?, find(&wanted[2])?])
+    }
+
+    /// The size columns. A lone `Size` of words, such as `coarse`, is a category.
+    fn named_sizes(&self, names: &Names) -> Option<[usize; 3]> {
+        names.triples(Role::Size).into_iter().find(|&[x, y, _]| x != y || self.columns[x].is_mostly_numbers())
     }
 
     fn numbers_from<const N: usize>(&self, first: usize) -> Option<[&Numbers; N]> {
@@ -182,18 +200,65 @@ impl List {
         })
     }
 
-    /// The first three neighbouring columns of numbers that are not a row number or the indices of the next three.
-    fn position_by_place(&self, report: &mut Report) -> Result<[usize; 3], Fault> {
+    /// The first three neighbouring columns of numbers that are not an `id` or the indices of the next three.
+    fn position_by_place(&self, id: &mut Option<usize>, report: &mut Report) -> Result<[usize; 3], Fault> {
         let is_run = |first: usize| {
             self.columns.get(first..first + 3).is_some_and(|run| run.iter().all(Column::is_mostly_numbers))
         };
-        let mut first = (0..self.columns.len()).find(|&first| is_run(first)).ok_or_else(|| self.no_position())?;
-        if is_run(first + 1) && self.counts_rows(first) {
-            report.step(format!("{} numbers the rows", self.columns[first].name));
-            first += 1;
+        let mut starts = usize::from(id.is_some())..self.columns.len();
+        let mut first = starts.find(|&first| is_run(first)).ok_or_else(|| self.no_position())?;
+        if id.is_none() && is_run(first + 1) {
+            let counts_rows = self.counts_rows(first);
+            let may_be_id = !counts_rows && self.is_distinct_and_whole(first) && !self.holds_corners(first);
+            if counts_rows || (may_be_id && self.is_unlike_ids(first + 1)) {
+                *id = Some(first);
+                first += 1;
+            } else if may_be_id {
+                let (name, next) = (&self.columns[first].name, self.names_of([first + 1, first + 2, first + 3]));
+                report.warn(format!("{name} is read as X; if it is an id, add --position {}", next.join(",")));
+            }
+        }
+        if let Some(id) = *id {
+            report.step(format!("{} numbers the rows", self.columns[id].name));
         }
         let triples = [first, first + 3].map(|first| [first, first + 1, first + 2]);
-        Ok(triples[usize::from(is_run(first + 3) && self.follows_from_another(0, &triples))])
+        let is_whole = |three: [&Numbers; 3]| three.into_iter().all(Numbers::is_whole);
+        let is_corners = || self.holds_corners(first) && self.numbers_from(first + 3).is_some_and(is_whole);
+        Ok(triples[usize::from(is_run(first + 3) && self.follows_from_another(0, &triples) && !is_corners())])
+    }
+
+    fn is_distinct_and_whole(&self, column: usize) -> bool {
+        let mut seen = HashSet::new();
+        let numbers = self.columns[column].numbers().filter(|_| self.rows >= FEWEST_IDS);
+        numbers.is_some_and(|numbers| numbers.iter().all(|value| value.fract() == 0.0 && seen.insert(value as i64)))
+    }
+
+    /// Whether a column has fractions or repeats as on a grid. Then distinct whole numbers before it are not its X.
+    fn is_unlike_ids(&self, column: usize) -> bool {
+        let Some(numbers) = self.columns[column].numbers().filter(|own| own.constant().is_none()) else { return false };
+        let distinct: HashSet<u64> = self.compared_rows().map(|row| numbers.get(row).to_bits()).collect();
+        !numbers.is_whole() || 3 * distinct.len() <= 2 * self.compared_rows().count()
+    }
+
+    /// Whether six columns from `first` on are a low and a high corner: the second is above the first in every row, and
+    /// moves with it.
+    fn holds_corners(&self, first: usize) -> bool {
+        let Some(six) = self.numbers_from::<6>(first) else { return false };
+        let range = |value: &dyn Fn(usize) -> f64| {
+            let widen = |[low, high]: [f64; 2], value: f64| [low.min(value), high.max(value)];
+            self.compared_rows().map(value).fold([f64::INFINITY, f64::NEG_INFINITY], widen)
+        };
+        let (mut moving, mut following) = (0, 0);
+        for (low, high) in six[..3].iter().zip(&six[3..]) {
+            let [least, most] = range(&|row| high.get(row) - low.get(row));
+            let [start, end] = range(&|row| low.get(row));
+            if least < 0.0 || most <= 0.0 {
+                return false;
+            }
+            moving += usize::from(end > start);
+            following += usize::from(2.0 * (most - least) < end - start && least <= end - start);
+        }
+        following >= moving.clamp(1, 2) && six[3..].iter().filter(|high| high.constant().is_none()).count() >= following
     }
 
     /// Whether a column holds whole numbers that rise from each row to the next, by small steps.
@@ -242,7 +307,7 @@ impl List {
     }
 
     /// Whether `column` is `base`, scaled and moved.
-    fn is_linear_in(&self, column: usize, base: usize) -> bool {
+    pub(super) fn is_linear_in(&self, column: usize, base: usize) -> bool {
         let (Some(values), Some(base)) = (self.columns[column].numbers(), self.columns[base].numbers()) else {
             return false;
         };

@@ -7,6 +7,7 @@ use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
 
 use super::grid::{self, Grid, Noise, Ruler};
+use super::lattice::Lattice;
 use crate::import::text::roundest;
 use crate::scene::{Centers, PerBox};
 
@@ -41,6 +42,7 @@ fn folded(degrees: f64) -> f64 {
 pub(super) fn find(centers: &Centers, sizes: Option<&PerBox<Vec3>>) -> Option<Grid> {
     let (places, size) = places(centers, sizes)?;
     let mut links = links(&places, Noise::least(centers).same);
+    let loose = loosely(centers, &places, &links, size);
     let mut best: Option<Grid> = None;
     for _ in 0..DIRECTIONS {
         let Some(&shortest) = links.first() else { break };
@@ -61,13 +63,40 @@ pub(super) fn find(centers: &Centers, sizes: Option<&PerBox<Vec3>>) -> Option<Gr
         let is_round = |step: f64| roundest(step, step * 1e-3) == step && roundest(step, step * 1e-9) == step;
         area(turned) < 2.5 * area(&aligned) && is_round(aligned.steps.x) && is_round(aligned.steps.y)
     };
-    best.filter(|turned| sizes.is_some() || !grid::aligned(centers).is_some_and(|grid| is_chessboard(turned, grid)))
+    coarser(best, loose)
+        .filter(|turned| sizes.is_some() || !grid::aligned(centers).is_some_and(|grid| is_chessboard(turned, grid)))
 }
 
 /// The grid with a given turn that the centres lie on.
 pub(super) fn grid_at(centers: &Centers, degrees: f64) -> Option<Grid> {
     let (places, _) = places(centers, None).filter(|_| degrees != 0.0)?;
-    on_rulers(centers, degrees, &places, *links(&places, Noise::least(centers).same).first()?)
+    let links = links(&places, Noise::least(centers).same);
+    let loose = loosely(centers, &places, &links, None);
+    let loose = loose.filter(|grid| folded(grid.degrees - degrees).abs() < SAME_DIRECTION).map(|grid| {
+        let is_across = ((grid.degrees - degrees) / 90.0).round() % 2.0 != 0.0;
+        Grid { steps: if is_across { grid.steps.yxz() } else { grid.steps }, degrees }
+    });
+    coarser(on_rulers(centers, degrees, &places, *links.first()?), loose)
+}
+
+/// The turned grid that the centres lie on before their rounding, and that boxes of `size` fill.
+fn loosely(centers: &Centers, places: &[DVec2], links: &[Link], size: Option<DVec2>) -> Option<Grid> {
+    // The very shortest link is the one that rounding has changed the most.
+    let link = links.get(links.len() / 8)?;
+    let lattice = Lattice::fit(places, link.from, link.way)?;
+    let (steps, degrees, marks) = lattice.measure(places)?;
+    // Boxes of other sizes are sub-blocks, whose centres lie between.
+    if size.is_none() && !(0..centers.len()).into_par_iter().all(|row| lattice.holds(centers.get(row).xy())) {
+        return None;
+    }
+    let rulers = [0, 1].map(|axis| Ruler::new(steps[axis], marks[axis].min(places.len() as f64) as usize));
+    let grid = Grid { steps: grid::steps(centers, rulers, Noise::most(steps.min_element()))?, degrees };
+    size.map_or(Some(grid), |size| filled_by(grid, size))
+}
+
+/// The `exact` grid, unless the `loose` one shows that it is only the grid of the last decimal place.
+fn coarser(exact: Option<Grid>, loose: Option<Grid>) -> Option<Grid> {
+    exact.filter(|exact| loose.is_none_or(|loose| area(&loose) < 1.5 * area(exact))).or(loose)
 }
 
 fn area(grid: &Grid) -> f64 {
@@ -127,10 +156,15 @@ fn measure(places: &[DVec2], links: &[Link], rounding: f64) -> Option<f64> {
 /// The noise of a turned grid's `places`. No decimal number holds them exactly, so their last digit is in doubt.
 fn noise_of(places: &[DVec2], shortest: Link) -> Noise {
     let most = Noise::most(shortest.way.length());
+    Noise { rounding: last_place(places, shortest).filter(|&unit| unit < most.same).unwrap_or(0.0), ..most }
+}
+
+/// The unit of the last decimal place that `places` were rounded to.
+fn last_place(places: &[DVec2], shortest: Link) -> Option<f64> {
     let is_last_place =
         |&unit: &f64| places.iter().all(|&place| (place / unit).abs_diff_eq((place / unit).round(), 1e-2));
-    let last_place = (0..10).map(|decimals| 0.1f64.powi(decimals)).find(is_last_place);
-    Noise { rounding: last_place.filter(|&unit| unit < most.same).unwrap_or(0.0), ..most }
+    let units = (0..10).map(|decimals| 0.1f64.powi(decimals));
+    units.filter(|&unit| unit < 2.0 * shortest.way.length()).find(is_last_place)
 }
 
 /// The grid turned by `degrees` that holds every centre.
@@ -142,7 +176,9 @@ fn on_rulers(centers: &Centers, degrees: f64, places: &[DVec2], shortest: Link) 
         let ruler = Ruler::fit(centers.len(), noise, |row| axis.dot(centers.get(row).xy() - shortest.from));
         ruler.filter(|ruler| ruler.marks > 1 && ruler.step * FINEST > shortest.way.length())
     };
-    Some(Grid { steps: grid::steps(centers, [ruler(along)?, ruler(along.perp())?], noise)?, degrees })
+    let grid = Grid { steps: grid::steps(centers, [ruler(along)?, ruler(along.perp())?], noise)?, degrees };
+    // The grid of the last decimal place lies on finer turned ones, whatever was rounded to it.
+    last_place(places, shortest).is_none_or(|unit| area(&grid) > unit * unit).then_some(grid)
 }
 
 /// `grid`, or the same one described a quarter turn on, if boxes of `size` are a whole number of its steps.

@@ -54,7 +54,7 @@ pub(super) fn read(source: &Source, options: &ReadOptions) -> Result<Imported, F
     }
     columns.iter_mut().filter(|column| column.name == fields::CLASS).for_each(make_categories);
     let list =
-        List { columns, rows, has_names: true, is_scan: true, keeps_channels: rows <= LARGE_CLOUD, lines: Vec::new() };
+        List { columns, rows, has_names: true, is_scan: true, keeps_channels: rows <= LARGE_CLOUD, ..List::default() };
     list.into_layer(source.name(), options, report)
 }
 

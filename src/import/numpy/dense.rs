@@ -160,6 +160,13 @@ pub(super) fn into_layer(
         (_, Kind::Float) if !wanted.is_nan() => format!("{} and NaN are empty", figure(widened(wanted as f32))),
         _ => format!("{} is empty", figure(wanted)),
     });
+    let is_negative = |(cell, _): (USizeVec3, f64)| grid.rgb(cell).iter().any(|&channel| channel < 0.0);
+    if has_colors && scalar.kind != Kind::Unsigned && grid.planes().any(|mut cells| cells.any(is_negative)) {
+        report.warn(
+            "the last axis is read as a colour, and its negative values as 0; \
+             if it holds vectors or channels, save one of them, as in array[..., 0]",
+        );
+    }
     let content = if options.kind == Some(LayerKind::Boxes) {
         if survey.filled > MAX_ROWS as u64 {
             return Err(Fault::too_large(format!("has more than {MAX_ROWS} filled cells")).help("leave out --as boxes"));

@@ -2,7 +2,7 @@
 
 use super::fields::{BadQuote, Cell, Separator, comment_text, is_line_end, line_end, next_line, split};
 use super::layout::Layout;
-use super::number::{is_missing, is_missing_number, leading_number};
+use super::number::{Readings, is_beyond_limit, is_missing, is_missing_number, leading_number};
 use crate::import::Fault;
 use crate::import::columns::{Gaps, Labels, Part, unnamed};
 use crate::import::text::{counted, decode, quoted};
@@ -224,6 +224,12 @@ impl Parser<'_> {
                     if number.is_none() && !is_missing_number(&cell.text) {
                         gaps.first_word.get_or_insert_with(|| (row, decode(&cell.text)));
                         gaps.words += 1;
+                        gaps.limits += u64::from(is_beyond_limit(&cell.text));
+                        if gaps.first_doubtful.is_none()
+                            && let Readings { point: Some(_), comma: Some(_) } = Readings::of(&cell.text)
+                        {
+                            gaps.first_doubtful = Some((row, decode(&cell.text)));
+                        }
                     }
                     values.push(number.unwrap_or(f64::NAN));
                 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
 use super::number::Notation;
-use crate::import::columns::{Column, Data, List, Numbers};
+use crate::import::columns::{Column, Data, List};
 use crate::import::text::quoted;
 use crate::import::{Fault, Report};
 
@@ -38,7 +38,7 @@ pub(super) fn refuse_totals(list: &List) -> Result<(), Fault> {
 pub(super) fn warn_of_numbered_header(list: &List, report: &mut Report) {
     let numbers = || list.columns.iter().filter_map(Column::numbers);
     let is_numbered = (0..list.columns.len()).map(|number| number as f64).eq(numbers().map(|numbers| numbers.get(0)));
-    if !list.has_names && is_numbered && !numbers().any(Numbers::is_whole) {
+    if !list.has_names && is_numbered && list.rows > 1 {
         report.warn(format!("{} is read as a box; remove it if it only numbers the columns", list.place(0)));
     }
 }

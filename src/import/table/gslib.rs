@@ -26,7 +26,11 @@ impl Header {
         let (title, counts) = (next()?, next()?);
         let mut counts = counts.split_whitespace();
         let columns = counts.next()?.parse().ok().filter(|columns| (1..=MAX_COLUMNS).contains(columns))?;
-        let is_name = |line: &String| line.split_whitespace().next().is_some_and(|word| word.parse::<f64>().is_err());
+        let is_name = |line: &String| {
+            line.split([' ', '\t', ',', ';'])
+                .next()
+                .is_some_and(|word| !word.is_empty() && word.parse::<f64>().is_err())
+        };
         let names: Vec<String> = (0..columns).map(|_| next().filter(is_name)).collect::<Option<_>>()?;
         let mut grid: Vec<f64> = counts.map_while(|count| count.parse().ok()).collect();
         if grid.is_empty() {

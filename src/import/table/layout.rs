@@ -2,7 +2,7 @@
 
 use super::fields::{Cell, Separator};
 use super::gslib;
-use super::number::{Notation, is_missing_number};
+use super::number::{Notation, is_beyond_limit, is_missing_number};
 use super::sample::{Record, SAMPLED_RECORDS, notation, sample, usual_width};
 use crate::import::columns::{MAX_COLUMNS, Names, find_column};
 use crate::import::{Fault, ReadOptions};
@@ -14,6 +14,8 @@ const SEPARATORS: [Separator; 5] =
 const MAX_NUMERIC_TITLES: usize = 24;
 /// The most rows of units, descriptions, types and defaults under a header.
 const MAX_DESCRIPTION_ROWS: usize = 8;
+/// With fewer rows than this, a pattern that they all follow may be chance.
+const FEW_ROWS: usize = 8;
 /// What Vulcan writes in the row above its row of defaults.
 const TYPE_NAMES: [&str; 9] = ["float", "double", "integer", "int", "short", "long", "byte", "name", "string"];
 
@@ -24,6 +26,8 @@ pub(in crate::import) struct Layout {
     pub notation: Notation,
     /// Each column's name, which is empty if the file gives none.
     pub names: Vec<String>,
+    /// Whether the first column is pandas' index, under a header that only numbers the others.
+    pub has_row_names: bool,
     /// How many cells a row must have. Any after those have no name and may be left out.
     pub required: usize,
     /// For each column, whether it holds categories.
@@ -89,6 +93,14 @@ fn choose_separator<'a>(head: &'a [u8], options: &ReadOptions) -> (Separator, Ve
 fn description_rows(rows: &[Record], position: [usize; 3]) -> usize {
     let positions =
         |row: &Record| position.map(|column| row.cells.get(column).map_or(Vec::new(), |cell| cell.text.to_vec()));
+    // A row that has lost its position still has labels like those of the rows below.
+    let is_damaged_row = |row: &Record| {
+        let has_label = |row: &Record, column: usize| row.is_word(column) && !is_beyond_limit(&row.cells[column].text);
+        let below = |column: usize| rows.iter().filter(move |other| has_label(other, column) && other.is_data());
+        let words = || (0..row.cells.len()).filter(|&column| row.is_word(column));
+        let recurs = |column: usize| below(column).any(|other| other.cells[column].text == row.cells[column].text);
+        words().any(recurs) || (row.has_words() && words().all(|column| below(column).next().is_some()))
+    };
     let is_description = |row: &&Record| {
         let first = row.cells[0].text.to_ascii_lowercase();
         let holds_defaults = first.ends_with(b":") || first.starts_with(b"default") || first.starts_with(b"variable");
@@ -96,7 +108,7 @@ fn description_rows(rows: &[Record], position: [usize; 3]) -> usize {
             |text: &Vec<u8>| text.iter().find(|&&byte| byte != b'-').is_some_and(u8::is_ascii_digit);
         !row.is_comment
             && (row.has_words() || row.cells.iter().any(|cell| *cell.text == *b"-"))
-            && (row.numbers() == 0 || holds_defaults)
+            && (holds_defaults || (row.numbers() == 0 && !is_damaged_row(row)))
             && !positions(row).iter().any(starts_with_digit)
     };
     let count = rows.iter().take(MAX_DESCRIPTION_ROWS).take_while(is_description).count();
@@ -115,6 +127,30 @@ fn description_rows(rows: &[Record], position: [usize; 3]) -> usize {
     count + usize::from(has_defaults)
 }
 
+/// Whether some cells are `0`, `1`, `2` and so on, as pandas names columns that have no names.
+fn numbers_columns(cells: &[Cell]) -> bool {
+    cells.iter().enumerate().all(|(number, cell)| *cell.text == *number.to_string().as_bytes())
+}
+
+/// Whether a record is such a header, with an empty cell over the index.
+fn is_index_header(record: &Record) -> bool {
+    record.width() > 3 && record.cells[0].text.is_empty() && numbers_columns(&record.cells[1..])
+}
+
+/// Whether the rows have one cell more than the header, because R and pandas may write no name over the row names.
+fn has_unnamed_row_names(rows: &[Record], names: usize, separator: Separator) -> bool {
+    let Some(first) = rows.first().filter(|row| row.width() == names + 1) else { return false };
+    let starts_count = first.leading_count().is_some_and(|count| count <= 1);
+    let rises = rows.iter().map(Record::leading_count).is_sorted_by(|a, b| a.is_some() && a < b);
+    // Between commas, a decimal comma is the likelier cause of one more cell.
+    let counts = match separator {
+        Separator::Byte(b',') => false,
+        Separator::Blanks if starts_count => true,
+        _ => rises && (starts_count || rows.len() >= FEW_ROWS),
+    };
+    rows.iter().all(|row| row.cells.len() == first.cells.len()) && (first.cells[0].is_quoted || counts)
+}
+
 /// The header, if there is one, and the first row of a table whose header names no position columns.
 fn unnamed_start(records: &[Record]) -> Option<(Option<usize>, usize)> {
     let (width, _) = usual_width(records);
@@ -126,11 +162,15 @@ fn unnamed_start(records: &[Record]) -> Option<(Option<usize>, usize)> {
         !record.is_comment && record.numbers() >= 2 && share
     };
     first = records[..first].iter().position(is_row).unwrap_or(first);
-    let is_pandas_default = |record: &Record| {
-        let counts = |(number, cell): (usize, &Cell)| *cell.text == *number.to_string().as_bytes();
-        record.cells[0].text.is_empty() && record.cells[1..].iter().enumerate().all(counts)
+    // With no index, `0,1,2` could be a box, but not above a column whose every number has a fraction.
+    let below = &records[first + 1..];
+    let has_fractions = |column: usize| {
+        let is_marked = |cell: &Cell| cell.text.iter().any(|byte| b".,".contains(byte));
+        below.iter().all(|row| row.is_number(column) && is_marked(&row.cells[column]))
     };
-    if is_pandas_default(&records[first]) {
+    let is_numbered =
+        numbers_columns(&records[first].cells) && below.len() >= FEW_ROWS && (0..width).any(has_fractions);
+    if is_numbered || is_index_header(&records[first]) {
         return Some((None, first + 1));
     }
     let is_names = |record: &&Record| record.cells.len() == width && 2 * record.width() > width && record.has_words();
@@ -147,27 +187,24 @@ impl Layout {
         }
         let (separator, records) = choose_separator(head, options);
         let (header, first) = match named_header(&records, separator, options) {
-            Some((index, position)) => (Some(index), index + 1 + description_rows(&records[index + 1..], position)),
+            Some((index, position)) => {
+                // CloudCompare may write the number of points under its header, which is a comment.
+                let is_count = |record: &Record| record.cells.len() == 1 && record.leading_count().is_some();
+                let has_count = records[index].is_comment && records.get(index + 1).is_some_and(is_count);
+                let below = index + 1 + usize::from(has_count);
+                (Some(index), below + description_rows(&records[below..], position))
+            }
             None => unnamed_start(&records).ok_or_else(|| no_rows(&records))?,
         };
         let rows = &records[first..];
         let (width, _) = usual_width(rows);
         let mut names = header.map_or_else(|| vec![String::new(); width], |index| records[index].names(separator));
-        // R and pandas may write no name for their column of row names.
-        let has_row_name = |row: &Record| {
-            let is_first_number =
-                separator == Separator::Blanks && [b"0", b"1"].iter().any(|first| *row.cells[0].text == **first);
-            row.width() == names.len() + 1 && (row.cells[0].is_quoted || is_first_number)
-        };
-        if header.is_some()
-            && !rows.is_empty()
-            && rows.iter().all(|row| row.cells.len() == width)
-            && has_row_name(&rows[0])
-        {
+        if header.is_some() && has_unnamed_row_names(rows, names.len(), separator) {
             names.insert(0, String::new());
         }
         let layout = Self::of_rows(head, rows, names, separator, options)?;
-        Ok(Self { skipped: (first - usize::from(header.is_some())) as u64, ..layout })
+        let has_row_names = header.is_none() && records[..first].last().is_some_and(is_index_header);
+        Ok(Self { has_row_names, skipped: (first - usize::from(header.is_some())) as u64, ..layout })
     }
 
     fn of_rows(
@@ -188,6 +225,7 @@ impl Layout {
         let marked_rows = rows.iter().filter(is_marked_row).count() as i64 * i64::from(may_start_with_label);
         let is_category = |column: usize| {
             let cells = data().filter_map(|row| row.cells.get(column)).filter(|cell| !is_missing_number(&cell.text));
+            let cells = cells.filter(|cell| !is_beyond_limit(&cell.text));
             let words_less_numbers: i64 =
                 cells.map(|cell| if notation.parse(&cell.text).is_some() { -1 } else { 1 }).sum();
             words_less_numbers + if column == 0 { marked_rows } else { 0 } > 0
@@ -203,6 +241,7 @@ impl Layout {
             required,
             is_category: (0..kept).map(is_category).collect(),
             names: names[..kept].into(),
+            has_row_names: false,
             start,
             line,
             skipped: 0,

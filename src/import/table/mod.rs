@@ -42,6 +42,7 @@ pub(super) fn read(source: &Source, options: &ReadOptions) -> Result<Imported, F
     if rows.count == 0 {
         return Err(Fault::malformed("has a header but no rows").help("export the table again, with its rows"));
     }
+    refuse_doubtful_marks(&rows)?;
     let mut report = Report::new(Format::Table);
     // A label keeps its own spelling, as in `007`, so a column that turns out to hold labels is read again.
     let late_categories: Vec<usize> =
@@ -74,6 +75,7 @@ pub(super) fn read_numbers(text: impl Read + Send, names: Vec<String>, count: us
         required: names.len(),
         is_category: vec![false; names.len()],
         names,
+        has_row_names: false,
         start: 0,
         line,
         skipped: 0,
@@ -115,11 +117,23 @@ fn read_head(source: &Source) -> Result<Vec<u8>, Fault> {
     Ok(head)
 }
 
+/// Refuses a number like `1,234` that comes after the rows which should have settled the decimal mark.
+fn refuse_doubtful_marks(rows: &Rows) -> Result<(), Fault> {
+    let doubtful = rows.parts.iter().filter_map(|part| match part {
+        Part::Numbers(_, gaps) => gaps.first_doubtful.as_ref(),
+        Part::Labels(_) => None,
+    });
+    doubtful.min().map_or(Ok(()), |(row, cell)| Err(sample::doubtful_mark(cell).at(place_of(*row, &rows.row_lines))))
+}
+
 /// Whether a column that began with numbers is one of codes. Words among measurements, such as `<0.01`, are gaps.
 fn holds_labels(part: &Part) -> bool {
     let Part::Numbers(numbers, gaps) = part else { return false };
-    gaps.words > 0
-        && (numbers.is_whole() || gaps.words > numbers.iter().filter(|value| value.is_finite()).count() as u64)
+    let measured = || numbers.iter().filter(|value| value.is_finite()).count() as u64;
+    match gaps.words - gaps.limits {
+        0 => gaps.limits > 0 && measured() == 0,
+        words => numbers.is_whole() || words > measured() + gaps.limits,
+    }
 }
 
 fn name_of(layout: &Layout, column: usize) -> String {
@@ -163,5 +177,12 @@ fn into_list(rows: Rows, layout: &Layout) -> List {
         columns.pop();
     }
     let has_names = layout.names.iter().any(|name| !name.is_empty());
-    List { columns, rows: rows.count, has_names, lines: rows.row_lines, ..List::default() }
+    List {
+        columns,
+        rows: rows.count,
+        has_names,
+        has_row_names: layout.has_row_names,
+        lines: rows.row_lines,
+        ..List::default()
+    }
 }

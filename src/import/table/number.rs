@@ -21,6 +21,12 @@ pub(super) fn is_missing_number(text: &[u8]) -> bool {
     is_missing(text) || MISSING_NUMBER.iter().chain(&SPREADSHEET_ERRORS).any(|word| word.eq_ignore_ascii_case(text))
 }
 
+/// Whether a cell tells of a measurement beyond an instrument's limit, as `<0.01` and `BDL` do.
+pub(super) fn is_beyond_limit(text: &[u8]) -> bool {
+    ["<", ">", "≤", "≥"].iter().any(|sign| text.starts_with(sign.as_bytes()))
+        || ["bdl", "nd", "n.d."].iter().any(|word| word.as_bytes().eq_ignore_ascii_case(text))
+}
+
 /// Reads a plain decimal number at `start`, and returns where it ends. Nearly all of a large table comes this way.
 #[inline]
 pub(super) fn leading_number(text: &[u8], start: usize, mark: u8) -> Option<(f64, usize)> {

@@ -41,7 +41,16 @@ impl Record<'_> {
     }
 
     pub fn has_words(&self) -> bool {
-        (0..self.cells.len()).any(|column| !self.is_number(column) && !is_missing_number(&self.cells[column].text))
+        (0..self.cells.len()).any(|column| self.is_word(column))
+    }
+
+    pub fn is_word(&self, column: usize) -> bool {
+        !self.is_number(column) && self.cells.get(column).is_some_and(|cell| !is_missing_number(&cell.text))
+    }
+
+    /// The first cell, if it is only digits.
+    pub fn leading_count(&self) -> Option<u64> {
+        str::from_utf8(&self.cells.first()?.text).ok()?.parse().ok()
     }
 
     /// The cells as column names. Between spaces, a unit in brackets belongs to the name before it.
@@ -90,6 +99,11 @@ pub(super) fn usual_width(records: &[Record]) -> (usize, usize) {
     counts.into_iter().max_by_key(|&(_, rank)| rank).map_or((0, 0), |(width, (count, _))| (width, count))
 }
 
+pub(super) fn doubtful_mark(cell: &str) -> Fault {
+    Fault::ambiguous(format!("{} may have a decimal mark or a thousands separator", quoted(cell)))
+        .help("say which, with --decimal point or --decimal comma")
+}
+
 /// The decimal mark that the cells show.
 pub(super) fn notation(rows: &[Record], separator: Separator, options: &ReadOptions) -> Result<Notation, Fault> {
     let (mut points, mut commas, mut doubtful) = (0, 0, [None, None]);
@@ -108,10 +122,7 @@ pub(super) fn notation(rows: &[Record], separator: Separator, options: &ReadOpti
             }
         }
     }
-    let ambiguous = |(line, cell): (u64, &Cell)| {
-        let cause = format!("{} may have a decimal mark or a thousands separator", quoted(&decode(&cell.text)));
-        Err(Fault::ambiguous(cause).at(Place::Line(line)).help("say which, with --decimal point or --decimal comma"))
-    };
+    let ambiguous = |(line, cell): (u64, &Cell)| Err(doubtful_mark(&decode(&cell.text)).at(Place::Line(line)));
     let of = |mark, has_groups, is_certain| Ok(Notation { mark, has_groups, is_certain });
     let has_semicolons = separator == Separator::Byte(b';');
     match (options.decimal, doubtful) {

@@ -131,3 +131,30 @@ fn one_point_and_one_plane_borrow_a_size() {
     assert_eq!(report([DVec3::splat(7.0); 2], 0).box_size, Some([1.0; 3]));
     assert_eq!(report([dvec3(0.0, 0.0, 3.0), dvec3(4.0, 6.0, 3.0)], 0).box_size, Some([4.0, 6.0, 4.0]));
 }
+
+#[test]
+fn coarsely_rounded_turned_grids_give_their_angle_and_size() {
+    let sizes =
+        [(DVec3::splat(2.5), 1), (DVec3::splat(5.0), 1), (dvec3(10.0, 10.0, 6.0), 0), (dvec3(25.0, 10.0, 6.0), 0)];
+    for (size, decimals) in sizes {
+        for (degrees, share) in [(25.0, 1.0), (-30.0, 0.1), (17.3, 0.3), (2.0, 1.0)] {
+            let centers = sparse_grid(&mut Rng::with_seed(0), 20, share, size);
+            for (given, rotate_z) in [(None, None), (Some(size), None), (None, Some(degrees))] {
+                let options = ReadOptions { rotate_z, ..ReadOptions::default() };
+                let report = read_with(table(turned(&centers, degrees), decimals, given), &options).0.report;
+                let is_right =
+                    (report.rotation_z.unwrap() - degrees).abs() < 0.1 && report.box_size == Some(size.into());
+                assert!(is_right, "{degrees}°, {size}, {share}, {decimals}: {report}");
+            }
+        }
+    }
+}
+
+#[test]
+fn layers_of_rounded_scattered_places_are_not_needles() {
+    let rng = &mut Rng::with_seed(0);
+    let places: Vec<DVec3> = (0..400).map(|_| dvec3(rng.f64(), rng.f64(), 0.0) * 100.0).collect();
+    let layers = [0.0, 5.0, 10.0].into_iter().flat_map(|z| places.iter().map(move |place| place.with_z(z)));
+    let size = report(layers, 1).box_size.unwrap();
+    assert!(size == [size[0]; 3] && size[0] > 2.0, "{size:?}");
+}

@@ -6,6 +6,7 @@ mod dialects;
 mod grids;
 mod model;
 mod points;
+mod roles;
 mod samples;
 mod tables;
 mod vox;
