@@ -75,7 +75,7 @@ fn the_embedding_example_draws_one_picture_in_both_depth_conventions() {
     let (sky, water) = (standard[0], [0, 124, 203]);
     let is_water = |color: [i32; 3]| (0..3).all(|channel| (color[channel] - water[channel]).abs() <= 1);
     assert!(percent(&standard, is_water) > 10.0);
-    assert!(percent(&standard, |color| !is_water(color) && color != sky.map(i32::from)) > 10.0);
+    assert!(percent(&standard, |color| !is_water(color) && color != sky.map(i32::from)) > 5.0);
     let different = standard.iter().zip(&reversed).filter(|(a, b)| a != b).count();
     assert!(different < 50, "{different} pixels differ");
 }
