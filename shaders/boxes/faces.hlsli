@@ -50,7 +50,7 @@ float3 plane_distances(float3 planes, Ray ray) {
         return planes * slopes_of(ray);
     }
     float3 ahead = planes - (step(0, ray.direction) * 2 - 1) * ray.origin;
-    return abs(ray.direction) > 1e-6 ? ahead * slopes_of(ray) : (float3)-1e37;
+    return abs(ray.direction) > 1e-7 * length(ray.direction) ? ahead * slopes_of(ray) : (float3)-1e37;
 }
 
 float greatest(float3 v) {

@@ -50,8 +50,12 @@ impl Capture {
         let capture = Self { api, gpu: gpu.clone(), running: true, _turn: turn };
         // SAFETY: both members of the union are this function, which copies the text. The device is alive.
         unsafe {
-            template.zip(api.__bindgen_anon_2.SetCaptureFilePathTemplate).map(|(text, set)| set(text.as_ptr()));
-            api.StartFrameCapture.map(|start| start(capture.device(), null_mut()));
+            if let Some((text, set)) = template.zip(api.__bindgen_anon_2.SetCaptureFilePathTemplate) {
+                set(text.as_ptr());
+            }
+            if let Some(start) = api.StartFrameCapture {
+                start(capture.device(), null_mut());
+            }
         }
         Ok(capture)
     }
