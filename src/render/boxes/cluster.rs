@@ -14,8 +14,8 @@ const CLUSTER: usize = CLUSTER_SIZE as usize;
 const GROUP: usize = CLUSTER * GROUP_CLUSTERS as usize;
 /// How many centres are looked at to find the longest side.
 const SAMPLES: usize = 64;
-/// Parts of more boxes than this are partitioned on all cores.
-const PARALLEL_BOXES: usize = 1 << 21;
+/// Up to this many boxes, sampling for pivots costs more than it saves.
+const NARROWED_BOXES: usize = 1 << 10;
 
 /// A box's centre and its number in the caller's order.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -32,7 +32,16 @@ pub(super) fn sort(entries: &mut [Entry]) {
     let unit = if entries.len() > GROUP { GROUP } else { CLUSTER };
     let middle = entries.len().div_ceil(unit) / 2 * unit;
     let axis = longest_axis(entries);
-    let unsettled = if entries.len() > PARALLEL_BOXES { narrow_down(entries, axis, middle) } else { 0..entries.len() };
+    let mut unsettled = 0..entries.len();
+    while unsettled.len() > NARROWED_BOXES {
+        let left = narrow_down(&mut entries[unsettled.clone()], axis, middle - unsettled.start);
+        // Equal coordinates cannot be narrowed down.
+        let is_stuck = left.len() > unsettled.len() / 2;
+        unsettled = unsettled.start + left.start..unsettled.start + left.end;
+        if is_stuck {
+            break;
+        }
+    }
     select(&mut entries[unsettled.clone()], axis, middle - unsettled.start);
     let (low, high) = entries.split_at_mut(middle);
     if unit == GROUP {
@@ -79,35 +88,33 @@ fn select(entries: &mut [Entry], axis: usize, rank: usize) {
     }
 }
 
-/// Does most of a selection on all cores, and gives the range around `rank` that is still to be settled.
+/// Does most of a selection by two cheap partitions, and gives the range around `rank` that is still to be settled.
+///
+/// One core does it. Sorting is bound by memory, so sharing a partition would cost more passes than it saves.
 fn narrow_down(entries: &mut [Entry], axis: usize, rank: usize) -> std::ops::Range<usize> {
-    const PIVOT_SAMPLES: usize = 1 << 14;
-    /// Six standard deviations of a sample's rank.
-    const MARGIN: usize = 384;
-    let mut values: Vec<f32> = sample(entries, PIVOT_SAMPLES).map(|center| center[axis]).collect();
-    values.sort_unstable_by(f32::total_cmp);
-    let expected = rank * PIVOT_SAMPLES / entries.len();
-    let (low, high) = (values[expected.saturating_sub(MARGIN)], values[(expected + MARGIN).min(PIVOT_SAMPLES - 1)]);
-    let start = partition(entries, &|entry| entry.center[axis] < low);
-    let end = start + partition(&mut entries[start..], &|entry| entry.center[axis] <= high);
-    if (start..=end).contains(&rank) { start..end } else { 0..entries.len() }
+    let samples = 2 * entries.len().isqrt();
+    // Two standard deviations of a sample's rank. A miss only leaves more to settle.
+    let margin = samples.isqrt();
+    let mut values: Vec<f32> = sample(entries, samples).map(|center| center[axis]).collect();
+    let expected = rank * samples / entries.len();
+    let [low, high] = [expected.saturating_sub(margin), expected + margin]
+        .map(|place| *values.select_nth_unstable_by(place.min(samples - 1), f32::total_cmp).1);
+    let start = partition(entries, |entry| entry.center[axis] < low);
+    if rank < start {
+        return 0..start;
+    }
+    let end = start + partition(&mut entries[start..], |entry| entry.center[axis] <= high);
+    if rank < end { start..end } else { end..entries.len() }
 }
 
 /// Puts the entries that are `wanted` first, and counts them.
-fn partition(entries: &mut [Entry], wanted: &(impl Fn(&Entry) -> bool + Sync)) -> usize {
-    if entries.len() <= PARALLEL_BOXES / 2 {
-        // Swapping always, and advancing or not, has no branch to mispredict.
-        return (0..entries.len()).fold(0, |count, index| {
-            entries.swap(count, index);
-            count + usize::from(wanted(&entries[count]))
-        });
-    }
-    let (left, right) = entries.split_at_mut(entries.len() / 2);
-    let (in_left, in_right) = rayon::join(|| partition(left, wanted), || partition(right, wanted));
-    let misplaced = in_right.min(left.len() - in_left);
-    let (unwanted, wanted) = (&mut left[in_left..][..misplaced], &mut right[in_right - misplaced..in_right]);
-    unwanted.par_chunks_mut(GROUP).zip(wanted.par_chunks_mut(GROUP)).for_each(|(a, b)| a.swap_with_slice(b));
-    in_left + in_right
+fn partition(entries: &mut [Entry], wanted: impl Fn(&Entry) -> bool) -> usize {
+    // Swapping always, and advancing or not, has no branch to mispredict.
+    (0..entries.len()).fold(0, |count, index| {
+        let is_wanted = wanted(&entries[index]);
+        entries.swap(count, index);
+        count + usize::from(is_wanted)
+    })
 }
 
 #[cfg(test)]
@@ -117,8 +124,7 @@ mod tests {
 
     #[test]
     fn clusters_hardly_overlap_and_keep_every_box() {
-        // Enough boxes for the partition on all cores.
-        for boxes in [demo::cloud(2_300_001), demo::blocks(300_000)] {
+        for boxes in [demo::cloud(500_001), demo::blocks(300_000)] {
             let Centers::F32(centers) = boxes.centers else { unreachable!() };
             let mut entries: Vec<_> = (0..).zip(&centers).map(|(item, &center)| Entry { center, item }).collect();
             sort(&mut entries);
