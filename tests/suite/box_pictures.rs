@@ -277,7 +277,8 @@ fn overlapping_faces_in_one_plane_do_not_flicker_as_the_camera_moves() {
         // At 1,500 pixels the first is splatted and the last is rasterized.
         for (step, path) in (0..).zip([HARDWARE, SPLAT, 1500].repeat(4)) {
             renderer.settings_mut().tuning.splat_pixels = path;
-            let camera = Camera::look_at([5.0 + 0.137 * f64::from(step), -4.0, 4.0], [0.0; 3]);
+            let camera =
+                Camera::look_at([5.0 + 0.137 * f64::from(step), -4.0, 3.76 + 0.0191 * f64::from(step)], [0.0; 3]);
             let camera = if step < 9 { camera } else { camera.with_lens(Lens::Orthographic { height: 7.0 }) };
             let (frustum, surface) = (camera.frustum(SIZE).unwrap(), renderer.surface(&camera, SIZE));
             let first_holding = |margin: f64, point: DVec3| {
