@@ -2,6 +2,7 @@
 // their size on screen into the lists of the splat and of the hardware draw.
 //
 // This is the one pass that can touch every box, so it reads only the 12 bytes of the centre until a box may matter.
+#include "boxes/cut.hlsli"
 #include "boxes/work.hlsli"
 
 [[vk::constant_id(6)]] const bool LATE = false;
@@ -43,6 +44,11 @@ uint path_of(uint slot, float3 stored_center, float3 box_reach) {
     if (LATE) {
         if (is_occluded(footprint)) {
             return HIDDEN;
+        }
+    }
+    if (CUT) {
+        if (is_cut_away(slot)) {
+            return MISSES;
         }
     }
     uint2 extent = extent_of(footprint);

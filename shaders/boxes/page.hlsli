@@ -5,6 +5,7 @@
 #ifndef PAGE_HLSLI
 #define PAGE_HLSLI
 
+#include "common/cuts.hlsli"
 #include "common/frame.hlsli"
 
 static const uint CLUSTER_SIZE = 256;
@@ -13,6 +14,8 @@ static const uint GROUP_CLUSTERS = 64;
 static const uint MASK_WORDS = 8;
 // The item word of the surface is `item << FACE_BITS | face`, and a face is `axis << 1 | negative`.
 static const uint FACE_BITS = 3;
+// Where a cut opens the box.
+static const uint CUT_FACE = 6;
 
 static const uint UNROTATED = 0;
 static const uint SHARED_ROTATION = 1;
@@ -28,6 +31,8 @@ static const uint OWN_ROTATIONS = 2;
 [[vk::constant_id(5)]] const bool FILTERED = false;
 // Whether `boxes/spans.hlsl` draws the page. A `Box` then only bounds what is drawn, and is grown further.
 [[vk::constant_id(10)]] const bool BY_SPANS = false;
+// How many planes cut the layer.
+[[vk::constant_id(11)]] const uint CUT_PLANES = 0;
 
 // `StructuredBuffer<float3>` has a stride of 16.
 struct Packed3 {
@@ -38,6 +43,7 @@ struct Packed3 {
 
 struct PageConstants {
     LayerView view;
+    Cuts cuts;
     float4 rotation;
     float3 half_size;
     // The number of slots.

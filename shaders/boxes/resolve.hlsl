@@ -44,6 +44,10 @@ void cs_main(uint3 thread : SV_DispatchThreadID) {
 
     float3 size = 2 * half_size_of(item);
     float narrow_side = dot(across, min(size.yzx, size.zxy));
+    if (CUT && (word & 7) == CUT_FACE) {
+        normal = page.cuts.gradients[kept_along(page.cuts, CUT_PLANES, screen_of(pixel)).plane].xyz;
+        narrow_side = min(size.x, min(size.y, size.z));
+    }
     float pixels = pixels_across(page.view, narrow_side, asfloat(surface_depth[pixel]));
     surface_material[pixel] = pack_material(world_normal(page.view, normal), color_of(item), pixels);
 }

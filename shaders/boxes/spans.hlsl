@@ -1,5 +1,6 @@
 // Draws boxes of every size row by row, from their outlines. It takes the place of the splat and the rasterizer in the
-// views that need it: `boxes/outline.hlsli` says which.
+// views that need it: `boxes/outline.hlsli` says which. It also stands in for the rasterizer where a layer is cut.
+#include "boxes/cut.hlsli"
 #include "boxes/outline.hlsli"
 #include "boxes/settle.hlsli"
 #include "boxes/work.hlsli"
@@ -42,6 +43,7 @@ void cs_main(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
     Box box = load_box(job.slot);
     Footprint footprint = box_footprint(box);
     Outline outline = outline_of(job.slot, box);
+    CutBox cut = cut_box(job.slot);
 
     uint column_shift = job.team_shift - min(job.team_shift, TEAM_ROWS_SHIFT);
     int column = job.member & ((1u << column_shift) - 1);
@@ -51,8 +53,12 @@ void cs_main(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
         for (int x = max(span.x, footprint.first.x) + column; x <= min(span.y, footprint.last.x); x += 1 << column_shift) {
             float3 distances = entry_distances(outline, uint2(x, y));
             float distance = greatest(distances);
-            if (distance > page.view.near) {
-                uint face = distance == distances.z ? outline.faces.z : distance == distances.y ? outline.faces.y : outline.faces.x;
+            uint face = distance == distances.z ? outline.faces.z : distance == distances.y ? outline.faces.y : outline.faces.x;
+            bool enters = distance > page.view.near;
+            if (CUT) {
+                enters = enters_cut_box(cut, uint2(x, y), distance, face);
+            }
+            if (enters) {
                 settle(uint2(x, y), entry_depth(distance), box.item << FACE_BITS | face, work.settles_ids != 0);
             }
         }

@@ -1,6 +1,7 @@
 // Draws small boxes with no triangles: each pixel of a box's footprint casts its ray at the box.
 //
 // A tiny box gets one thread. A middling one gets a team, so that no thread keeps its neighbours waiting.
+#include "boxes/cut.hlsli"
 #include "boxes/faces.hlsli"
 #include "boxes/settle.hlsli"
 #include "boxes/work.hlsli"
@@ -15,12 +16,12 @@ static const uint ID_PASS = 2;
 // Marks a list entry whose box may still win a pixel. The id pass skips all others.
 static const uint SURVIVOR = 0x80000000u;
 
-// Whether the ray enters the box beyond the near plane.
+// Whether the ray enters the box beyond the near plane. A cut face may be beyond it though the box's own is not.
 bool hits(Box box, Ray ray) {
     float3 center = (into_box(box, box.center) - ray.origin) * (step(0, ray.direction) * 2 - 1);
     float3 leave = (center + box.half_size) * slopes_of(ray);
     float enter = greatest((center - box.half_size) * slopes_of(ray));
-    return enter <= -greatest(-leave) && enter > page.view.near;
+    return enter <= -greatest(-leave) && (CUT || enter > page.view.near);
 }
 
 [numthreads(SPLAT_THREADS, 1, 1)]
@@ -42,6 +43,7 @@ void cs_main(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
 
     Box box = load_box(entry & ~SURVIVOR);
     float3 planes = front_planes(entry & ~SURVIVOR, box);
+    CutBox cut = cut_box(entry & ~SURVIVOR);
     Footprint footprint = box_footprint(box);
     uint2 extent = extent_of(footprint);
     uint pixels = is_empty(footprint) ? 0 : extent.x * extent.y;
@@ -56,6 +58,11 @@ void cs_main(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
             float distance = greatest(distances);
             uint3 faces = uint3(0, 2, 4) + uint3(step(0, ray.direction));
             uint face = distance == distances.z ? faces.z : distance == distances.y ? faces.y : faces.x;
+            if (CUT) {
+                if (!enters_cut_box(cut, pixel, distance, face)) {
+                    continue;
+                }
+            }
             survives = settle(pixel, entry_depth(distance), box.item << FACE_BITS | face, ids) || survives;
         }
     }

@@ -58,7 +58,7 @@ float3 grown(float3 center, float3 half_size) {
 Footprint node_footprint(Node node) {
     float3 center = from_eye(node.center, 0);
     Footprint footprint = aligned_footprint(page.view, center, grown(center, node.half_size), ORTHOGRAPHIC);
-    if (node.count == 0) {
+    if (node.count == 0 || removes_bounds(page.cuts, CUT_PLANES, from_pivot(page.cuts, node.center, 0), node.half_size)) {
         footprint.last = -1;
     }
     return footprint;

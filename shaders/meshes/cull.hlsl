@@ -3,6 +3,7 @@
 //
 // A list filled through an atomic counter has no order, so this takes three steps: test each block of instances, add
 // up the blocks' counts, and write each survivor at its own place.
+#include "common/cuts.hlsli"
 #include "common/dispatch.hlsli"
 #include "common/draw_command.hlsli"
 #include "common/footprint.hlsli"
@@ -19,6 +20,7 @@ static const uint BLOCK_SIZE = 128;
 [[vk::constant_id(4)]] const bool FILTERED = false;
 // Whether instances lie so far along the view that single precision cannot place them across it.
 [[vk::constant_id(5)]] const bool LONG_LENS = false;
+[[vk::constant_id(11)]] const uint CUT_PLANES = 0;
 
 // Instances of one mesh that follow each other in a page. Each has whole blocks, and a stretch of the list, to itself.
 struct Run {
@@ -41,6 +43,7 @@ struct Block {
 
 struct MeshCullConstants {
     LayerView view;
+    Cuts cuts;
     ClipBox clip;
     uint run_count;
     uint block_count;
@@ -105,6 +108,11 @@ bool may_be_seen(Placement placement, Run run) {
     return !is_empty(footprint_of(cull.view, instance.center, axes, false, ORTHOGRAPHIC));
 }
 
+bool is_cut_away(Placement placement, Run run) {
+    float3 reach = abs(placement.x) * run.half_size.x + abs(placement.y) * run.half_size.y + abs(placement.z) * run.half_size.z;
+    return removes_bounds(cull.cuts, CUT_PLANES, from_pivot(cull.cuts, placement.translation, residual_of(placement)), reach);
+}
+
 uint count_of(uint4 bits) {
     uint4 counts = countbits(bits);
     return counts.x + counts.y + counts.z + counts.w;
@@ -127,7 +135,7 @@ void cs_test(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
             if (CLIPS || FILTERED) {
                 InterlockedAdd(partial[4], 1);
             }
-            if (!CULLS || may_be_seen(placement, run)) {
+            if ((!CULLS || may_be_seen(placement, run)) && !is_cut_away(placement, run)) {
                 InterlockedOr(partial[lane / 32], 1u << (lane % 32));
             }
         }

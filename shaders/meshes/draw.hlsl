@@ -7,12 +7,9 @@ Corner vs_main(MeshVertex vertex, Columns instance, uint number : SV_VertexID) {
 }
 
 SurfaceOutput ps_main(Corner input, bool is_front : SV_IsFrontFace) {
-    uint color = input.item_color.y;
-    if (PAINTED) {
-        color = pack_color(linear_to_srgb(input.paint * base_color.Sample(base_color_sampler, input.uv).rgb));
-    }
-    if (COLORING == BY_VERTEX_RAMP) {
-        color = ramp_color(input.uv.x);
+    uint color = color_of(input, base_color.Sample(base_color_sampler, input.uv).rgb);
+    if (CUT && is_cut_away(input.position)) {
+        discard;
     }
     if (HIDES_FACES && abs(input.paint.r) > 1e3) {
         discard;

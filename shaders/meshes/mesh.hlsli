@@ -2,6 +2,7 @@
 #ifndef MESH_HLSLI
 #define MESH_HLSLI
 
+#include "common/cuts.hlsli"
 #include "common/frame.hlsli"
 #include "common/look.hlsli"
 #include "common/material.hlsli"
@@ -26,12 +27,15 @@ static const uint BY_VERTEX_RAMP = 4;
 [[vk::constant_id(3)]] const bool HIDES_FACES = false;
 // Whether it hides any instances. Only techniques that do not cull need to know.
 [[vk::constant_id(4)]] const bool HIDES_INSTANCES = false;
+// How many planes cut the layer.
+[[vk::constant_id(11)]] const uint CUT_PLANES = 0;
 
 // In place of a hidden vertex's paint. It outweighs the other corners wherever it has a share.
 static const float HIDDEN = -1e15;
 
 struct MeshConstants {
     LayerView view;
+    Cuts cuts;
     // Only for techniques that do not cull.
     ClipBox clip;
     // The layer's word in the surface.
@@ -127,6 +131,23 @@ void apply_look(inout Corner corner, uint vertex_number) {
         uint bit = shape.vertex_bits + vertex;
         corner.paint.r = has_bit(shown[bit / 32], bit) ? corner.paint.r : HIDDEN;
     }
+}
+
+// The colour of a point of a triangle, at which the mesh's texture has this linear colour.
+uint color_of(Corner at, float3 texel) {
+    if (COLORING == BY_VERTEX_RAMP) {
+        return ramp_color(at.uv.x);
+    }
+    return PAINTED ? pack_color(linear_to_srgb(at.paint * texel)) : at.item_color.y;
+}
+
+// Whether the cuts remove a fragment. A triangle in a cut's own plane stays, whatever snapping has done to its depth.
+bool is_cut_away(float4 position) {
+    float distance = distance_at(shape.view, position.z, shape.view.orthographic != 0);
+    float rounding = shape.view.orthographic != 0 ? -0.5 / shape.view.depth_slope : distance;
+    float slack = 0.5 * frame.pixel_slack * fwidth(distance) + CUT_ROUNDING * rounding;
+    Kept kept = kept_along(shape.cuts, CUT_PLANES, position.xy - frame.half_size);
+    return distance - shape.cuts.pivot < kept.enter - slack || distance - shape.cuts.pivot > kept.leave + slack;
 }
 
 Corner corner_of(MeshVertex vertex, uint vertex_number, Instance instance) {

@@ -2,15 +2,21 @@
 #ifndef VOXEL_PAGE_HLSLI
 #define VOXEL_PAGE_HLSLI
 
+#include "common/cuts.hlsli"
 #include "common/frame.hlsli"
 #include "voxels/tree.hlsli"
 
 static const uint GROUP_SIDE = 8;
 
 [[vk::constant_id(0)]] const bool TURNED_CLIP = false;
+// How many planes cut the layer.
+[[vk::constant_id(11)]] const uint CUT_PLANES = 0;
+// In place of the axis of a face, where a ray enters a cell through a cut.
+static const uint CUT_AXIS = 4;
 
 struct VoxelPage {
     LayerView view;
+    Cuts cuts;
     // The lowest and the highest cell that may be shown.
     int3 low;
     // The root is 1 << shift cells wide.
@@ -20,7 +26,8 @@ struct VoxelPage {
     uint word;
     // The layer's cell at the root's corner.
     int3 corner;
-    uint _padding;
+    // The bit of the axis on which a section with no thickness leaves one layer of cells.
+    uint flat_axis;
     // A clip box that is turned against the grid: for each of its axes, a row that takes (position, 1) to its distance
     // in cells from the box's middle, and the greatest such distance inside.
     float4 clip_rows[3];

@@ -66,6 +66,11 @@ void cs_main(uint3 thread : SV_DispatchThreadID) {
     uint face = faces[pixel];
     float3 across = float3((face >> 1) == uint3(0, 1, 2));
     float3 normal = world_normal(page.view, (face & 1) != 0 ? across : -across);
-    float pixels = pixels_across(page.view, dot(across, resolve.face_sizes), asfloat(surface_depth[pixel]));
+    float narrow_side = dot(across, resolve.face_sizes);
+    if (CUT && face >> 1 == CUT_AXIS) {
+        normal = world_normal(page.view, page.cuts.gradients[kept_along(page.cuts, CUT_PLANES, screen_of(pixel)).plane].xyz);
+        narrow_side = min(resolve.face_sizes.x, resolve.face_sizes.y);
+    }
+    float pixels = pixels_across(page.view, narrow_side, asfloat(surface_depth[pixel]));
     surface_material[pixel] = pack_material(normal, color_of(cell), pixels);
 }

@@ -25,6 +25,8 @@ struct Slab {
     float3 across_y;
     float fan;
     uint2 first_pixel;
+    // The distance from where the rays start to the pivot of the cuts.
+    float to_pivot;
 };
 [[vk::push_constant]] ConstantBuffer<Slab> slab;
 
@@ -91,8 +93,10 @@ bool begin_walk(uint2 pixel, out Walk walk) {
     int3 low = min(page.low ^ walk.flip, page.high ^ walk.flip);
     int3 high = max(page.low ^ walk.flip, page.high ^ walk.flip);
 
-    float3 entries = times_at(walk, low);
-    float3 exits = times_at(walk, high + 1);
+    // A section may lie on a face of its one layer of cells. Rounding must not put it outside.
+    int3 margin = CUT ? int3((page.flat_axis >> uint3(0, 1, 2)) & 1) : (int3)0;
+    float3 entries = times_at(walk, low - margin);
+    float3 exits = times_at(walk, high + 1 + margin);
     float entry = max(entries.x, max(entries.y, entries.z));
     walk.t = max(entry, 0);
     walk.end = min(slab.length, min(exits.x, min(exits.y, exits.z)));
@@ -108,6 +112,13 @@ bool begin_walk(uint2 pixel, out Walk walk) {
         walk.end = min(walk.end, (distance + 1e-6 * abs(distance) - slab.start) / slab.unit);
     }
     walk.axis = entry <= 0 || entry < walk.t ? NO_AXIS : entry == entries.x ? 0 : entry == entries.y ? 1 : 2;
+    if (CUT) {
+        Kept kept = kept_along(page.cuts, CUT_PLANES, screen);
+        precise float2 times = (clamp(float2(kept.enter, kept.leave), -1e24, 1e24) + slab.to_pivot) / slab.unit;
+        walk.axis = times.x > walk.t ? CUT_AXIS : walk.axis;
+        walk.t = max(walk.t, times.x);
+        walk.end = min(walk.end, kept.enter <= kept.leave ? times.y : -1);
+    }
     walk.cell = cell_at(walk, min(walk.t, walk.end));
     // Exactly through an edge, a ray crosses the lower axis first, as it does on its way out of the page before.
     walk.cell -= int3(uint3(0, 1, 2) > walk.axis) & int3(times_at(walk, walk.cell) >= walk.t);
@@ -137,6 +148,10 @@ uint leave_box(inout Walk walk, int3 last) {
 void write_hit(uint2 pixel, Walk walk) {
     int3 cell = walk.cell ^ walk.flip;
     float distance = slab.start + walk.t * slab.unit;
+    if (CUT && walk.axis == CUT_AXIS) {
+        // As the other layers have it, so that their cut faces tie.
+        distance = page.cuts.pivot + kept_along(page.cuts, CUT_PLANES, screen_of(pixel)).enter;
+    }
     uint depth = asuint(depth_at(page.view, distance, page.view.orthographic != 0));
     uint nearest = surface_depth[pixel];
     bool wins = depth > nearest;

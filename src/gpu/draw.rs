@@ -151,6 +151,14 @@ impl Commands {
         unsafe { self.gpu.raw().cmd_draw_indexed_indirect(self.raw, buffer, draw.offset, 1, DRAW_BYTES) };
     }
 
+    /// Runs that draw with no index buffer, so that a vertex's number is its index's place. Its vertex offset must be zero.
+    pub(crate) fn draw_indirect(&mut self, draw: &Slice) {
+        self.timing.draw_calls += 1;
+        let buffer = self.use_slice(draw);
+        // SAFETY: a pipeline and what it reads are bound. An indexed draw's first four words make a plain one.
+        unsafe { self.gpu.raw().cmd_draw_indirect(self.raw, buffer, draw.offset, 1, DRAW_BYTES) };
+    }
+
     /// Runs as many of `draws` as the GPU finds in `count`. Needs [`Features::draw_count`](super::Features).
     pub(crate) fn draw_indexed_indirect_count(&mut self, draws: &Slice, count: &Slice) {
         assert!(self.gpu.features().draw_count);

@@ -95,6 +95,10 @@ pub enum Exceeded {
     #[error("a mesh has {vertices} vertices, and this GPU's limit is {limit}")]
     MeshVertices { vertices: usize, limit: u64 },
     #[error(
+        "a mesh takes {bytes} bytes, and this GPU traces at most {limit} on a section: leave it uncut, or split it"
+    )]
+    TracedMesh { bytes: u64, limit: u64 },
+    #[error(
         "attribute {name:?} takes {bytes} bytes, and this GPU's limit is {limit}: share the meshes among several layers"
     )]
     MeshAttribute { name: String, bytes: u64, limit: u64 },

@@ -3,18 +3,19 @@
 use glam::{DMat3, DVec3};
 use rayon::prelude::*;
 
+use super::cuts::{Cutter, Span};
 use super::hit::LocalHit;
 use super::rays::{Caster, LayerRays};
 use super::style::Style;
 use crate::scene::{Bounds, Boxes, Layer, Ray, SceneError};
 
-/// The depth beyond `near` at which `ray` enters `bounds`, and the normal of that face. Faces belong to the box.
-pub(super) fn enter(bounds: &Bounds, ray: &Ray, near: f64) -> Option<(f64, DVec3)> {
-    span(bounds, ray).and_then(|(entry, _, normal)| (near < entry).then_some((entry, normal)))
+/// The depth at which a ray enters an item and the normal of that face, if it does so beyond `near`.
+pub(super) fn entered(span: Option<Span>, near: f64) -> Option<(f64, DVec3)> {
+    span.and_then(|(entry, _, normal)| (near < entry).then_some((entry, normal)))
 }
 
-/// The depths at which the line of `ray` enters and leaves `bounds`, and the normal where it enters.
-pub(super) fn span(bounds: &Bounds, ray: &Ray) -> Option<(f64, f64, DVec3)> {
+/// The depths at which the line of `ray` enters and leaves `bounds`, and the normal where it enters. Faces belong to it.
+pub(super) fn span(bounds: &Bounds, ray: &Ray) -> Option<Span> {
     let mut entry = f64::NEG_INFINITY;
     let mut exit = f64::INFINITY;
     let mut normal = DVec3::ZERO;
@@ -51,10 +52,17 @@ struct Solid {
 }
 
 impl Solid {
-    fn enter(&self, ray: &Ray, near: f64) -> Option<(f64, DVec3)> {
+    /// The span of `ray` in what `cuts` leave of it.
+    fn span(&self, ray: &Ray, cuts: &Cutter) -> Option<Span> {
         let to_box = self.axes.transpose();
-        let ray = Ray { origin: to_box * (ray.origin - self.center), direction: to_box * ray.direction };
-        enter(&Bounds::around(DVec3::ZERO, self.half), &ray, near).map(|(depth, normal)| (depth, self.axes * normal))
+        let own = Ray { origin: to_box * (ray.origin - self.center), direction: to_box * ray.direction };
+        let (entry, exit, normal) = span(&Bounds::around(DVec3::ZERO, self.half), &own)?;
+        cuts.span(
+            self.center,
+            self.axes * DMat3::from_diagonal(self.half),
+            Some((entry, exit, self.axes * normal)),
+            ray,
+        )
     }
 }
 
@@ -75,7 +83,7 @@ impl<'a> BoxCaster<'a> {
     }
 
     fn hit(&self, index: usize, solid: &Solid, ray: &Ray, near: f64) -> Option<LocalHit> {
-        let (depth, normal) = solid.enter(ray, near)?;
+        let (depth, normal) = entered(solid.span(ray, &self.style.cuts), near)?;
         let value = |attribute: usize| self.boxes.attributes[attribute].values.value(index);
         self.style.shows(solid.center, value).then(|| {
             let color = self.style.color(self.boxes.colors.get(index), value);

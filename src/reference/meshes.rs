@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use super::hit::LocalHit;
 use super::rays::{Caster, LayerRays};
 use super::style::Style;
+use super::traces::{Passing, trace};
 use crate::scene::{
     Attribute, Bounds, Color, Group, Instance, Layer, Mesh, Meshes, Number, Per, Ray, SceneError, Texture, Wrap,
 };
@@ -90,7 +91,8 @@ impl<'a> MeshCaster<'a> {
         let half = transform.matrix3.abs() * numbered.bounds.size() / 2.0;
         let mut is_in_reach = false;
         rays.through(transform.transform_point3(numbered.bounds.center()), half, |_, _| is_in_reach = true);
-        if !is_in_reach {
+        // A trace is wider than the instance.
+        if !is_in_reach && self.style.look.kept.section().is_none() {
             return;
         }
         for (triangle, corners) in self.triangles(group, instance).enumerate() {
@@ -98,8 +100,15 @@ impl<'a> MeshCaster<'a> {
             let bounds: Bounds = corners.into_iter().collect();
             rays.through(bounds.center(), bounds.size() / 2.0, |number, ray| {
                 if let Some(Crossing { depth, normal, weights }) = cross(corners, ray, rays.near())
+                    && self.style.cuts.keeps(ray.at(depth))
                     && self.shows(face)
                 {
+                    let color = self.color(face, weights);
+                    rays.offer(number, LocalHit { item: (numbered.first_id + index) as u64, depth, normal, color });
+                }
+            });
+            trace(&self.style, corners, rays, |number, Passing { depth, normal, weights }| {
+                if self.shows(face) {
                     let color = self.color(face, weights);
                     rays.offer(number, LocalHit { item: (numbered.first_id + index) as u64, depth, normal, color });
                 }
@@ -122,7 +131,8 @@ impl Caster for MeshCaster<'_> {
         let instance = numbered.group.instances.get(item - numbered.first_id)?;
         let depth = |(triangle, corners)| {
             let face = Face { of: numbered, instance: item - numbered.first_id, triangle };
-            cross(corners, ray, near).filter(|_| self.shows(face)).map(|crossing| crossing.depth)
+            let depth = cross(corners, ray, near)?.depth;
+            (self.style.cuts.keeps(ray.at(depth)) && self.shows(face)).then_some(depth)
         };
         self.triangles(numbered.group, instance).enumerate().filter_map(depth).reduce(f64::min)
     }

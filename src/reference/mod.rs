@@ -2,6 +2,7 @@
 //!
 //! A pixel shows the nearest box or voxel that the ray through its centre *enters* beyond the near plane, or the
 //! nearest triangle, from either side. So a box that contains the eye is not drawn. Ties go to the lowest id.
+//! Where a layer is cut, an item is what the cuts leave of it, and a section also shows a mesh's trace.
 //!
 //! ```
 //! use gigacube::reference::Reference;
@@ -16,6 +17,7 @@
 //! ```
 
 mod boxes;
+mod cuts;
 mod hit;
 mod judge;
 mod layers;
@@ -25,6 +27,7 @@ mod rays;
 mod style;
 #[cfg(test)]
 mod tests;
+mod traces;
 mod voxels;
 
 pub use hit::Hit;

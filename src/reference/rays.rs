@@ -94,6 +94,11 @@ pub(super) struct LayerRays<'a> {
 }
 
 impl LayerRays<'_> {
+    /// The camera, and the map to distances from its eye along its right, up and forward axes.
+    pub fn view(&self) -> (&Frustum, &DAffine3) {
+        (self.all.frustum, &self.to_view)
+    }
+
     /// The depth that a hit must exceed.
     pub fn near(&self) -> f64 {
         self.all.frustum.near

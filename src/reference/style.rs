@@ -2,6 +2,7 @@
 
 use glam::{DAffine3, DVec3};
 
+use super::cuts::Cutter;
 use crate::scene::{Color, Layer, Number, ResolvedLook, SceneError};
 
 /// Says whether an item is shown, and in what colour.
@@ -9,6 +10,7 @@ use crate::scene::{Color, Layer, Number, ResolvedLook, SceneError};
 /// Both questions take `value`, which gives the item's value of the layer's attribute with that number.
 pub(super) struct Style {
     pub look: ResolvedLook,
+    pub cuts: Cutter,
     transform: DAffine3,
 }
 
@@ -17,7 +19,8 @@ impl Style {
         // A summary reads every value, so it is made only when the look needs it.
         let uses_attributes = layer.look.color.is_some() || !layer.look.filters.is_empty();
         let attributes = if uses_attributes { layer.content.attributes() } else { Vec::new() };
-        Ok(Self { look: layer.look.resolve(&attributes)?, transform: layer.transform })
+        let look = layer.look.resolve(&attributes)?;
+        Ok(Self { cuts: Cutter::new(&look.kept, &layer.transform), look, transform: layer.transform })
     }
 
     /// Whether the item at `center`, in the layer's coordinates, passes the clip box and every filter.

@@ -2,10 +2,11 @@
 //!
 //! There is no stepping from cell to cell here. Space is halved until a cube is empty, missed or a single cell.
 
-use glam::{IVec3, UVec3};
+use glam::{DMat3, IVec3, UVec3};
 use rayon::prelude::*;
 
 use super::boxes;
+use super::cuts::Span;
 use super::hit::LocalHit;
 use super::rays::{Caster, LayerRays};
 use super::style::Style;
@@ -25,10 +26,16 @@ impl<'a> VoxelCaster<'a> {
     fn hit(&self, cell: IVec3, ray: &Ray, near: f64) -> Option<LocalHit> {
         let voxel = self.voxels.get(cell)?;
         let item = self.voxels.id_of(cell)?;
-        let (depth, normal) = boxes::enter(&self.faces(CellBox::cube(cell, 1)), ray, near)?;
+        let (depth, normal) = boxes::entered(self.span(cell, ray), near)?;
         let value = |attribute| voxel.number(attribute);
         let shown = self.style.shows(self.voxels.center(cell), value);
         shown.then(|| LocalHit { item, depth, normal, color: self.style.color(voxel.color(), value) })
+    }
+
+    /// The span of `ray` in what the cuts leave of a cell.
+    fn span(&self, cell: IVec3, ray: &Ray) -> Option<Span> {
+        let faces = self.faces(CellBox::cube(cell, 1));
+        self.style.cuts.span(faces.center(), DMat3::from_diagonal(faces.size() / 2.0), boxes::span(&faces, ray), ray)
     }
 
     fn faces(&self, cells: CellBox) -> Bounds {
@@ -38,7 +45,11 @@ impl<'a> VoxelCaster<'a> {
     /// Improves on `best` with the voxels of the cube at `corner` that is `1 << shift` cells wide.
     fn search(&self, tree: &Tree, (corner, shift): (IVec3, u32), ray: &Ray, near: f64, best: &mut Option<LocalHit>) {
         let is_promising = |(entry, exit, _)| exit > near && best.is_none_or(|best| entry <= best.depth);
-        if !boxes::span(&self.faces(CellBox::cube(corner, 1 << shift)), ray).is_some_and(is_promising)
+        let faces = self.faces(CellBox::cube(corner, 1 << shift));
+        // A cell that only touches a section may be shown, so the cuts are tried on a larger cube.
+        let is_reached = |span| self.style.cuts.narrowed(span, ray).is_some();
+        if !boxes::span(&faces, ray).is_some_and(is_promising)
+            || !boxes::span(&faces.grown(self.voxels.cell_size() / 1024.0), ray).is_some_and(is_reached)
             || tree.find((corner - tree.corner).as_uvec3()).is_err_and(|empty| empty >= shift)
         {
             return;

@@ -24,6 +24,9 @@ pub(crate) trait Items: Any + Send {
     /// Gets ready for `look` to hide other items than before. After a failure, nothing has changed.
     fn refilter(&mut self, gpu: &Gpu, look: &GpuLook, change: Change) -> gpu::Result<()>;
 
+    /// Notes that the layer is cut in other places than before.
+    fn recut(&mut self) {}
+
     /// How many items pass `look`, once a frame has counted them.
     fn passing_count(&self, look: &GpuLook) -> Option<u64>;
 

@@ -6,6 +6,7 @@ pub(crate) mod boxes;
 mod clip;
 mod compose;
 mod context;
+mod cuts;
 mod error;
 mod frame;
 mod highlight;

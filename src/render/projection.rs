@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DVec2, DVec3, UVec2, Vec3, Vec4};
 
-use crate::scene::{Bounds, Frustum};
+use crate::scene::{Bounds, Frustum, Ray};
 use crate::shaders::shader_struct;
 
 /// How far single precision can misplace a point, for each unit of its distance from the eye.
@@ -55,6 +55,8 @@ pub(crate) struct Projection {
     /// How far along its axis the eye is moved for the shaders. Zero in perspective.
     pub shift: f64,
     focus_distance: f64,
+    /// The least and the greatest distance of the scene.
+    scene: [f64; 2],
     /// Whether some of the scene is beyond the depths that fall evenly.
     is_deep: bool,
 }
@@ -65,7 +67,15 @@ impl Projection {
     pub fn new(frustum: Frustum, focus: DVec3, scene: Bounds, rasterized: Bounds) -> Self {
         let focus_distance = frustum.eye.distance(focus);
         if !frustum.orthographic {
-            return Self { frustum, range: [frustum.near, f64::INFINITY], shift: 0.0, focus_distance, is_deep: false };
+            let scene = distances(&frustum, if scene.is_empty() { Bounds::new(focus, focus) } else { scene });
+            return Self {
+                frustum,
+                range: [frustum.near, f64::INFINITY],
+                shift: 0.0,
+                focus_distance,
+                scene,
+                is_deep: false,
+            };
         }
         let scene = if scene.is_empty() { Bounds::around(focus, DVec3::ONE) } else { scene };
         let [nearest, furthest] = distances_in_view(&frustum, scene);
@@ -81,7 +91,14 @@ impl Projection {
         // Nothing is in the far half of the range, unless it is deep, so that a relative slack on depth is an absolute one too.
         let span = furthest.max(start) + margin - start;
         let shift = (focus - frustum.eye).dot(frustum.forward).clamp(start, start + span);
-        Self { frustum, range: [start, start + 2.0 * span], shift, focus_distance, is_deep }
+        Self {
+            frustum,
+            range: [start, start + 2.0 * span],
+            shift,
+            focus_distance,
+            scene: distances(&frustum, scene),
+            is_deep,
+        }
     }
 
     /// The distance along the view axis of a pixel whose depth is not 0.
@@ -182,6 +199,23 @@ impl Projection {
         // Only what is in the picture counts, and that lies no further out than the picture's edge and the scene's depth.
         let seen = (self.frustum.max - self.frustum.min).length() / 2.0 + (self.range[1] - self.range[0]) / 2.0;
         !self.is_deep && ROUNDING * (0..3).map(across).fold(0.0, f64::max).min(seen) <= TOLERANCE * pixel
+    }
+
+    /// Whether this is a perspective whose pixels are wide enough for distances from the eye in single precision.
+    pub fn is_wide_lens(&self) -> bool {
+        !self.frustum.orthographic && ROUNDING <= TOLERANCE * self.frustum.pixel_step().abs().min_element()
+    }
+
+    /// The ray through the middle of the picture, with distances as shaders count them.
+    pub fn middle_ray(&self) -> Ray {
+        let ray = self.frustum.ray(DVec2::from(self.frustum.size.map(f64::from)) / 2.0);
+        Ray { origin: ray.at(self.shift), ..ray }
+    }
+
+    /// The nearest to a `distance` along that ray, or else to the focus, at which some of the scene can be seen.
+    pub fn among_layers(&self, distance: Option<f64>) -> f64 {
+        let distance = distance.map_or(self.focus_distance, |distance| distance + self.shift);
+        distance.min(self.scene[1]).max(self.scene[0]).max(self.frustum.near) - self.shift
     }
 
     /// How large the things are that the camera is looking at.

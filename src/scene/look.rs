@@ -6,6 +6,7 @@ use super::bounds::Bounds;
 use super::color::Color;
 use super::color_table::{ColorBy, ColorTable};
 use super::column::Number;
+use super::cut::{Kept, Plane, Section};
 use super::error::SceneError;
 use super::filter::{Condition, Filter, ValueTest, find_name};
 use super::interval::Interval;
@@ -28,6 +29,14 @@ pub struct Look {
     pub filters: Vec<Filter>,
     /// An item is drawn if its centre is inside these world bounds, which may be infinite.
     pub clip: Option<Bounds>,
+    /// Each of these planes in the world removes the space in front of it, and cuts through items. There may be six.
+    pub cuts: Vec<Plane>,
+    /// Only this slab of the world is drawn, and items are cut where they leave it.
+    pub section: Option<Section>,
+    /// The section's thickness for this layer, in place of its own.
+    pub thickness: Option<f64>,
+    /// Whether the layer stays whole, in spite of the cuts and the section.
+    pub uncut: bool,
 }
 
 impl Look {
@@ -60,6 +69,35 @@ impl Look {
         Self { clip: Some(bounds), ..self }
     }
 
+    /// Removes the space in front of `plane`. Items are cut exactly, and show their cut faces.
+    #[must_use]
+    pub fn cut(mut self, plane: Plane) -> Self {
+        self.cuts.push(plane);
+        self
+    }
+
+    /// Keeps only the space within `section`.
+    #[must_use]
+    pub fn section(self, section: Section) -> Self {
+        Self { section: Some(section), ..self }
+    }
+
+    /// The same look for a world in which each coordinate is multiplied by its axis's `factor`.
+    #[must_use]
+    pub fn scaled(self, factor: DVec3) -> Self {
+        Self {
+            clip: self.clip.map(|clip| clip.scaled(factor)),
+            cuts: self.cuts.iter().map(|cut| cut.scaled(factor)).collect(),
+            section: self.own_section().map(|section| section.scaled(factor)),
+            thickness: None,
+            ..self
+        }
+    }
+
+    fn own_section(&self) -> Option<Section> {
+        self.section.map(|section| Section { thickness: self.thickness.unwrap_or(section.thickness), ..section })
+    }
+
     fn with(mut self, attribute: String, condition: Condition, negate: bool) -> Self {
         self.filters.push(Filter { attribute, condition, negate });
         self
@@ -85,6 +123,7 @@ impl Look {
             colors: self.color.as_ref().map(table).transpose()?,
             tests: self.filters.iter().map(test).collect::<Result<_, _>>()?,
             clip: self.clip,
+            kept: if self.uncut { Kept::default() } else { Kept::new(&self.cuts, self.own_section())? },
         })
     }
 }
@@ -98,6 +137,8 @@ pub struct ResolvedLook {
     pub tests: Vec<ValueTest>,
     /// An item is drawn if its centre is inside these world bounds.
     pub clip: Option<Bounds>,
+    /// The space that is drawn. It changes the picture alone, and not which items pass.
+    pub kept: Kept,
 }
 
 /// In each call, `value` gives the item's value of the layer's attribute with that number.

@@ -12,6 +12,7 @@ mod color;
 mod color_table;
 mod colormap;
 pub(crate) mod column;
+pub(crate) mod cut;
 pub mod demo;
 mod error;
 mod filter;
@@ -37,6 +38,7 @@ pub use color::Color;
 pub use color_table::{ColorBy, ColorTable};
 pub use colormap::Colormap;
 pub use column::{Column, Element, Number, Scalar};
+pub use cut::{Kept, Plane, Section};
 pub use error::SceneError;
 #[cfg(feature = "import")]
 pub(crate) use filter::find_name;

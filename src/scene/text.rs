@@ -19,4 +19,5 @@ macro_rules! serde_as_text {
 
 pub(crate) use serde_as_text;
 
+serde_as_text!(super::Plane, super::Section);
 serde_as_text!(super::Bounds, super::Color, super::Colormap, super::Filter);

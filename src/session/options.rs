@@ -125,6 +125,45 @@ impl LookOption {
             },
             ..USUAL
         },
+        Self {
+            name: "cut",
+            value_name: Some("X,Y,Z:NX,NY,NZ"),
+            help: "Remove the space that the normal points into, cutting through items. Up to six",
+            scope: Scope::All,
+            repeats: true,
+            set: |layer, text| {
+                layer.look.cuts.push(text.parse()?);
+                Ok(())
+            },
+            write: |wanted, now| texts(wanted.look.cuts.iter().skip(now.look.cuts.len())),
+            ..USUAL
+        },
+        Self {
+            name: "section",
+            value_name: Some("X,Y,Z:NX,NY,NZ[:THICKNESS]"),
+            help: "Keep only the plane through that point with that normal, or a slab centred on it",
+            scope: Scope::All,
+            set: |layer, text| put(&mut layer.look.section, Some(text.parse()?)),
+            write: |wanted, now| texts(wanted.look.section.filter(|_| wanted.look.section != now.look.section)),
+            ..USUAL
+        },
+        Self {
+            name: "thickness",
+            value_name: Some("THICKNESS"),
+            help: "Give the section another thickness for this layer",
+            scope: Scope::One,
+            set: |layer, text| put(&mut layer.look.thickness, Some(thickness(text)?)),
+            write: |wanted, now| texts(wanted.look.thickness.filter(|_| wanted.look.thickness != now.look.thickness)),
+            ..USUAL
+        },
+        Self {
+            name: "uncut",
+            help: "Leave the layer whole, in spite of the cuts and the section",
+            scope: Scope::One,
+            set: |layer, _| put(&mut layer.look.uncut, true),
+            write: |wanted, now| flag(wanted.look.uncut && !now.look.uncut),
+            ..USUAL
+        },
     ];
 }
 
@@ -147,6 +186,11 @@ fn range(text: &str) -> Result<[f64; 2], SceneError> {
     let end = |text: &str| text.trim().parse().ok().filter(|end: &f64| end.is_finite());
     let ends = text.split_once("..").and_then(|(low, high)| Some([end(low)?, end(high)?]));
     ends.ok_or_else(|| SceneError::bad_text(text, "a range", "write two finite ends, as in 0.5..4"))
+}
+
+fn thickness(text: &str) -> Result<f64, SceneError> {
+    let thickness = text.trim().parse().ok().filter(|thickness| (0.0..f64::INFINITY).contains(thickness));
+    thickness.ok_or_else(|| SceneError::bad_text(text, "a thickness", "write a finite number that is not negative"))
 }
 
 fn flag(is_set: bool) -> Vec<String> {

@@ -154,8 +154,8 @@ impl Stage {
         let mut lapses = Vec::new();
         let mut shown = Vec::new();
         for ((settings, attributes), layer) in session.layers().zip(self.attributes()).zip(&self.loaded.scene.layers) {
-            let (mut look, lapsed) = looks::fitted(&settings.look, attributes);
-            look.clip = look.clip.map(|clip| clip.scaled(self.inputs.stretch_of(shown.len())));
+            let (look, lapsed) = looks::fitted(&settings.look, attributes);
+            let look = look.scaled(self.inputs.stretch_of(shown.len()));
             lapses.extend(lapsed.into_iter().map(|lapse| format!("{}: {lapse}", layer.name)));
             shown.push(look);
         }

@@ -7,7 +7,7 @@ use super::change::Change;
 use super::input::{Input, LayerSettings, Source};
 use super::viewpoint::Viewpoint;
 use crate::render::{CullMode, Settings};
-use crate::scene::{Color, ItemId};
+use crate::scene::{Color, ItemId, Section};
 
 /// All that a user has open and has set. Cloning and comparing it touch no item.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -47,6 +47,17 @@ impl Session {
     /// The same, to be changed.
     pub fn layers_mut(&mut self) -> impl Iterator<Item = &mut LayerSettings> {
         self.inputs.iter_mut().flat_map(|input| &mut input.layers)
+    }
+
+    /// The section, in the files' coordinates. If the layers have different ones, that of the first which shows one.
+    pub fn section(&self) -> Option<Section> {
+        let shown = self.layers().filter(|layer| layer.visible && !layer.look.uncut);
+        shown.chain(self.layers()).find_map(|layer| layer.look.section)
+    }
+
+    /// Gives every layer this section, or none. A layer keeps its own thickness, and one that is uncut stays so.
+    pub fn set_section(&mut self, section: Option<Section>) {
+        self.layers_mut().for_each(|layer| layer.look.section = section);
     }
 }
 

@@ -9,6 +9,7 @@ mod capture;
 #[cfg(feature = "cli")]
 mod cli;
 mod columns;
+mod cuts;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 mod drivers;
 mod embedding;

@@ -3,6 +3,7 @@
 mod boxes;
 mod case;
 mod compare;
+mod cuts;
 mod finish;
 mod meshes;
 mod report;
@@ -19,7 +20,12 @@ use compare::{Drawn, Expected};
 pub use report::{Check, Report, Status};
 
 fn cases(subpixel_bits: u32) -> Result<Vec<Case>, LabError> {
-    Ok(boxes::cases(subpixel_bits).into_iter().chain(voxels::cases()?).chain(meshes::cases()).collect())
+    Ok(boxes::cases(subpixel_bits)
+        .into_iter()
+        .chain(voxels::cases()?)
+        .chain(meshes::cases())
+        .chain(cuts::cases()?)
+        .collect())
 }
 
 /// A technique, or the product's path pushed into one of its fallbacks.

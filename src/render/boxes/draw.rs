@@ -60,22 +60,25 @@ impl BoxRenderer {
         table: &mut PageTable,
     ) -> Result<BoxFrame<'a>> {
         history.forget_removed_pages();
+        // The comparison techniques know no cuts.
+        let is_compared =
+            self.drawer.is_some() && layers.visible::<BoxLayer>().all(|layer| layer.look.resolved.kept.is_all());
         let mut pages = Vec::new();
         for Open { number, items: boxes, transform, look } in layers.visible::<BoxLayer>() {
             let mut bind = |page: &Page| {
                 let word = table.add(number, ItemCode::Boxes { first: page.first as u64 })?;
-                page.bind(cmd, &frame.view, transform, word, &frame.blanks.buffer)
+                page.bind(cmd, &frame.view, transform, &look.resolved.kept, word, &frame.blanks.buffer)
             };
             let bindings = boxes.pages.iter().map(&mut bind).collect::<Result<Vec<_>>>()?;
             boxes.bring_up_to_date(cmd, &Refit { frame, transform, look }, &bindings)?;
             for (page, mut binding) in boxes.pages.iter().zip(bindings) {
-                let cover = Cover::new(frame, page, transform, boxes.gpu_written);
-                binding.variant.by_spans = cover.by_spans && self.drawer.is_none();
+                let cover = Cover::new(frame, page, transform, boxes.gpu_written, !look.resolved.kept.is_all());
+                binding.variant.by_spans = cover.by_spans && !is_compared;
                 pages.push(PageDraw { page, binding, history: history.take(cmd.gpu(), page)?, look, cover });
             }
         }
         let mut stages = Vec::new();
-        if self.drawer.is_none() {
+        if !is_compared {
             self.lists.fit(cmd.gpu(), &pages, &frame.settings.tuning)?;
             stages = pages.iter().map(|page| Stage::new(cmd, frame, page, &self.lists)).collect::<Result<_>>()?;
         }
@@ -96,7 +99,8 @@ pub(crate) struct BoxFrame<'a> {
 impl BoxFrame<'_> {
     /// Draws the boxes by the comparison technique, if one is chosen.
     pub fn draw_comparison(&mut self, cmd: &mut Commands) -> Result<()> {
-        let Some(drawer) = self.shared.drawer.as_mut().filter(|_| !self.pages.is_empty()) else { return Ok(()) };
+        let is_undrawn = self.stages.len() < self.pages.len();
+        let Some(drawer) = self.shared.drawer.as_mut().filter(|_| is_undrawn) else { return Ok(()) };
         let pages: Vec<_> = self.pages.iter().map(|page| &page.binding).collect();
         cmd.pass("draw boxes", |cmd| drawer.draw(cmd, self.frame, &pages))
     }

@@ -135,6 +135,11 @@ impl Items for BoxLayer {
         Ok(())
     }
 
+    /// What was visible would leave all that a moved cut lays open to the late phase, with nothing to hide it.
+    fn recut(&mut self) {
+        self.pages.iter_mut().for_each(|page| page.epoch += 1);
+    }
+
     fn passing_count(&self, look: &GpuLook) -> Option<u64> {
         let in_page = |page: &Page| match look.resolved.hides_any() {
             false => Some(u64::from(page.count)),

@@ -11,9 +11,10 @@ use super::changes::Edits;
 use super::cluster::{self, Entry, NO_SLOT};
 use crate::bindings::boxes::PageBindings;
 use crate::gpu::{Buffer, Commands, Gpu, Readback, Result, Set, Uploads};
+use crate::render::cuts::{Cuts, plane_count};
 use crate::render::look::upload_values;
 use crate::render::projection::{LayerView, Projection, split};
-use crate::scene::{AttributeInfo, Bounds, Boxes, Centers, Color, PerBox};
+use crate::scene::{AttributeInfo, Bounds, Boxes, Centers, Color, Kept, PerBox};
 use crate::shaders::boxes::lists::COUNTS_PER_PHASE;
 use crate::shaders::boxes::page::{self, CLUSTER_SIZE, GROUP_CLUSTERS, MASK_WORDS};
 use crate::shaders::shader_struct;
@@ -21,6 +22,7 @@ use crate::shaders::shader_struct;
 shader_struct! {
     struct PageConstants {
         view: LayerView,
+        cuts: Cuts,
         rotation: Vec4,
         half_size: Vec3,
         count: u32,
@@ -269,11 +271,13 @@ impl Page {
         cmd: &mut Commands,
         view: &Projection,
         transform: &DAffine3,
+        kept: &Kept,
         word: u32,
         blank: &Buffer,
     ) -> Result<PageBinding> {
         let constants = cmd.uniform(&PageConstants {
             view: view.for_layer(&self.to_world(transform)),
+            cuts: Cuts::new(kept, view, &self.to_world(transform)),
             rotation: self.rotations.shared().into(),
             half_size: self.sizes.shared() / 2.0,
             count: self.count,
@@ -302,6 +306,7 @@ impl Page {
             sorted: self.order.is_some(),
             filtered: self.passing.is_some(),
             by_spans: false,
+            cut_planes: plane_count(kept),
         };
         Ok(PageBinding { set, count: self.count, passing: self.passing.as_ref().unwrap_or(blank).clone(), variant })
     }

@@ -88,7 +88,7 @@ impl Refit<'_> {
         };
         let run = |cmd: &mut Commands, shader: &'static Shader, nodes: &Nodes, table: BoundTable| -> Result<()> {
             // Refitting knows no camera, so one pipeline serves both kinds of view.
-            let of_page = page::Variant { orthographic: false, ..binding.variant };
+            let of_page = page::Variant { orthographic: false, cut_planes: 0, ..binding.variant };
             let variant = (of_page, refit::Variant { all_nodes: page.edits.all }, table.variant);
             cmd.compute_with(shader, variant, &[self.frame.set, binding.set, table.set, nodes.set])?
                 .push(&RefitConstants { nodes: nodes.count })
@@ -124,7 +124,7 @@ impl Refit<'_> {
         }
         let crowded = cmd.transient(&clusters)?;
         let set = cmd.set(TwinsBindings { crowded: &crowded, passing: &binding.passing })?;
-        let variant = page::Variant { orthographic: false, ..binding.variant };
+        let variant = page::Variant { orthographic: false, cut_planes: 0, ..binding.variant };
         cmd.compute_with(&twins::CS_MAIN, variant, &[self.frame.set, binding.set, set])?
             .push(&TwinConstants { clusters: clusters.len() as u32 })
             .dispatch_flat(clusters.len() as u32);

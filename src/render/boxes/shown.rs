@@ -37,7 +37,7 @@ impl Cover {
         self.has_large && !self.by_spans
     }
 
-    pub fn new(frame: &FrameContext, page: &Page, transform: &DAffine3, gpu_written: bool) -> Self {
+    pub fn new(frame: &FrameContext, page: &Page, transform: &DAffine3, gpu_written: bool, is_cut: bool) -> Self {
         let bounds = page.bounds().transformed(transform);
         let radius = (transform.matrix3.abs() * page.box_reach).length();
         let side = frame.view.largest_pixels(radius, bounds) + 1.0;
@@ -49,7 +49,8 @@ impl Cover {
         let is_plain = frame.view.suits_single_precision(page.bounds(), transform, page.is_turned())
             && radius <= HUGE * frame.view.scale()
             && page.slenderness <= NEEDLE;
-        let by_spans = !is_plain && frame.settings.tuning.splat_pixels > 0;
+        // A cut face is none of the three that the rasterizer draws, and a cut box hides less than they do.
+        let by_spans = (!is_plain && frame.settings.tuning.splat_pixels > 0) || (is_cut && !fits_splat);
         Self { by_spans, has_large: !fits_splat, pixels }
     }
 }

@@ -223,7 +223,7 @@ impl Stage {
             cmd.pass("draw occluders", |cmd| self.rasterize(cmd, frame, lists, OCCLUDE, false))?;
         }
         for (ids, splat_name, draw_name) in [(false, "splat depth", "draw depth"), (true, "splat ids", "draw ids")] {
-            if self.work.middling_pixels > 0 {
+            if self.work.middling_pixels > 0 || self.binding.variant.by_spans {
                 cmd.pass(splat_name, |cmd| self.splat(cmd, phase, ids))?;
             }
             if self.draw_sets.is_some() {

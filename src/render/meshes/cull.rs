@@ -5,9 +5,11 @@ use glam::Vec3;
 use super::frame::{Draw, INSTANCE_STREAMS, MeshFrame, PageDraw, Target};
 use super::layer::{Block, Page};
 use super::placement::Placement;
+use super::trace::draw_trace;
 use crate::bindings::meshes::{CullBindings, DrawFetchingBindings};
 use crate::gpu::{Access, Buffer, Commands, DrawCommand, Result, Set, Slice};
 use crate::render::clip::ClipBox;
+use crate::render::cuts::Cuts;
 use crate::render::projection::LayerView;
 use crate::render::settings::CullMode;
 use crate::shaders::meshes::{cull, draw, draw_fetching};
@@ -27,6 +29,7 @@ shader_struct! {
 shader_struct! {
     struct MeshCullConstants {
         view: LayerView,
+        cuts: Cuts,
         clip: ClipBox,
         run_count: u32,
         block_count: u32,
@@ -54,7 +57,8 @@ pub(super) fn cull_and_draw(cmd: &mut Commands, frame: &MeshFrame, mut targets: 
     let mut first_draw = 0;
     let pages = targets.iter_mut().flat_map(|target| target.pages.iter_mut()).zip(&frame.pages);
     for ((stored, page), draws) in pages.zip(draws.chunk_by(|a, b| a.page == b.page)) {
-        let culls = frame.context.settings.cull != CullMode::None;
+        // A trace covers pixels that its instance does not.
+        let culls = frame.context.settings.cull != CullMode::None && !page.layer.is_traced;
         jobs.push(Job::new(cmd, stored, page, draws, first_draw, culls)?);
         first_draw += draws.len();
     }
@@ -77,8 +81,9 @@ pub(super) fn cull_and_draw(cmd: &mut Commands, frame: &MeshFrame, mut targets: 
             let Job { list, commands, first_draw, .. } = &jobs[draw.page];
             let position = (position - first_draw) as u32;
             bind_list(cmd, frame, draw, list)?;
-            cmd.draw_indexed_indirect(&commands.values::<DrawCommand>(position..position + 1));
-            Ok(())
+            let command = commands.values::<DrawCommand>(position..position + 1);
+            cmd.draw_indexed_indirect(&command);
+            draw_trace(cmd, frame, draw, list, &command)
         })
     })?;
 
@@ -160,6 +165,7 @@ impl Job {
         };
         let constants = cmd.uniform(&MeshCullConstants {
             view: page.layer.view,
+            cuts: page.layer.cuts,
             clip: page.layer.clip,
             run_count: runs.len() as u32,
             block_count,
@@ -189,6 +195,7 @@ impl Job {
                 culls,
                 filtered: page.layer.filters_instances,
                 long_lens: page.layer.long_lens,
+                cut_planes: page.layer.cut_planes,
             },
             runs: runs.len() as u32,
             blocks: block_count,

@@ -15,6 +15,7 @@ use crate::bindings::meshes::MeshBindings;
 use crate::gpu::{Buffer, Commands, Image, Raster, Readback, Result, Sampling, Set, VertexStream};
 use crate::render::clip::ClipBox;
 use crate::render::context::FrameContext;
+use crate::render::cuts::{Cuts, plane_count};
 use crate::render::layers::Open;
 use crate::render::look::BoundTable;
 use crate::render::projection::LayerView;
@@ -45,6 +46,7 @@ pub(crate) const INSTANCE_STREAMS: &[VertexStream] = &[
 shader_struct! {
     struct MeshConstants {
         view: LayerView,
+        cuts: Cuts,
         clip: ClipBox,
         word: u32,
         joints: u32,
@@ -63,6 +65,10 @@ shader_struct! {
 /// What the pages of one layer share, during one frame.
 pub(super) struct LayerDraw<'a> {
     pub view: LayerView,
+    pub cuts: Cuts,
+    pub cut_planes: u32,
+    /// Whether it has a section, on which its meshes leave a trace.
+    pub is_traced: bool,
     pub clip: ClipBox,
     /// Whether the look has a clip box, and whether it filters by an attribute of the instances.
     pub clips: bool,
@@ -149,6 +155,9 @@ impl<'a> MeshFrame<'a> {
         };
         let layer = Rc::new(LayerDraw {
             view: self.context.view.for_layer(&to_world),
+            cuts: Cuts::new(&look.resolved.kept, &self.context.view, &to_world),
+            cut_planes: plane_count(&look.resolved.kept),
+            is_traced: look.resolved.kept.section().is_some(),
             clip,
             clips: look.clip().is_some(),
             long_lens: !self.context.view.suits_single_precision(*bounds, transform, false),
@@ -247,12 +256,18 @@ impl<'a> MeshFrame<'a> {
         streams: &'static [VertexStream],
         own: Option<Set>,
     ) -> Result<()> {
+        self.bind_raster(cmd, draw, &Raster { streams, ..Raster::new(vertex, &draw::PS_MAIN) }, own)
+    }
+
+    /// The same with any pixel shader.
+    pub(super) fn bind_raster(&self, cmd: &mut Commands, draw: &Draw, raster: &Raster, own: Option<Set>) -> Result<()> {
         let layer = &self.pages[draw.page].layer;
         let poses = draw.shape.poses.as_ref();
         let animation = poses.map(|poses| &poses.animation);
         let Columns { vertex_bits, face_bits, .. } = *layer.columns;
         let constants = cmd.uniform(&MeshConstants {
             view: layer.view,
+            cuts: layer.cuts,
             clip: layer.clip,
             word: layer.word,
             joints: animation.map_or(0, |animation| animation.joints as u32),
@@ -280,12 +295,12 @@ impl<'a> MeshFrame<'a> {
             coloring: layer.coloring,
             hides_faces: layer.hides_faces,
             hides_instances: layer.clips || layer.filters_instances,
+            cut_planes: layer.cut_planes,
         };
-        let raster =
-            Raster { streams, ..Raster::new(vertex, &draw::PS_MAIN) }.with_variant((variant, layer.table.variant));
+        let raster = raster.with_variant((variant, layer.table.variant));
         let sets: Vec<Set> = [self.context.set, set, layer.table.set].into_iter().chain(own).collect();
         cmd.raster(&raster, &sets)?.indices(&(&draw.geometry.indices).into(), vk::IndexType::UINT32);
-        if !streams.is_empty() {
+        if !raster.streams.is_empty() {
             cmd.vertices(0, &(&draw.geometry.vertices).into());
         }
         Ok(())

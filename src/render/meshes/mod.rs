@@ -9,6 +9,7 @@ mod placement;
 mod refill;
 mod shape;
 mod slots;
+mod trace;
 
 pub(crate) use draw::{MeshDrawer, MeshRenderer};
 pub(crate) use frame::{Draw, INSTANCE_STREAMS, MeshFrame, VERTEX_STREAM};

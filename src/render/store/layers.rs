@@ -126,6 +126,9 @@ impl Store {
         } else if new.clip() != layer.gpu_look.clip() {
             layer.items.refilter(self.uploads.gpu(), &new, Change::Clip)?;
         }
+        if new.resolved.kept != layer.gpu_look.resolved.kept {
+            layer.items.recut();
+        }
         layer.look = look;
         layer.gpu_look = new;
         Ok(())

@@ -159,7 +159,7 @@ impl Filtering<'_> {
             record_bytes: self.material.record_bytes() as u32,
             value_offset: job.test.map_or(0, |test| self.material.value_offset(test.attribute) as u32),
         };
-        let of_page = page::Variant { turned_clip: self.binding.turned_clip && job.counts.is_some() };
+        let of_page = page::Variant { turned_clip: self.binding.turned_clip && job.counts.is_some(), cut_planes: 0 };
         let variant = (of_page, filter::Variant { filtered: job.is_filtered }, table.variant);
         cmd.compute_with(job.shader, variant, &[self.frame.set, self.binding.set, table.set, set])?
             .push(&constants)

@@ -1,6 +1,7 @@
 //! Layers of voxels, traced in compute. `docs/voxels.md` describes the tree and the walk through it.
 
 mod clip;
+mod cut;
 mod filter;
 mod layer;
 mod masks;

@@ -5,10 +5,12 @@ use std::sync::Arc;
 use glam::{IVec3, Vec4};
 
 use super::clip::CellClip;
+use super::cut::CellCuts;
 use super::masks::PageFilter;
 use super::memory::{Buffers, Layout};
 use crate::bindings::voxels::PageBindings;
 use crate::gpu::{Commands, Exceeded, GpuError, Image, Result, Set, Uploads};
+use crate::render::cuts::Cuts;
 use crate::render::projection::LayerView;
 use crate::scene::CellBox;
 use crate::scene::voxels::tree::Tree;
@@ -18,12 +20,13 @@ shader_struct! {
     /// `voxels/page.hlsli` describes the fields.
     struct VoxelPage {
         view: LayerView,
+        cuts: Cuts,
         low: IVec3,
         shift: u32,
         high: IVec3,
         word: u32,
         corner: IVec3,
-        _padding: u32,
+        flat_axis: u32,
         clip_rows: [Vec4; 3],
         clip_reach: Vec4,
     }
@@ -43,6 +46,7 @@ pub(super) struct PageBinding {
     /// The cells that may be shown.
     pub cells: CellBox,
     pub turned_clip: bool,
+    pub cut_planes: u32,
 }
 
 impl Page {
@@ -77,25 +81,27 @@ impl Page {
         cmd: &mut Commands,
         view: LayerView,
         clip: &CellClip,
+        cuts: &CellCuts,
         word: u32,
         faces: &Image,
     ) -> Result<PageBinding> {
-        let cells = self.tree.bounds().intersection(clip.cells);
+        let cells = self.tree.bounds().intersection(cuts.cells);
         let corner = self.tree.corner;
         let CellBox { min, max } = if cells.is_empty() { CellBox::new(corner, corner) } else { cells };
         let (clip_rows, clip_reach) = clip.rows(corner);
         let constants = cmd.uniform(&VoxelPage {
             view,
+            cuts: cuts.cuts,
             low: min - corner,
             shift: self.tree.shift,
             high: max - corner - 1,
             word,
             corner,
-            _padding: 0,
+            flat_axis: cuts.flat_axis,
             clip_rows,
             clip_reach,
         })?;
         let set = cmd.set(PageBindings { tree: &self.buffers.tree, page: &constants, faces })?;
-        Ok(PageBinding { set, cells, turned_clip: clip.is_turned() })
+        Ok(PageBinding { set, cells, turned_clip: clip.is_turned(), cut_planes: cuts.planes })
     }
 }

@@ -35,6 +35,7 @@ shader_struct! {
         across_y: Vec3,
         fan: f32,
         first_pixel: UVec2,
+        to_pivot: f32,
     }
 }
 
@@ -159,7 +160,9 @@ impl CellRays {
     }
 
     /// The rays between two depths. All pages of a layer share them to the bit, so none slips between two pages.
-    pub fn slab(&self, [start, end]: [f64; 2]) -> Slab {
+    ///
+    /// `pivot` is that of the layer's cuts.
+    pub fn slab(&self, [start, end]: [f64; 2], pivot: f32) -> Slab {
         let origin = self.origin + self.direction * start;
         let speed = self.direction.length();
         // Rounding to the nearest keeps the sign of a tiny offset from a face.
@@ -177,6 +180,7 @@ impl CellRays {
             across_y,
             fan: if self.frustum.orthographic { 0.0 } else { 1.0 },
             first_pixel: UVec2::ZERO,
+            to_pivot: (f64::from(pivot) + self.shift - start) as f32,
         }
     }
 }

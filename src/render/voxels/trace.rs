@@ -3,6 +3,7 @@
 use glam::{UVec2, Vec3, Vec3Swizzles};
 
 use super::clip::{CellClip, world_from_cells};
+use super::cut::CellCuts;
 use super::filter::Filtering;
 use super::layer::VoxelLayer;
 use super::page::{Page, PageBinding};
@@ -13,8 +14,8 @@ use crate::render::context::FrameContext;
 use crate::render::layers::{Layers, Open};
 use crate::render::look::GpuLook;
 use crate::render::surface::{ItemCode, PageTable};
-use crate::scene::Paint;
 use crate::scene::voxels::tree::Tree;
+use crate::scene::{Kept, Paint};
 use crate::shaders::voxels::page::{self, GROUP_SIDE};
 use crate::shaders::voxels::{resolve, trace, tracer};
 use crate::shaders::{Shader, Specialization, shader_struct};
@@ -125,26 +126,31 @@ impl VoxelRenderer {
             let word = pages.add(number, ItemCode::Voxels { space: layer.voxels.id_space() })?;
             let clip = CellClip::new(&layer.voxels, transform, look.clip());
             let view = context.view.for_layer(transform);
-            let bindings = layer
-                .pages
-                .iter()
-                .map(|page| page.bind(cmd, view, &clip, word, context.scratch))
-                .collect::<Result<Vec<_>>>()?;
-            for (page, binding) in layer.pages.iter_mut().zip(&bindings).filter(|_| look.resolved.hides_any()) {
+            let to_world = world_from_cells(&layer.voxels, transform);
+            let bind = |cmd: &mut Commands, pages: &[Page], kept: &Kept| {
+                let cuts = CellCuts::new(kept, &context.view, transform, &to_world, clip.cells);
+                let bindings = pages.iter().map(|page| page.bind(cmd, view, &clip, &cuts, word, context.scratch));
+                bindings.collect::<Result<Vec<_>>>().map(|bindings| (bindings, cuts))
+            };
+            // Filters and their counts take no notice of cuts.
+            let whole = bind(cmd, &layer.pages, &Kept::default())?;
+            for (page, binding) in layer.pages.iter_mut().zip(&whole.0).filter(|_| look.resolved.hides_any()) {
                 let records = &page.buffers.records.clone();
                 Filtering { frame: context, binding, material: layer.voxels.material(), tests: &look.filters, records }
                     .bring_up_to_date(cmd, page)?;
             }
 
-            let rays = CellRays::new(&context.view, &world_from_cells(&layer.voxels, transform));
+            let kept = &look.resolved.kept;
+            let (bindings, cuts) = if kept.is_all() { whole } else { bind(cmd, &layer.pages, kept)? };
+            let rays = CellRays::new(&context.view, &to_world);
             let in_view = pages_in_view(&rays, layer, &bindings);
             if in_view.is_empty() {
                 continue;
             }
             // From front to back, so that a pixel which has its voxel costs later dispatches next to nothing.
-            let slabs = rays.slab_depths(clip.cells, cmd.gpu().adapter().class == DeviceClass::Cpu);
+            let slabs = rays.slab_depths(cuts.cells, cmd.gpu().adapter().class == DeviceClass::Cpu);
             for &depths in &slabs {
-                let slab = rays.slab(depths);
+                let slab = rays.slab(depths, cuts.cuts.pivot);
                 let reached = rays.cells_between(depths);
                 let is_reached = |it: &&PageInView| it.page.tree.may_hold(reached.intersection(it.binding.cells));
                 for page in in_view.iter().filter(is_reached) {
@@ -177,7 +183,7 @@ impl VoxelRenderer {
             shader = other;
         }
         let variant = Specialization::from((
-            page::Variant { turned_clip: binding.turned_clip },
+            page::Variant { turned_clip: binding.turned_clip, cut_planes: binding.cut_planes },
             tracer::Variant { filtered: masks.is_some(), counted: context.settings.statistics },
         ));
         Ok(Trace { shader, variant, sets, slab: slab.for_page(page.tree.corner, pixels[0]), groups: in_view.groups() })
@@ -222,9 +228,10 @@ impl Resolve {
             first_pixel: page.pixels[0],
             value_offset: table.map_or(0, |table| material.value_offset(table.attribute) as u32),
         };
+        let of_page = page::Variant { turned_clip: false, cut_planes: page.binding.cut_planes };
         Ok(Self {
             sets: [context.set, page.binding.set, bound.set, colors],
-            variant: (resolve::Variant { coloring }, bound.variant).into(),
+            variant: (of_page, resolve::Variant { coloring }, bound.variant).into(),
             constants,
             groups: page.groups(),
         })
