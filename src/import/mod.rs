@@ -15,6 +15,7 @@ mod columns;
 mod error;
 mod foreign;
 mod gltf;
+mod grid;
 mod imported;
 mod info;
 mod lidar;
@@ -25,6 +26,7 @@ mod ply;
 mod readers;
 mod records;
 mod report;
+mod series;
 mod source;
 mod table;
 mod text;
@@ -33,11 +35,13 @@ mod vox;
 use std::path::Path;
 
 pub use error::{Fault, FaultKind, ImportError, Place};
+pub use grid::{Grid, GridLayout};
 pub use imported::Imported;
 pub use info::Info;
 pub use message::{Message, ReadOption, Spelling};
 pub use options::{BoxSize, DecimalMark, LayerKind, ParseOptionError, Progress, ProgressCallback, ReadOptions};
 pub use report::{Format, Report};
+pub use series::Series;
 pub use text::Plain;
 
 use message::message;
@@ -63,9 +67,30 @@ pub fn read_bytes(name: impl AsRef<Path>, bytes: Vec<u8>, options: &ReadOptions)
     read_source(&Source::memory(path, bytes, options), options).map_err(|fault| fault.in_file(path, options.spelling))
 }
 
+/// Reads a dense array in memory, by the rules for a NumPy file. It copies only the cells that are filled.
+///
+/// ```
+/// use gigacube::import::{Grid, GridLayout, ReadOptions, read_grid};
+///
+/// let grid = Grid::new(vec![0_u8, 7, 0, 9], GridLayout::c_order([1, 2, 2], 1));
+/// assert_eq!(read_grid("mask", &grid, &ReadOptions::default())?.report.count, 2);
+/// # Ok::<(), gigacube::import::ImportError>(())
+/// ```
+///
+/// # Errors
+/// If the layout does not suit the values, the affine flattens the cells, or the grid is beyond a limit.
+pub fn read_grid(name: &str, grid: &Grid, options: &ReadOptions) -> Result<Imported, ImportError> {
+    read_with(options, || grid.read(name.into(), options))
+        .map_err(|fault| fault.in_file(Path::new(name), options.spelling))
+}
+
 fn read_source(source: &Source, options: &ReadOptions) -> Result<Imported, Fault> {
+    read_with(options, || readers::read(source, options))
+}
+
+fn read_with(options: &ReadOptions, read: impl FnOnce() -> Result<Imported, Fault>) -> Result<Imported, Fault> {
     options.validate()?;
-    let mut imported = readers::read(source, options)?;
+    let mut imported = read()?;
     imported.report.count = imported.layers.iter().map(|layer| layer.content.count()).sum();
     imported.report.kind = imported.layers.first().map_or("boxes", |layer| layer.content.kind().name());
     imported.report.respell(options.spelling);

@@ -28,7 +28,7 @@ pub struct ReadOptions {
     pub copies: Option<u32>,
     /// A table's decimal mark, for when its numbers all look like `1,234`.
     pub decimal: Option<DecimalMark>,
-    /// The array to read from an `.npz` file that holds several.
+    /// The array to read from a file that holds several: its name in an `.npz` file, or one of a [`Series`](super::Series).
     pub array: Option<String>,
     /// Told how far reading has got.
     #[serde(skip)]
@@ -62,6 +62,11 @@ impl ReadOptions {
     /// The edge lengths of a grid's cells, where the file does not give them.
     pub(super) fn cell_size(&self) -> DVec3 {
         if let Some(BoxSize::Fixed(size)) = self.box_size { size.into() } else { DVec3::ONE }
+    }
+
+    /// The value of a grid's empty cells.
+    pub(super) fn empty_cell(&self) -> f64 {
+        self.empty.unwrap_or(0.0)
     }
 
     /// The options that are set.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use super::text::counted;
-use super::{Message, Plain, Spelling};
+use super::{Message, Plain, Series, Spelling};
 
 /// The kinds of input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -19,6 +19,18 @@ pub enum Format {
     Npy,
     /// An archive of NumPy arrays.
     Npz,
+    /// A medical or brain image: NIfTI-1 or NIfTI-2.
+    Nifti,
+    /// Nearly raw raster data.
+    Nrrd,
+    /// A stack of TIFF pictures.
+    Tiff,
+    /// A dataset of the Visualization Toolkit, legacy or XML.
+    Vtk,
+    /// A cloud of the Point Cloud Library.
+    Pcd,
+    /// An octree of occupied space.
+    Octomap,
     /// The polygon file format, read for its points.
     Ply,
     /// Lidar points.
@@ -38,6 +50,12 @@ impl fmt::Display for Format {
             Self::Vox => "MagicaVoxel file",
             Self::Npy => "NumPy array",
             Self::Npz => "NumPy archive",
+            Self::Nifti => "NIfTI volume",
+            Self::Nrrd => "NRRD volume",
+            Self::Tiff => "TIFF stack",
+            Self::Vtk => "VTK file",
+            Self::Pcd => "PCD file",
+            Self::Octomap => "tree of OctoMap",
             Self::Ply => "PLY file",
             Self::Las => "LAS file",
             Self::Laz => "LAZ file",
@@ -73,12 +91,29 @@ pub struct Report {
     pub are_points: bool,
     /// What the file's coordinates were multiplied by, if its axes have different units, as degrees and metres do.
     pub stretch: Option<[f64; 3]>,
+    /// The channels and times, if the file holds several volumes.
+    pub series: Option<Series>,
+    pub(super) grid: Option<Box<GridFigures>>,
     /// By attribute and label, what categories that are labelled with numbers stand for.
     pub(super) category_names: BTreeMap<String, BTreeMap<String, String>>,
     /// Each decision, as a phrase.
     pub steps: Vec<Message>,
     /// What the file's owner should check, each as a sentence.
     pub warnings: Vec<Message>,
+}
+
+/// All cells of a grid, empty or not.
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+pub(super) struct GridFigures {
+    pub shape: [usize; 3],
+    pub spacing: [f64; 3],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unit: Option<String>,
+    /// The rows of the matrix from a cell's indices to its centre.
+    pub affine: [[f64; 4]; 3],
+    /// The bounds of the outer faces.
+    pub min: [f64; 3],
+    pub max: [f64; 3],
 }
 
 impl Report {
@@ -94,6 +129,8 @@ impl Report {
             rotation_z: None,
             are_points: false,
             stretch: None,
+            series: None,
+            grid: None,
             category_names: BTreeMap::new(),
             steps: Vec::new(),
             warnings: Vec::new(),
@@ -107,6 +144,14 @@ impl Report {
 
     pub(super) fn step(&mut self, phrase: impl Into<Message>) {
         self.steps.push(phrase.into());
+    }
+
+    /// Says which of several volumes was read.
+    pub(super) fn choose(&mut self, series: Series) {
+        if !series.is_alone() {
+            self.step(series.phrase());
+            self.series = Some(series);
+        }
     }
 
     pub(super) fn warn(&mut self, sentence: impl Into<Message>) {

@@ -118,11 +118,12 @@ impl Block {
 }
 
 fn add_distinct<'a>(distinct: &mut Vec<u64>, keys: impl IntoIterator<Item = &'a u64>) {
+    let mut last = None;
     for key in keys {
         if distinct.len() > MAX_CODES {
             return;
         }
-        if !distinct.contains(key) {
+        if last.replace(key) != Some(key) && !distinct.contains(key) {
             distinct.push(*key);
         }
     }
@@ -139,7 +140,10 @@ impl<'a> Rows<'a> {
 
     pub fn info(&self, name: &str) -> AttributeInfo {
         let own = *self.column.encoding();
-        let blocks = self.map_blocks(|_, keys| Block::new(keys, &own));
+        let summarize = |keys: &mut Vec<u64>, block: usize| {
+            self.block_without_gaps(block).unwrap_or_else(|| Block::new(self.read_block(block, keys), &own))
+        };
+        let blocks: Vec<Block> = self.blocks().map_init(Vec::new, summarize).collect();
         let present: usize = blocks.iter().map(|block| block.present).sum();
         let missing = blocks.iter().map(|block| block.rows).sum::<usize>() - present;
         let least = blocks.iter().map(|block| block.least).min().and_then(|key| own.value(key));
@@ -167,16 +171,47 @@ impl<'a> Rows<'a> {
         info
     }
 
+    fn blocks(&self) -> rayon::range::Iter<usize> {
+        (0..self.column.len().div_ceil(BLOCK_ROWS)).into_par_iter()
+    }
+
+    /// The keys that count in one block.
+    fn read_block<'k>(&self, block: usize, keys: &'k mut Vec<u64>) -> &'k [u64] {
+        let first = block * BLOCK_ROWS;
+        keys.resize(BLOCK_ROWS.min(self.column.len() - first), 0);
+        self.column.read_keys(first, keys);
+        self.select.iter().for_each(|select| select(first, keys));
+        keys
+    }
+
     /// Calls `visit` with the number and the keys of each block, on all cores.
     fn map_blocks<T: Send>(&self, visit: impl Fn(usize, &[u64]) -> T + Sync) -> Vec<T> {
-        let read = |keys: &mut Vec<u64>, block: usize| {
-            let first = block * BLOCK_ROWS;
-            keys.resize(BLOCK_ROWS.min(self.column.len() - first), 0);
-            self.column.read_keys(first, keys);
-            self.select.iter().for_each(|select| select(first, keys));
-            visit(block, keys)
-        };
-        (0..self.column.len().div_ceil(BLOCK_ROWS)).into_par_iter().map_init(Vec::new, read).collect()
+        self.blocks().map_init(Vec::new, |keys, block| visit(block, self.read_block(block, keys))).collect()
+    }
+
+    /// A whole block in which every row counts and has a value. Its values are compared in their own type, and few are
+    /// made keys, which is several times quicker.
+    fn block_without_gaps(&self, block: usize) -> Option<Block> {
+        const STEP_ROWS: usize = 256;
+        let rows = block * BLOCK_ROWS..(block + 1) * BLOCK_ROWS;
+        if self.select.is_some() || rows.end > self.column.len() {
+            return None;
+        }
+        let [least, most] = self.column.key_range(rows.clone())?;
+        let encoding = self.column.encoding();
+        if !encoding.is_present(least) || !encoding.is_present(most) || encoding.stand_in.is_some() {
+            return None;
+        }
+        let mut distinct = Vec::new();
+        let mut keys = [0; STEP_ROWS];
+        for first in rows.step_by(STEP_ROWS) {
+            if distinct.len() as u64 > (most - least).min(MAX_CODES as u64) {
+                break;
+            }
+            self.column.read_keys(first, &mut keys);
+            add_distinct(&mut distinct, &keys);
+        }
+        Some(Block { rows: BLOCK_ROWS, present: BLOCK_ROWS, least, most, distinct })
     }
 
     /// Values from rows at even steps.

@@ -1,16 +1,16 @@
-//! `.npz`: one array among several, or a list whose columns were saved as separate arrays.
+//! `.npz`: one array among several, a grid with others of its shape, or a list whose columns were saved as separate arrays.
 
 use std::io::{self, Read, Seek};
 
-use glam::DVec3;
+use glam::{DAffine3, DMat3, DVec3};
 use zip::ZipArchive;
 use zip::result::ZipError;
 
 use super::array::{self, Input};
-use super::dense::Placement;
 use super::header::{Header, component_name};
-use super::shape::Form;
+use super::shape::{Form, Grid};
 use crate::import::columns::{List, Names};
+use crate::import::grid::{Description, MAX_CHANNELS};
 use crate::import::source::{Source, read_exactly};
 use crate::import::text::{figure, listed, quoted};
 use crate::import::{Fault, Format, Imported, ReadOption, ReadOptions, Report, message};
@@ -58,6 +58,15 @@ impl Member {
         Form::of(self.header.as_ref().ok()?, options)
     }
 
+    fn grid(&self, options: &ReadOptions) -> Option<Grid> {
+        if let Form::Grid(grid) = self.form(options)? { Some(grid) } else { None }
+    }
+
+    /// Whether it marks the cells of another array.
+    fn is_mask(&self) -> bool {
+        self.name.to_lowercase().contains("mask") || self.header.as_ref().is_ok_and(|header| header.is_bool)
+    }
+
     /// Calls `read` at the array's data.
     fn read<T>(
         &self,
@@ -77,32 +86,24 @@ pub(in crate::import) fn read(source: &Source, options: &ReadOptions) -> Result<
     let mut archive = ZipArchive::new(source.open()?)?;
     let members = members(&mut archive)?;
     let chosen = choose(&members, options)?;
-    let bytes = |member: &&Member| member.header.as_ref().map_or(0, |header| header.data_bytes());
-    let unpacked = chosen.iter().map(bytes).fold(0, u64::saturating_add);
-    if unpacked > MAX_UNPACKED_BYTES {
-        let cause = format!("would unpack to {unpacked} bytes, and the limit is {} GiB", MAX_UNPACKED_BYTES >> 30);
-        return Err(Fault::too_large(cause).help("save the array as .npy, which has no such limit"));
-    }
+    let unpacked = check_unpacked(&chosen)?;
     let mut report = Report::new(Format::Npz);
     report.step(format!(
         "{} {}",
         if chosen.len() == 1 { "array" } else { "arrays" },
         listed(chosen.iter().map(|member| &member.name))
     ));
-    let mut others: Vec<&Member> =
+    let others: Vec<&Member> =
         members.iter().filter(|member| chosen.iter().all(|chosen| chosen.index != member.index)).collect();
-    let mut placement = Placement::default();
-    if matches!(chosen[..], [grid] if matches!(grid.form(options), Some(Form::Grid(_)))) {
-        let size = take_vector(&mut others, &SIZE_NAMES, &mut archive, &mut report)?;
-        placement.size = size.filter(|size| size.min_element() > 0.0);
-        placement.origin = take_vector(&mut others, &ORIGIN_NAMES, &mut archive, &mut report)?.unwrap_or_default();
+    if let [member] = chosen[..]
+        && let Some(grid) = member.grid(options)
+    {
+        return read_grid(source.name(), (member, grid), others, &mut archive, options, report);
     }
-    if options.array.is_none() && !others.is_empty() {
-        report.warn(format!("these arrays are not shown: {}", listed(others.iter().map(|member| &member.name))));
-    }
+    warn_of_others(&others, options, &mut report);
     if let [member] = chosen[..] {
         return member.read(&mut archive, |header, reader| {
-            array::into_layer(source.name(), header, Input::Member(reader), placement, options, report)
+            array::into_layer(source.name(), header, Input::Member(reader), options, report)
         });
     }
     memory::check(unpacked)?;
@@ -114,6 +115,69 @@ pub(in crate::import) fn read(source: &Source, options: &ReadOptions) -> Result<
         })?);
     }
     list.into_layer(source.name(), options, report)
+}
+
+/// The size of some arrays, unless it is beyond the limit.
+fn check_unpacked(members: &[&Member]) -> Result<u64, Fault> {
+    let bytes = |member: &&Member| member.header.as_ref().map_or(0, |header| header.data_bytes());
+    let unpacked = members.iter().map(bytes).fold(0, u64::saturating_add);
+    if unpacked > MAX_UNPACKED_BYTES {
+        let cause = format!("would unpack to {unpacked} bytes, and the limit is {} GiB", MAX_UNPACKED_BYTES >> 30);
+        return Err(Fault::too_large(cause).help("save the array as .npy, which has no such limit"));
+    }
+    Ok(unpacked)
+}
+
+fn warn_of_others(others: &[&Member], options: &ReadOptions, report: &mut Report) {
+    if options.array.is_none() && !others.is_empty() {
+        report.warn(format!("these arrays are not shown: {}", listed(others.iter().map(|member| &member.name))));
+    }
+}
+
+/// One grid, which the `others` may place, and give more attributes if they have its shape.
+fn read_grid(
+    name: String,
+    (main, grid): (&Member, Grid),
+    mut others: Vec<&Member>,
+    archive: &mut ZipArchive<impl Read + Seek>,
+    options: &ReadOptions,
+    mut report: Report,
+) -> Result<Imported, Fault> {
+    let size = take_vector(&mut others, &SIZE_NAMES, archive, &mut report)?.filter(|size| size.min_element() > 0.0);
+    let origin = take_vector(&mut others, &ORIGIN_NAMES, archive, &mut report)?.unwrap_or_default();
+    let affine = DAffine3::from_mat3_translation(DMat3::from_diagonal(size.unwrap_or(DVec3::ONE)), origin);
+    let (mut dense, values) = main.read(archive, |header, reader| {
+        Ok((array::read_grid(header, reader, grid, options)?, array::values_of(header, grid)))
+    })?;
+
+    let mut taken = vec![main];
+    let mut channels = grid.channels;
+    let mut left_out = Vec::new();
+    for other in others {
+        let is_numbers = other.header.as_ref().is_ok_and(|header| !header.fields[0].scalar.is_text());
+        let own = other.grid(options).filter(|own| is_numbers && own.sides == grid.sides);
+        taken.push(other);
+        let Some(own) = own.filter(|own| channels + own.channels <= MAX_CHANNELS && check_unpacked(&taken).is_ok())
+        else {
+            left_out.extend(taken.pop());
+            continue;
+        };
+        channels += own.channels;
+        other.read(archive, |header, reader| {
+            let bytes = read_exactly(reader, header.data_bytes())?;
+            let layout = array::layout_of(header, own);
+            let values = layout.channels_of(&header.fields[0].numbers(&bytes, header.item_bytes, header.items)?);
+            values.iter().enumerate().try_for_each(|(channel, values)| {
+                dense.attach(component_name(&other.name, channel, own.channels), values, layout.cell_strides())
+            })
+        })?;
+    }
+    if taken.len() > 1 {
+        let names = listed(taken[1..].iter().map(|member| &member.name));
+        report.step(message![format!("{names} in its filled cells (see "), ReadOption::Array, ")"]);
+    }
+    warn_of_others(&left_out, options, &mut report);
+    dense.into_layer(name, &Description::new(values, affine), options, report)
 }
 
 /// Takes from `members` the first with one of these `names` that holds a number for each axis, or one for all.
@@ -180,7 +244,11 @@ fn choose<'a>(members: &'a [Member], options: &ReadOptions) -> Result<Vec<&'a Me
     if let Some(first) = first.filter(|_| !has_grid) {
         return Ok(parts.iter().filter(|(_, rows, _)| *rows == columns[first].0).map(|(member, ..)| *member).collect());
     }
+    let sides = |member: &Member| Some(member.grid(options)?.sides);
     match (&drawable[..], members) {
+        ([first, rest @ ..], _) if sides(first).is_some() && rest.iter().all(|other| sides(other) == sides(first)) => {
+            Ok(vec![drawable.iter().copied().find(|member| !member.is_mask()).unwrap_or(first)])
+        }
         ([one], _) => Ok(vec![*one]),
         ([], [only]) => Ok(vec![only]),
         ([], _) => Err(members.iter().find_map(|member| member.header.clone().err()).unwrap_or_else(|| {

@@ -3,11 +3,12 @@
 use std::io::Read;
 
 use bytes::Bytes;
+use glam::DAffine3;
 
-use super::dense::{self, Placement};
 use super::header::Header;
-use super::shape::Form;
+use super::shape::{Form, Grid};
 use crate::import::columns::{Column, List, unnamed};
+use crate::import::grid::{Dense, Description, GridLayout, Values};
 use crate::import::records::{self, Field};
 use crate::import::source::{Source, read_exactly};
 use crate::import::{Fault, Imported, ReadOptions, Report};
@@ -24,7 +25,6 @@ pub(super) fn into_layer(
     name: String,
     header: &Header,
     input: Input,
-    placement: Placement,
     options: &ReadOptions,
     mut report: Report,
 ) -> Result<Imported, Fault> {
@@ -34,12 +34,12 @@ pub(super) fn into_layer(
     })?;
     let data = match (input, form) {
         (Input::Member(reader), Form::Grid(grid)) => {
-            return dense::read(header, reader, grid, options, &mut report)?
-                .into_layer(name, placement, options, report);
+            let description = Description::new(values_of(header, grid), DAffine3::IDENTITY);
+            return read_grid(header, reader, grid, options)?.into_layer(name, &description, options, report);
         }
         (Input::File(source), Form::Grid(_)) => {
             let mut reader = source.open_at(header.length)?;
-            return into_layer(name, header, Input::Member(&mut reader), placement, options, report);
+            return into_layer(name, header, Input::Member(&mut reader), options, report);
         }
         (Input::Member(reader), _) => read_exactly(reader, header.data_bytes())?,
         (Input::File(source), _) => source.bytes(header.length, header.data_bytes())?,
@@ -59,6 +59,27 @@ pub(super) fn into_layer(
         List { columns, rows: header.items, has_names: true, ..List::default() }
     };
     list.into_layer(name, options, report)
+}
+
+pub(super) fn layout_of(header: &Header, Grid { sides, channels }: Grid) -> GridLayout {
+    if header.is_fortran { GridLayout::fortran_order(sides, channels) } else { GridLayout::c_order(sides, channels) }
+}
+
+pub(super) fn values_of(header: &Header, grid: Grid) -> Values {
+    if header.is_bool && grid.channels == 1 { Values::Mask } else { Values::Any }
+}
+
+/// The filled cells of a `grid` whose data comes next in `reader`.
+pub(super) fn read_grid(
+    header: &Header,
+    reader: &mut dyn Read,
+    grid: Grid,
+    options: &ReadOptions,
+) -> Result<Dense, Fault> {
+    if header.fields[0].scalar.is_text() {
+        return Err(Fault::unsupported("is a grid of text").help("save a number for each cell"));
+    }
+    Dense::stream(reader, &header.fields[0], layout_of(header, grid), options.empty_cell())
 }
 
 /// A column of `rows` values for each of `names`. They are `interleaved`, or else follow each other whole.

@@ -172,7 +172,7 @@ impl Record {
 }
 
 /// The name of one of `count` values that share a `name`, such that `centers` or `rgb` is known for what it is.
-pub(super) fn component_name(name: &str, index: usize, count: usize) -> String {
+pub(in crate::import) fn component_name(name: &str, index: usize, count: usize) -> String {
     let lower = name.to_lowercase();
     match (lower.strip_suffix('s').unwrap_or(&lower), count) {
         (_, 1) => name.into(),

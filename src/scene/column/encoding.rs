@@ -111,6 +111,25 @@ macro_rules! elements {
 }
 elements!(u8: U8, i8: I8, u16: U16, i16: I16, u32: U32, i32: I32, u64: U64, i64: I64, f32: F32, f64: F64);
 
+/// Calls a function that is generic over [`Element`] with the type that a [`Scalar`] names.
+macro_rules! typed {
+    ($scalar:expr, $function:ident($($argument:expr),*)) => {
+        match $scalar {
+            $crate::scene::Scalar::U8 => $function::<u8>($($argument),*),
+            $crate::scene::Scalar::I8 => $function::<i8>($($argument),*),
+            $crate::scene::Scalar::U16 => $function::<u16>($($argument),*),
+            $crate::scene::Scalar::I16 => $function::<i16>($($argument),*),
+            $crate::scene::Scalar::U32 => $function::<u32>($($argument),*),
+            $crate::scene::Scalar::I32 => $function::<i32>($($argument),*),
+            $crate::scene::Scalar::U64 => $function::<u64>($($argument),*),
+            $crate::scene::Scalar::I64 => $function::<i64>($($argument),*),
+            $crate::scene::Scalar::F32 => $function::<f32>($($argument),*),
+            $crate::scene::Scalar::F64 => $function::<f64>($($argument),*),
+        }
+    };
+}
+pub(in crate::scene) use typed;
+
 /// What the keys of one type stand for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Encoding {

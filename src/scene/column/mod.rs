@@ -10,4 +10,6 @@ pub use shared::Column;
 
 pub(crate) use encoding::Encoding;
 pub(super) use encoding::MAX_DECIMALS;
+#[cfg(feature = "import")]
+pub(super) use encoding::typed;
 pub(super) use shared::shared_bytes;

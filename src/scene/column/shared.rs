@@ -1,11 +1,11 @@
 //! A typed, strided view of shared memory.
 
-use std::{fmt, sync::Arc};
+use std::{fmt, ops::Range, sync::Arc};
 
 use bytes::Bytes;
 use rayon::prelude::*;
 
-use super::encoding::{Element, Encoding, Scalar};
+use super::encoding::{Element, Encoding, Scalar, typed};
 use super::number::Number;
 use crate::scene::error::SceneError;
 
@@ -187,19 +187,41 @@ impl Column {
                 keys.iter_mut().enumerate().for_each(|(row, key)| *key = T::SCALAR.read_key(&bytes[row * stride..]));
             }
         }
-        let read = match self.scalar() {
-            Scalar::U8 => read::<u8>,
-            Scalar::I8 => read::<i8>,
-            Scalar::U16 => read::<u16>,
-            Scalar::I16 => read::<i16>,
-            Scalar::U32 => read::<u32>,
-            Scalar::I32 => read::<i32>,
-            Scalar::U64 => read::<u64>,
-            Scalar::I64 => read::<i64>,
-            Scalar::F32 => read::<f32>,
-            Scalar::F64 => read::<f64>,
-        };
-        read(&self.bytes[first * self.stride..], self.stride, keys);
+        typed!(self.scalar(), read(&self.bytes[first * self.stride..], self.stride, keys));
+    }
+
+    /// The least and the greatest key among `items`, if they lie so that vector instructions can find them, and none is NaN.
+    pub(in crate::scene) fn key_range(&self, items: Range<usize>) -> Option<[u64; 2]> {
+        const LANES: usize = 16;
+        fn ends<T: Element + PartialOrd>(column: &Column, items: Range<usize>) -> Option<[u64; 2]> {
+            let (runs @ [first, ..], []) = column.as_slice::<T>()?[items].as_chunks::<LANES>() else { return None };
+            let [mut least, mut most] = [*first; 2];
+            let mut has_nan = [false; LANES];
+            for run in runs {
+                for (lane, &value) in run.iter().enumerate() {
+                    least[lane] = if value < least[lane] { value } else { least[lane] };
+                    most[lane] = if value > most[lane] { value } else { most[lane] };
+                    has_nan[lane] |= value.partial_cmp(&value).is_none();
+                }
+            }
+            let key = |value: &T| T::SCALAR.read_key(bytemuck::bytes_of(value));
+            Some([least.iter().map(key).min()?, most.iter().map(key).max()?]).filter(|_| !has_nan.contains(&true))
+        }
+        typed!(self.scalar(), ends(self, items))
+    }
+
+    /// The items from `first` on, with no copy.
+    #[cfg(feature = "import")]
+    pub(crate) fn starting_at(&self, first: usize) -> Self {
+        let bytes = self.bytes.slice(first.saturating_mul(self.stride).min(self.bytes.len())..);
+        Self { bytes, len: self.len.saturating_sub(first), ..self.clone() }
+    }
+
+    /// Other entries, side by side, that mean what these do.
+    #[cfg(feature = "import")]
+    pub(crate) fn with_entries(&self, entries: Vec<u8>) -> Self {
+        let stride = self.scalar().bytes();
+        Self { len: entries.len() / stride, bytes: entries.into(), stride, ..self.clone() }
     }
 
     /// Fills `bytes`, on all cores, with the items from `first` on in an encoding that holds them. It reads none.

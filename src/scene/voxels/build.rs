@@ -44,20 +44,6 @@ impl RegionWriter<'_> {
         }
     }
 
-    /// Puts one entry of `data` in `cell`. The layer's material must be that of `data`.
-    #[cfg(feature = "import")]
-    #[inline]
-    pub(crate) fn set_entry(&mut self, cell: IVec3, data: &VoxelData, entry: usize, scratch: &mut Vec<u8>) {
-        scratch.clear();
-        data.append(entry, self.material, scratch);
-        match (self.fill(cell), &scratch[..]) {
-            // A copy of known length needs no call.
-            (Some([record]), [byte]) => *record = *byte,
-            (Some(record), bytes) => record.copy_from_slice(bytes),
-            (None, _) => {}
-        }
-    }
-
     /// Marks `cell` as filled and gives its record, if it is in the region.
     #[inline]
     fn fill(&mut self, cell: IVec3) -> Option<&mut [u8]> {
@@ -229,7 +215,7 @@ type MayHold<'a> = &'a (dyn Fn(CellBox) -> bool + Sync);
 type ChunkOf<'a> = &'a (dyn Fn(CellBox) -> Result<Chunk, SceneError> + Sync);
 
 /// The tree of the chunks within `bounds` that may hold voxels.
-fn from_chunks(bounds: CellBox, may_hold: MayHold, chunk_of: ChunkOf) -> Result<Option<Tree>, SceneError> {
+pub(super) fn from_chunks(bounds: CellBox, may_hold: MayHold, chunk_of: ChunkOf) -> Result<Option<Tree>, SceneError> {
     fn subtree(
         cells: CellBox,
         shift: u32,

@@ -1,11 +1,17 @@
 //! Voxels in a sparse tree with 4×4×4 children a node, as Sebastian Aaltonen describes it.
 
+#[cfg(feature = "import")]
+pub(crate) mod block;
 mod build;
 mod cast;
 pub(crate) mod cells;
 pub(crate) mod chunk;
 mod edit;
 mod grid;
+#[cfg(feature = "import")]
+mod measure;
+#[cfg(feature = "import")]
+pub(crate) mod packed;
 mod record;
 pub(crate) mod tree;
 

@@ -263,14 +263,18 @@ impl VoxelData {
         (found == count).then_some(()).ok_or(SceneError::Length { what: "color".into(), expected: count, found })
     }
 
-    /// The material of voxels made from the entries that are `kept`.
-    pub(crate) fn material(&self, kept: impl Fn(usize) -> bool + Sync) -> Material {
-        let paint = match &self.colors {
+    pub(crate) fn paint(&self) -> Paint {
+        match &self.colors {
             VoxelColors::Shared(color) => Paint::Shared(*color),
             VoxelColors::Palette { palette, .. } => Paint::Palette(palette.clone()),
             VoxelColors::Each(_) => Paint::Rgb,
-        };
-        Material { paint, attributes: self.attributes.iter().map(|attribute| attribute.info_of(&kept)).collect() }
+        }
+    }
+
+    /// The material of voxels made from the entries that are `kept`.
+    pub(crate) fn material(&self, kept: impl Fn(usize) -> bool + Sync) -> Material {
+        let attributes = self.attributes.iter().map(|attribute| attribute.info_of(&kept)).collect();
+        Material { paint: self.paint(), attributes }
     }
 
     /// Appends the record of one entry.

@@ -167,9 +167,29 @@ fn field_names_may_be_latin_1() {
 }
 
 #[test]
-fn an_archive_of_several_grids_asks_which() {
-    let grid = |value| npy("|u1", false, &[1, 1, 1], &[value]);
-    let archive = npz(&[("mask", grid(1.0)), ("density", grid(9.0))]);
+fn other_arrays_of_a_grids_shape_are_its_attributes() {
+    let shape = [18, 5, 3];
+    let each = |value: fn(usize) -> usize| Vec::from_iter((0..270).map(|index| value(index) as f64));
+    let archive = npz(&[
+        ("seen", npy("|b1", true, &shape, &each(|index| index % 2))),
+        ("density", npy("<f4", false, &shape, &each(|index| index % 5))),
+        ("number", npy(">i4", true, &shape, &each(|index| index))),
+    ]);
+    let all = read(archive.clone());
+    assert_eq!(all.names(), ["value", "seen", "number"]);
+    assert_eq!((all.voxels().len(), all.0.report.warnings.len()), (216, 0));
+    for (cell, voxel) in all.voxels().iter() {
+        let index = all.voxels().id_of(cell).unwrap() as f64;
+        assert_eq!([0, 1, 2].map(|attribute| voxel.value(attribute).unwrap()), [index % 5.0, index % 2.0, index]);
+    }
+    let seen = read_with(archive, &ReadOptions { array: Some("seen".into()), ..ReadOptions::default() });
+    assert_eq!((seen.voxels().len(), seen.colored_by()), (135, Some("density")));
+}
+
+#[test]
+fn an_archive_of_grids_of_several_shapes_asks_which() {
+    let grid = |length, value| npy("|u1", false, &[1, 1, length], &vec![value; length]);
+    let archive = npz(&[("mask", grid(2, 1.0)), ("density", grid(3, 9.0))]);
     assert_refused(archive.clone(), Ambiguous, &["mask, density", "`array`"]);
     let density = read_with(archive, &ReadOptions { array: Some("density".into()), ..ReadOptions::default() });
     assert_eq!(density.json()["attributes"][0]["max"], 9.0);

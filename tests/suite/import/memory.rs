@@ -58,3 +58,14 @@ fn what_cannot_fit_is_refused_with_the_bytes_that_it_needs() {
         assert_fails(&mut limited_info(&folder, arguments), 1, words);
     }
 }
+
+#[test]
+fn a_full_grid_is_refused_from_its_start_with_the_bytes_that_all_of_it_needs() {
+    let folder = Folder::new();
+    hollow(&folder, "full.npy", &arrays::header("'<f8'", false, &[65_536, 256, 256]), 8 << 32);
+    let output = limited_info(&folder, "full.npy --empty 1").output().unwrap();
+    let message = String::from_utf8_lossy(&output.stderr);
+    let needed = message.split_once("needs ").and_then(|(_, rest)| rest.split(' ').next()?.parse::<u64>().ok());
+    assert!(needed.is_some_and(|needed| (16 << 32..17 << 32).contains(&needed)), "{message}");
+    assert!(message.contains("if the rest is as full as its start"), "{message}");
+}

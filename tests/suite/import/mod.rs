@@ -5,6 +5,7 @@ mod blocks;
 #[cfg(feature = "cli")]
 mod cases;
 mod damage;
+mod dense;
 mod dialects;
 mod grids;
 mod layouts;

@@ -1,0 +1,235 @@
+//! The filled cells of a grid and their values, gathered from one slab of planes while the next is read.
+
+use std::io::{self, Read};
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::layout::{GridLayout, cells_of};
+use crate::import::Fault;
+use crate::import::records::{Field, Kind, Scalar};
+use crate::import::source::read_exactly;
+use crate::memory::{self, Shortage};
+use crate::scene::voxels::block::Block;
+use crate::scene::voxels::packed::{BRICK_SIDE, Packed};
+use crate::scene::{Attribute, CellBox, Column, Element};
+
+/// The least that a slab holds, unless the grid ends first.
+const SLAB_BYTES: usize = 1 << 22;
+/// The most values in a cell: the attributes that a layer of voxels can hold.
+pub(in crate::import) const MAX_CHANNELS: usize = 255;
+/// How many values one task converts.
+pub(super) const TASK_ROWS: usize = 1 << 13;
+
+/// Some planes of a grid.
+pub(in crate::import) struct Slab {
+    /// Each starts at the slab's lowest cell.
+    pub channels: Vec<Column>,
+    /// The entries from a cell to the next along each axis.
+    pub strides: [usize; 3],
+}
+
+/// How a grid is cut into slabs.
+#[derive(Clone, Copy)]
+pub(in crate::import) struct Slabs {
+    axis: usize,
+    planes: usize,
+    /// The memory that one takes, if it is read.
+    bytes: usize,
+}
+
+impl Slabs {
+    /// The grid is in memory already.
+    const WHOLE: Self = Self { axis: 0, planes: usize::MAX, bytes: 0 };
+
+    /// The planes across `axis` follow each other, and each takes so many bytes.
+    pub fn across(shape: [usize; 3], axis: usize, plane_bytes: usize) -> Self {
+        let planes = SLAB_BYTES.div_ceil(plane_bytes.max(1)).next_multiple_of(BRICK_SIDE);
+        Self { axis, planes, bytes: planes.min(shape[axis]).saturating_mul(plane_bytes) }
+    }
+}
+
+/// The cells of a grid in which any channel holds something.
+pub(in crate::import) struct Dense {
+    pub(super) cells: CellBox,
+    pub(super) packed: Packed,
+    /// Each has a value for every entry, and so does each of the `attributes`.
+    pub(super) channels: Vec<Column>,
+    pub(super) attributes: Vec<Attribute>,
+}
+
+impl Dense {
+    /// Packs the slabs that `read` gives for each range of planes in turn. Cells with the value `empty` are left out.
+    pub fn read(
+        shape: [usize; 3],
+        slabs: Slabs,
+        empty: f64,
+        mut read: impl FnMut(Range<usize>) -> Result<Slab, Fault>,
+    ) -> Result<Self, Fault> {
+        let cells = cells_of(shape)?;
+        let side = shape[slabs.axis];
+        memory::check((slabs.bytes as u64).saturating_mul(if side > slabs.planes { 2 } else { 1 }))?;
+        let planes_from = |first: usize| first..side.min(first.saturating_add(slabs.planes));
+        let mut planes = planes_from(0);
+        let mut slab = read(planes.clone())?;
+        if slab.channels.len() > MAX_CHANNELS {
+            let cause = format!("has {} values in each cell, and the limit is {MAX_CHANNELS}", slab.channels.len());
+            return Err(Fault::too_large(cause));
+        }
+        let kinds: Vec<Column> = slab.channels.iter().map(|channel| channel.with_entries(Vec::new())).collect();
+        let mut packer = Packer { packed: Packed::default(), entries: vec![Vec::new(); kinds.len()], empty };
+        loop {
+            let mut part = cells;
+            part.min[slabs.axis] = planes.start as i32;
+            part.max[slabs.axis] = planes.end as i32;
+            let share = planes.end as f64 / side.max(1) as f64;
+            planes = planes_from(planes.end);
+            let mut packing = Ok(());
+            let next = rayon::in_place_scope(|scope| {
+                scope.spawn(|_| packing = packer.add(&slab, part, share));
+                (!planes.is_empty()).then(|| read(planes.clone()))
+            });
+            packing?;
+            let Some(next) = next else { break };
+            slab = next?;
+        }
+        let channels = kinds.iter().zip(packer.entries).map(|(kind, entries)| kind.with_entries(entries)).collect();
+        Ok(Self { cells, packed: packer.packed, channels, attributes: Vec::new() })
+    }
+
+    /// Packs a grid that is in memory. Each of `channels` must reach to the last cell.
+    pub fn of(shape: [usize; 3], channels: &[Column], strides: [usize; 3], empty: f64) -> Result<Self, Fault> {
+        Self::read(shape, Slabs::WHOLE, empty, |_| Ok(Slab { channels: channels.into(), strides }))
+    }
+
+    /// Packs the numbers that come next in `reader`, and leaves it after the last that it needs.
+    pub fn stream(reader: &mut dyn Read, field: &Field, layout: GridLayout, empty: f64) -> Result<Self, Fault> {
+        let width = field.scalar.bytes;
+        let axis = (0..3).filter(|&axis| layout.shape[axis] > 1).max_by_key(|&axis| layout.strides[axis]).unwrap_or(0);
+        let part = |planes: usize| {
+            let mut part = layout;
+            part.shape[axis] = planes;
+            part
+        };
+        // Where each channel is a whole grid, no cell is complete until the last.
+        let are_planes_apart = part(1).span() <= layout.strides[axis];
+        let slabs = match are_planes_apart {
+            true => Slabs::across(layout.shape, axis, layout.strides[axis].saturating_mul(width)),
+            false => Slabs { axis, ..Slabs::WHOLE },
+        };
+        let mut position = 0;
+        Self::read(layout.shape, slabs, as_stored(empty, field.scalar), |planes| {
+            let start = planes.start * layout.strides[axis];
+            let count = part(planes.len()).span();
+            skip(reader, ((start - position) * width) as u64)?;
+            position = start + count;
+            let bytes = read_exactly(reader, count.saturating_mul(width) as u64)?;
+            let channels = layout.channels_of(&field.numbers(&bytes, width, count)?);
+            Ok(Slab { channels, strides: layout.cell_strides() })
+        })
+    }
+
+    /// Takes the values that another array of the grid's shape has in the filled cells.
+    pub fn attach(&mut self, name: impl Into<String>, values: &Column, strides: [usize; 3]) -> Result<(), Fault> {
+        memory::check((self.packed.count() * values.scalar().bytes()) as u64)?;
+        let mut entries = Vec::new();
+        self.packed.gather(self.packed.bricks(), &Block::new(values, strides, self.cells, f64::NAN), &mut entries);
+        self.attributes.push(Attribute::new(name, values.with_entries(entries)));
+        Ok(())
+    }
+
+    /// Makes each value `slope` times itself, plus `intercept`.
+    pub fn scale(&mut self, slope: f64, intercept: f64) -> Result<(), Fault> {
+        /// Such a slope and intercept keep 16 bits within 32.
+        const SMALL: f64 = 16_384.0;
+        let is_whole = [slope, intercept].iter().all(|term| term.fract() == 0.0 && term.abs() <= SMALL);
+        for channel in &mut self.channels {
+            let encoding = *channel.encoding();
+            let scaled = |key: u64| encoding.number(key).to_f64() * slope + intercept;
+            *channel = match is_whole && channel.scalar().bytes() <= 2 {
+                true => map_keys(channel, |key| scaled(key) as i32)?,
+                false => map_keys(channel, scaled)?,
+            };
+        }
+        Ok(())
+    }
+
+    /// Empties the cells whose entries are not to be kept.
+    pub(super) fn retain(&mut self, is_kept: impl Fn(usize) -> bool + Sync) -> Result<(), Fault> {
+        let packed = self.packed.filtered(&is_kept);
+        memory::check((packed.count() * (2 * size_of::<usize>())) as u64)?;
+        let kept: Vec<usize> = (0..self.packed.count()).into_par_iter().filter(|&entry| is_kept(entry)).collect();
+        for values in self.channels.iter_mut().chain(self.attributes.iter_mut().map(|attribute| &mut attribute.values))
+        {
+            *values = values.gather(kept.len(), |row| kept[row]);
+        }
+        self.packed = packed;
+        Ok(())
+    }
+}
+
+/// What has been gathered so far.
+struct Packer {
+    packed: Packed,
+    /// For each channel.
+    entries: Vec<Vec<u8>>,
+    empty: f64,
+}
+
+impl Packer {
+    /// Adds a slab that covers `cells`. With it, this `share` of the grid has been seen.
+    fn add(&mut self, slab: &Slab, cells: CellBox, share: f64) -> Result<(), Fault> {
+        // The code of a category is no number.
+        let empty = |channel: &Column| if channel.labels().is_some() { f64::NAN } else { self.empty };
+        let blocks: Vec<Block> =
+            slab.channels.iter().map(|channel| Block::new(channel, slab.strides, cells, empty(channel))).collect();
+        let bricks = self.packed.add(&blocks);
+
+        // The values are held twice while the tree is built. If even those so far would not fit, nothing more is read.
+        let cell_bytes: usize = slab.channels.iter().map(|channel| channel.scalar().bytes()).sum();
+        let held = self.entries.iter().map(Vec::len).sum::<usize>() + self.packed.bytes();
+        let needed = 2 * (self.packed.count() * cell_bytes + self.packed.bytes());
+        memory::check((needed - held) as u64).map_err(|shortage| {
+            let fault =
+                Fault::from(Shortage { needed: (needed as f64 / share) as u64, free: shortage.free + held as u64 });
+            if share < 1.0 {
+                fault.help("that is if the rest is as full as its start; crop it, or free some memory")
+            } else {
+                fault
+            }
+        })?;
+        for (block, entries) in blocks.iter().zip(&mut self.entries) {
+            self.packed.gather(bricks.clone(), block, entries);
+        }
+        Ok(())
+    }
+}
+
+/// `value` as a type rounds it that is widened when it is read.
+fn as_stored(value: f64, scalar: Scalar) -> f64 {
+    if (scalar.kind, scalar.bytes) == (Kind::Float, 2) { half::f16::from_f64(value).into() } else { value }
+}
+
+/// Passes over the next `bytes` of `reader`.
+pub(in crate::import) fn skip(reader: &mut dyn Read, bytes: u64) -> io::Result<()> {
+    let skipped = io::copy(&mut reader.take(bytes), &mut io::sink())?;
+    if skipped == bytes { Ok(()) } else { Err(io::ErrorKind::UnexpectedEof.into()) }
+}
+
+/// A column of what `convert` makes of each key, worked out once for each run of equal ones.
+pub(super) fn map_keys<T: Element>(values: &Column, convert: impl Fn(u64) -> T + Sync) -> Result<Column, Fault> {
+    memory::check((values.len() * size_of::<T>()) as u64)?;
+    let mut converted: Vec<T> = bytemuck::zeroed_vec(values.len());
+    converted.par_chunks_mut(TASK_ROWS).enumerate().for_each_init(Vec::new, |keys, (task, converted)| {
+        keys.resize(converted.len(), 0);
+        values.read_keys(task * TASK_ROWS, keys);
+        let mut last = (keys[0], convert(keys[0]));
+        for (entry, &key) in converted.iter_mut().zip(&*keys) {
+            if key != last.0 {
+                last = (key, convert(key));
+            }
+            *entry = last.1;
+        }
+    });
+    Ok(converted.into())
+}

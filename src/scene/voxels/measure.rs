@@ -1,0 +1,54 @@
+//! Figures that take a pass over all voxels, on all cores.
+
+use glam::{DAffine3, DVec3};
+use rayon::prelude::*;
+
+use super::cells::{child_corner, slots};
+use super::chunk::leaf_corner;
+use super::grid::Voxels;
+use super::tree::Tree;
+use crate::scene::Bounds;
+
+impl Voxels {
+    /// The extent of the centres under `transform`. For an oblique one it is less than that of the transformed bounds.
+    pub(crate) fn center_bounds_under(&self, transform: &DAffine3) -> Bounds {
+        let center = |cell| transform.transform_point3(self.center(cell));
+        let to_middle = transform.transform_vector3(1.5 * self.cell_size());
+        let reach: DVec3 = transform.matrix3.abs() * (1.5 * self.cell_size());
+        let chunks: Vec<_> = self.tree.iter().flat_map(Tree::chunks).collect();
+        let widened = chunks.into_par_iter().fold(
+            || Bounds::EMPTY,
+            |mut bounds, (corner, _, chunk)| {
+                for leaf in chunk.iter() {
+                    let corner = corner + leaf_corner(leaf.place);
+                    if bounds.union(Bounds::around(center(corner) + to_middle, reach)) != bounds {
+                        let centers = slots(leaf.mask).map(|slot| center(corner + child_corner(slot, 0)));
+                        bounds = centers.fold(bounds, Bounds::including);
+                    }
+                }
+                bounds
+            },
+        );
+        widened.reduce(|| Bounds::EMPTY, Bounds::union)
+    }
+
+    /// How many voxels have each category of an attribute.
+    pub(crate) fn count_categories(&self, attribute: usize) -> Vec<u64> {
+        let info = &self.material.attributes[attribute];
+        let none = || vec![0; info.labels().map_or(0, <[String]>::len)];
+        let offset = self.material.value_offset(attribute);
+        let chunks: Vec<_> = self.tree.iter().flat_map(Tree::chunks).collect();
+        // Each part has a count for every category, so there are few parts.
+        let parts = chunks.par_chunks(chunks.len() / (4 * rayon::current_num_threads()) + 1).map(|part| {
+            let mut counts = none();
+            for (.., chunk) in part {
+                for record in chunk.all_records().chunks_exact(self.material.record_bytes()) {
+                    let code = info.encoding.scalar.bits(info.encoding.scalar.read_key(&record[offset..]));
+                    counts.get_mut(code as usize).into_iter().for_each(|count| *count += 1);
+                }
+            }
+            counts
+        });
+        parts.reduce_with(|a, b| a.iter().zip(b).map(|(a, b)| a + b).collect()).unwrap_or_else(none)
+    }
+}
