@@ -43,6 +43,24 @@ pub fn check(needed: u64) -> Result<(), Shortage> {
     if needed <= free { Ok(()) } else { Err(Shortage { needed, free }) }
 }
 
+/// `len` zeros, for all cores to fill. No page is touched yet, and where the system has huge ones a long vector gets those:
+/// faults on small pages take longer than most of the work that fills them.
+pub(crate) fn zeroed<T: bytemuck::Zeroable>(len: usize) -> Vec<T> {
+    let values: Vec<T> = bytemuck::zeroed_vec(len);
+    #[cfg(target_os = "linux")]
+    {
+        const HUGE_PAGE_BYTES: usize = 2 << 20;
+        let start = values.as_ptr().cast::<u8>();
+        let lead = start.align_offset(HUGE_PAGE_BYTES);
+        let length = size_of_val(&values[..]).saturating_sub(lead) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES;
+        if length > 0 {
+            // SAFETY: the range lies inside the vector, and the advice changes no byte of it.
+            unsafe { libc::madvise(start.add(lead).cast_mut().cast(), length, libc::MADV_HUGEPAGE) };
+        }
+    }
+    values
+}
+
 /// Checks memory that is taken in many steps, of which each may be too small to be refused.
 #[derive(Debug, Default)]
 pub(crate) struct Tally {

@@ -1,7 +1,10 @@
 //! Why a file cannot be read: the place, the cause and the cure.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
+
+use zip::result::ZipError;
 
 use super::{Message, Plain, ReadOption, Spelling};
 use crate::memory::Shortage;
@@ -57,6 +60,8 @@ pub struct Fault {
     pub cause: Message,
     /// What to do about it.
     pub help: Option<Message>,
+    /// The file that is at fault, where the input is a folder or an archive of several.
+    file: Option<Box<PathBuf>>,
 }
 
 impl Fault {
@@ -66,7 +71,7 @@ impl Fault {
     }
 
     pub(super) fn new(kind: FaultKind, cause: impl Into<Message>) -> Self {
-        Self { kind, place: None, cause: cause.into(), help: None }
+        Self { kind, place: None, cause: cause.into(), help: None, file: None }
     }
 
     pub(super) fn malformed(cause: impl Into<Message>) -> Self {
@@ -93,6 +98,10 @@ impl Fault {
         Self::malformed(format!("is cut short: {detail}")).help("copy or export the file again")
     }
 
+    pub(super) fn damaged(detail: impl fmt::Display) -> Self {
+        Self::malformed(format!("is damaged: {detail}")).help("copy or export the file again")
+    }
+
     pub(super) fn at(self, place: Place) -> Self {
         Self { place: Some(place), ..self }
     }
@@ -101,11 +110,26 @@ impl Fault {
         Self { help: Some(help.into()), ..self }
     }
 
+    /// Lays it on one `file` of the input, unless it is known to be in one inside that.
+    pub(super) fn of(self, file: &impl AsRef<Path>) -> Self {
+        Self { file: self.file.or_else(|| Some(Box::new(file.as_ref().into()))), ..self }
+    }
+
+    /// Rewords the cause.
+    pub(super) fn reworded(self, reword: impl FnOnce(Message) -> Message) -> Self {
+        Self { cause: reword(self.cause), ..self }
+    }
+
     pub(super) fn in_file(mut self, path: &Path, spelling: Spelling) -> ImportError {
         self.cause.respell(spelling);
         self.help.iter_mut().for_each(|help| help.respell(spelling));
-        ImportError { path: path.into(), fault: self }
+        ImportError { path: self.file.take().map_or_else(|| path.into(), |file| *file), fault: self }
     }
+}
+
+/// Runs another crate's decoder, which may take a damaged file for a broken promise and panic.
+pub(super) fn guarded<T>(decode: impl FnOnce() -> Result<T, Fault>) -> Result<T, Fault> {
+    catch_unwind(AssertUnwindSafe(decode)).unwrap_or_else(|_| Err(Fault::damaged("its parts do not fit together")))
 }
 
 impl From<io::Error> for Fault {
@@ -114,6 +138,18 @@ impl From<io::Error> for Fault {
             io::ErrorKind::UnexpectedEof => Self::cut_short("it ends in the middle of its data"),
             io::ErrorKind::InvalidData | io::ErrorKind::InvalidInput => Self::malformed(format!("is damaged: {error}")),
             kind => Self::new(FaultKind::Io(kind), format!("cannot be read: {error}")),
+        }
+    }
+}
+
+impl From<ZipError> for Fault {
+    fn from(error: ZipError) -> Self {
+        match error {
+            ZipError::Io(error) => error.into(),
+            ZipError::UnsupportedArchive(_) | ZipError::CompressionMethodNotSupported(_) => {
+                Self::unsupported(format!("cannot be unpacked: {error}")).help("unpack it first")
+            }
+            error => Self::malformed(format!("is a damaged or incomplete archive: {error}")),
         }
     }
 }

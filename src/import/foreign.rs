@@ -1,22 +1,7 @@
 //! Formats that gigacube does not read. Many are text with rows of numbers, and must not pass for damaged tables.
 
-use std::path::Path;
-
-use memchr::memmem;
-
 use super::Fault;
-
-/// The start of a file.
-pub(super) struct Start<'a> {
-    /// The first bytes, after any UTF-8 byte-order mark.
-    pub bytes: &'a [u8],
-    /// In lower case.
-    pub extension: String,
-    /// The file's name, in lower case.
-    name: String,
-    /// The file's length in bytes.
-    len: u64,
-}
+use super::start::Start;
 
 const AS_CSV: &str = "export the table as CSV";
 const AS_POINTS: &str = "export the points as PLY, LAS or CSV";
@@ -31,26 +16,16 @@ type Foreign = (&'static str, &'static str, fn(&Start) -> bool);
 
 const FOREIGN: &[Foreign] = &[
     ("a NIfTI volume", AS_ARRAY, |file| {
-        file.has_at(344, &[b"n+1\0", b"ni1\0"])
-            || file.has_at(4, &[b"n+2\0", b"ni2\0"])
-            || file.name.ends_with(".nii.gz")
+        file.has_at(344, &[b"n+1\0", b"ni1\0"]) || file.has_at(4, &[b"n+2\0", b"ni2\0"])
     }),
-    ("compressed with gzip", UNPACK, |file| file.starts(&[b"\x1f\x8b"])),
-    ("compressed with zstd", UNPACK, |file| file.starts(&[b"\x28\xb5\x2f\xfd"])),
     ("compressed with bzip2", UNPACK, |file| file.starts(&[b"BZh"]) && file.has_at(4, &[b"1AY&SY"])),
     ("compressed with xz", UNPACK, |file| file.starts(&[b"\xfd7zXZ\0"])),
     ("an archive", UNPACK, |file| {
         file.starts(&[b"7z\xbc\xaf", b"Rar!\x1a"]) || file.has_at(257, &[b"ustar\0", b"ustar  \0"])
     }),
-    ("an Open Mining Format file", AS_CSV, |file| file.starts(&[b"\x84\x83\x82\x81"]) || file.is_zip_named(&["omf"])),
-    ("a spreadsheet", "save the sheet as CSV", |file| {
-        let has_sheets = file.is_zip() && (file.holds("xl/workbook") || file.holds("opendocument.spreadsheet"));
-        has_sheets || file.is_zip_named(&["xlsx", "xlsm", "xlsb", "ods", "numbers"])
-    }),
-    ("an Office document", "save the sheet as CSV", |file| file.starts(&[b"\xd0\xcf\x11\xe0"])),
-    ("a ZIP archive", UNPACK, |file| file.is_zip() && file.extension != "npz" && !file.holds(".npy")),
-    ("a Parquet file", AS_CSV, |file| file.starts(&[b"PAR1\x15"])),
-    ("an Arrow or Feather file", AS_CSV, |file| file.starts(&[b"ARROW1\0"])),
+    ("an Open Mining Format file", AS_CSV, |file| file.starts(&[b"\x84\x83\x82\x81"])),
+    ("a Feather file of version 1", "save it as Feather version 2 or as Parquet", |file| file.starts(&[b"FEA1\0"])),
+    ("an encrypted Parquet file", "save it without encryption", |file| file.starts(&[b"PARE"]) && file.holds("\0")),
     ("an SQLite or GeoPackage database", AS_CSV, |file| file.starts(&[b"SQLite format 3\0"])),
     ("a shapefile", AS_CSV, |file| file.starts(&[b"\0\0\x27\x0a"])),
     ("a PDF document", AS_CSV, |file| file.starts(&[b"%PDF-"])),
@@ -106,89 +81,5 @@ pub(super) fn refuse(start: &Start) -> Result<(), Fault> {
             Err(Fault::unsupported(format!("is {what}, which gigacube does not read")).help(*help))
         }
         None => Ok(()),
-    }
-}
-
-impl<'a> Start<'a> {
-    pub fn new(bytes: &'a [u8], len: u64, path: &Path) -> Self {
-        let lower = |part: Option<&std::ffi::OsStr>| part.unwrap_or_default().to_string_lossy().to_lowercase();
-        Self {
-            bytes: bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes),
-            extension: lower(path.extension()),
-            name: lower(path.file_name()),
-            len,
-        }
-    }
-
-    fn has_at(&self, offset: usize, signatures: &[&[u8]]) -> bool {
-        self.bytes.get(offset..).is_some_and(|rest| signatures.iter().any(|signature| rest.starts_with(signature)))
-    }
-
-    fn starts(&self, signatures: &[&[u8]]) -> bool {
-        self.has_at(0, signatures)
-    }
-
-    fn holds(&self, text: &str) -> bool {
-        memmem::find(self.bytes, text.as_bytes()).is_some()
-    }
-
-    /// The lines that are text and neither blank nor comments, without space around them.
-    fn lines(&self) -> impl Iterator<Item = &str> {
-        let lines = self.bytes.split(|byte| b"\r\n".contains(byte)).filter_map(|line| str::from_utf8(line).ok());
-        lines.map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'))
-    }
-
-    fn first_words(&self) -> impl Iterator<Item = &str> {
-        self.lines().filter_map(|line| line.split_whitespace().next())
-    }
-
-    /// Whether each of `words` starts a line of the header, in this order and in any letter case.
-    fn has_lines(&self, words: &[&str]) -> bool {
-        /// Further down, a word is more likely a label in a table.
-        const HEADER_LINES: usize = 24;
-        let mut found = self.first_words().take(HEADER_LINES);
-        words.iter().all(|word| found.any(|own| own.eq_ignore_ascii_case(word)))
-    }
-
-    fn is_zip(&self) -> bool {
-        self.starts(&[b"PK\x03\x04"])
-    }
-
-    fn is_zip_named(&self, extensions: &[&str]) -> bool {
-        self.is_zip() && extensions.contains(&self.extension.as_str())
-    }
-
-    fn is_markup(&self) -> bool {
-        let is_tag =
-            |line: &str| ["<?xml", "<!doctype", "<html", "<vtkfile", "<svg"].iter().any(|tag| line.starts_with(tag));
-        self.lines().next().is_some_and(|line| is_tag(&line.to_ascii_lowercase()))
-    }
-
-    fn is_json(&self) -> bool {
-        let mut marks = self.bytes.iter().filter(|byte| !byte.is_ascii_whitespace());
-        matches!([marks.next(), marks.next()], [Some(b'{'), Some(b'"')] | [Some(b'['), Some(b'{' | b'[')])
-    }
-
-    /// A binary STL file has no signature: 80 free bytes, a count, and 50 bytes for each triangle.
-    fn is_binary_stl(&self) -> bool {
-        let count = self.bytes.get(80..).and_then(<[u8]>::first_chunk).map(|count| u32::from_le_bytes(*count));
-        count.is_some_and(|count| 84 + 50 * u64::from(count) == self.len && self.bytes.contains(&0))
-    }
-
-    /// Whether every line is a statement of OBJ, and some are vertices. The faces may lie far beyond the start.
-    fn is_obj(&self) -> bool {
-        const STATEMENTS: [&str; 12] = ["v", "vn", "vt", "vp", "f", "l", "p", "o", "g", "s", "mtllib", "usemtl"];
-        let words: Vec<&str> = self.first_words().collect();
-        // The last line may be cut.
-        let whole = &words[..words.len().saturating_sub(1)];
-        words.contains(&"v")
-            && (self.extension == "obj" || (!whole.is_empty() && whole.iter().all(|word| STATEMENTS.contains(word))))
-    }
-
-    /// DXF is pairs of lines, a code and a value. Code 999 is a comment, and code 0 starts a section.
-    fn is_dxf(&self) -> bool {
-        let lines: Vec<&str> = self.lines().take(64).collect();
-        lines.first().is_some_and(|code| ["0", "999"].contains(code))
-            && lines.windows(2).any(|pair| pair == ["0", "SECTION"])
     }
 }

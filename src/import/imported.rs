@@ -1,7 +1,9 @@
 //! The result of reading.
 
 use super::info::Info;
+use super::message::{Spelling, message};
 use super::report::{Format, Report};
+use super::text::quoted;
 use crate::scene::Layer;
 
 /// What one input holds.
@@ -26,5 +28,36 @@ impl Imported {
 
     pub(super) fn single(layer: Layer, report: Report) -> Self {
         Self { layers: vec![layer], report }
+    }
+
+    /// The layers of all `parts`, each with its own report. Their warnings become the whole's, and name their layer.
+    pub(super) fn joined(mut report: Report, parts: Vec<Self>) -> Self {
+        let is_alone = parts.len() == 1;
+        let mut layers = Vec::new();
+        for Self { layers: own, report: mut part } in parts {
+            for warning in &part.warnings {
+                report.warn(match &own[..] {
+                    [layer] if !is_alone => message![format!("in {}, ", quoted(&layer.name)), warning.clone()],
+                    _ => warning.clone(),
+                });
+            }
+            if is_alone {
+                let steps = [std::mem::take(&mut report.steps), part.steps.clone()].concat();
+                report = Report { format: report.format, steps, warnings: report.warnings, ..part.clone() };
+                report.layers.clear();
+            }
+            report.stretch = report.stretch.or(part.stretch);
+            part.layers.resize(own.len(), Report { layers: Vec::new(), ..part.clone() });
+            report.layers.append(&mut part.layers);
+            layers.extend(own);
+        }
+        Self { layers, report }
+    }
+
+    /// Completes the report, for a caller who has that `spelling` of options.
+    pub(super) fn finished(mut self, spelling: Spelling) -> Self {
+        self.report.count_items(&self.layers);
+        self.report.respell(spelling);
+        self
     }
 }

@@ -6,16 +6,20 @@ use glam::{DMat3, DVec3};
 use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 
-use super::text::{counted, figure, listed, rounded, widened};
+use super::text::{counted, figure, listed, quoted, rounded, widened};
 use super::{Format, Plain, Report};
 use crate::scene::{AttributeInfo, AttributeKind, Bounds, Boxes, Content, Layer, Number, PerBox};
 
 /// The digits that survive a sum of two decimal numbers in `f64`.
 const EXACT_DIGITS: usize = 15;
+/// How many items one task measures.
+const RUN: usize = 1 << 12;
 
 /// The figures of an input. It serializes to the JSON of `gigacube info --json`, and displays as its text.
 #[derive(Clone, Debug, Serialize)]
 pub struct Info {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    name: Option<String>,
     format: Format,
     kind: &'static str,
     count: u64,
@@ -46,6 +50,8 @@ pub struct Info {
     attributes: Vec<AttributeFigures>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     warnings: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    layers: Vec<Info>,
     #[serde(skip)]
     report: Report,
 }
@@ -53,8 +59,47 @@ pub struct Info {
 impl Info {
     pub(super) fn new(layers: &[Layer], report: &Report) -> Self {
         let mut report = report.clone();
-        report.count = layers.iter().map(|layer| layer.content.count()).sum();
-        let mut info = Self {
+        report.count_items(layers);
+        if let ([layer], []) = (layers, &report.layers[..]) {
+            return Self { name: None, ..Self::of_layer(layer, report) };
+        }
+        let of_layer = |(number, layer): (usize, &Layer)| {
+            let mut own = report.layers.get(number).cloned().unwrap_or_else(|| Report::new(report.format));
+            own.count_items(std::slice::from_ref(layer));
+            Self::of_layer(layer, own)
+        };
+        let each: Vec<Self> = layers.iter().enumerate().map(of_layer).collect();
+        match &each[..] {
+            [only] => Self { format: report.format, warnings: warnings_of(&report), report, ..only.clone() },
+            _ => each.iter().fold(Self::of_report(report), Self::including),
+        }
+        .with_layers(each)
+    }
+
+    fn with_layers(self, layers: Vec<Self>) -> Self {
+        Self { layers, ..self }
+    }
+
+    /// Adds the figures of one of its layers.
+    fn including(mut self, layer: &Self) -> Self {
+        fn sum<T: std::iter::Sum>(both: [Option<T>; 2]) -> Option<T> {
+            both.iter().any(Option::is_some).then(|| both.into_iter().flatten().sum())
+        }
+        self.bounds = Extent::around([self.bounds, layer.bounds]);
+        self.centers = Extent::around([self.centers, layer.centers]);
+        self.color_by = self.color_by.or_else(|| layer.color_by.clone());
+        self.tree_bytes = sum([self.tree_bytes, layer.tree_bytes]);
+        self.material_bytes = sum([self.material_bytes, layer.material_bytes]);
+        self.triangles = sum([self.triangles, layer.triangles]);
+        self.joints = self.joints.max(layer.joints);
+        self.attributes.extend(layer.attributes.iter().cloned());
+        self
+    }
+
+    /// What the report tells, with nothing measured.
+    fn of_report(report: Report) -> Self {
+        Self {
+            name: None,
             format: report.format,
             kind: report.kind,
             count: report.count,
@@ -66,22 +111,23 @@ impl Info {
             box_size: report.box_size,
             rotation_z: report.rotation_z,
             stretch: report.stretch,
-            color_by: layers.iter().find_map(|layer| Some(layer.look.color.as_ref()?.attribute.clone())),
+            color_by: None,
             tree_bytes: None,
             material_bytes: None,
             triangles: None,
             joints: None,
             attributes: Vec::new(),
-            warnings: report.warnings.iter().map(ToString::to_string).collect(),
+            warnings: warnings_of(&report),
+            layers: Vec::new(),
             report,
-        };
-        let mut faces = Bounds::EMPTY;
-        let mut centers = Bounds::EMPTY;
-        for layer in layers {
-            let [own_faces, own_centers] = info.measure(&layer.content, layers.len() == 1);
-            faces = faces.union(own_faces.transformed(&layer.transform));
-            centers = centers.union(own_centers.transformed(&layer.transform));
         }
+    }
+
+    fn of_layer(layer: &Layer, report: Report) -> Self {
+        let mut info = Self::of_report(report);
+        info.name = Some(layer.name.clone());
+        info.color_by = layer.look.color.as_ref().map(|by| by.attribute.clone());
+        let [mut faces, mut centers] = info.measure(&layer.content).map(|own| own.transformed(&layer.transform));
         let clean = |corner: DVec3| corner.map(|value| rounded(value, EXACT_DIGITS));
         if let Some(stretch) = info.report.stretch.map(DVec3::from) {
             faces = Bounds::new(faces.min / stretch, faces.max / stretch);
@@ -89,54 +135,58 @@ impl Info {
         }
         info.bounds = Extent::of(Bounds::new(clean(faces.min), clean(faces.max)));
         info.centers = Extent::of(centers);
-        info.kind = layers.first().map_or(info.kind, |layer| layer.content.kind().name());
-        info.report.kind = info.kind;
         info
     }
 
-    /// Adds one layer's figures, and returns the bounds of its faces and of its centres.
-    fn measure(&mut self, content: &Content, is_alone: bool) -> [Bounds; 2] {
+    /// Takes a layer's figures, and returns the bounds of its faces and of its centres.
+    fn measure(&mut self, content: &Content) -> [Bounds; 2] {
         for (index, info) in content.attributes().into_iter().enumerate() {
-            self.attributes.push(AttributeFigures::new(info, content.items().values(index).flatten()));
+            self.attributes.push(AttributeFigures::new(info, |labels| count_categories(content, index, labels)));
         }
         match content {
             Content::Boxes(boxes) => {
-                if let (PerBox::Shared(size), true) = (&boxes.sizes, is_alone) {
+                if let PerBox::Shared(size) = &boxes.sizes {
                     self.box_size.get_or_insert(size.to_array().map(widened));
                 }
-                [self.faces_of(boxes), boxes.centers.bounds()]
+                let centers = boxes.centers.bounds();
+                [self.faces_of(boxes, centers), centers]
             }
             Content::Voxels(voxels) => {
-                self.box_size = is_alone.then(|| voxels.cell_size().into());
-                *self.tree_bytes.get_or_insert(0) += voxels.tree_bytes();
-                *self.material_bytes.get_or_insert(0) += voxels.material_bytes();
+                self.box_size = Some(voxels.cell_size().into());
+                self.tree_bytes = Some(voxels.tree_bytes());
+                self.material_bytes = Some(voxels.material_bytes());
                 [voxels.bounds(), voxels.center_bounds()]
             }
             Content::Meshes(meshes) => {
                 let joints = meshes.groups.iter().filter_map(|group| Some(group.animation.as_ref()?.joints)).max();
-                *self.triangles.get_or_insert(0) += meshes.triangles();
-                self.joints = self.joints.max(joints.or(Some(0)));
+                self.triangles = Some(meshes.triangles());
+                self.joints = joints.or(Some(0));
                 [meshes.bounds(), meshes.center_bounds()]
             }
         }
     }
 
     /// The outer faces, from the sizes and the angle as the file has them and not as `f32` rounds them.
-    fn faces_of(&self, boxes: &Boxes) -> Bounds {
-        let exact = |index: usize| {
+    fn faces_of(&self, boxes: &Boxes, centers: Bounds) -> Bounds {
+        let reach = |index: usize| {
             let size = self.box_size.unwrap_or_else(|| boxes.sizes.get(index).to_array().map(widened));
             let turn = match self.rotation_z {
                 Some(degrees) => DMat3::from_rotation_z(degrees.to_radians()),
                 None => DMat3::from_quat(boxes.unit_rotation(index)),
             };
-            Bounds::around(boxes.centers.get(index), turn.abs() * DVec3::from(size) * 0.5)
+            turn.abs() * DVec3::from(size) * 0.5
         };
+        if matches!((&boxes.sizes, &boxes.rotations), (PerBox::Shared(_), PerBox::Shared(_))) && !centers.is_empty() {
+            return centers.grown(reach(0));
+        }
+        let exact = |index: usize| Bounds::around(boxes.centers.get(index), reach(index));
         let reaches = |index: usize| {
             let Bounds { min, max } = boxes.box_bounds(index);
             [-min.x, -min.y, -min.z, max.x, max.y, max.z].map(|reach| (reach, index))
         };
         let outermost = (0..boxes.len())
             .into_par_iter()
+            .with_min_len(RUN)
             .filter(|&index| !boxes.centers.is_gap(index))
             .map(reaches)
             .reduce_with(|a, b| std::array::from_fn(|face| if b[face].0 > a[face].0 { b[face] } else { a[face] }));
@@ -144,14 +194,63 @@ impl Info {
     }
 }
 
+fn warnings_of(report: &Report) -> Vec<String> {
+    report.warnings.iter().map(ToString::to_string).collect()
+}
+
+/// How many items each of an attribute's so many `labels` has.
+fn count_categories(content: &Content, attribute: usize, labels: usize) -> Vec<u64> {
+    let mut counts = vec![0; labels];
+    match content {
+        Content::Boxes(boxes) if !boxes.centers.has_gaps() && labels <= RUN => {
+            let column = &boxes.attributes[attribute].values;
+            let encoding = column.encoding();
+            let count_run = |mut counts: Vec<u64>, first: usize| {
+                let keys = &mut [0; RUN][..RUN.min(column.len() - first)];
+                column.read_keys(first, keys);
+                let zero = encoding.present[0];
+                keys.iter().filter(|key| encoding.is_present(**key)).for_each(|key| counts[(key - zero) as usize] += 1);
+                counts
+            };
+            let runs = (0..column.len()).into_par_iter().step_by(RUN).fold(|| vec![0; labels], count_run);
+            for part in runs.collect::<Vec<_>>() {
+                counts.iter_mut().zip(part).for_each(|(count, more)| *count += more);
+            }
+        }
+        _ => content.items().values(attribute).flatten().for_each(|code| counts[code as usize] += 1),
+    }
+    counts
+}
+
 impl fmt::Display for Info {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.report)?;
+        if self.layers.len() < 2 {
+            return self.write_figures(f);
+        }
+        self.write_bounds(f)?;
+        for (number, layer) in self.layers.iter().enumerate() {
+            let name = layer.name.as_deref().unwrap_or_default();
+            write!(f, "\n\nlayer {number}, {}: {}", Plain(&quoted(name)), layer.report.items())?;
+            layer.report.steps.iter().try_for_each(|step| write!(f, "; {}", Plain(step)))?;
+            layer.write_figures(f)?;
+        }
+        Ok(())
+    }
+}
+
+impl Info {
+    fn write_bounds(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (name, extent) in [("bounds", &self.bounds), ("centres", &self.centers)] {
             if let Some(Extent { min, max }) = extent {
                 write!(f, "\n{name:<8} {} to {}", listed(min.map(figure)), listed(max.map(figure)))?;
             }
         }
+        Ok(())
+    }
+
+    fn write_figures(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write_bounds(f)?;
         if let (Some(tree), Some(material)) = (self.tree_bytes, self.material_bytes) {
             let [tree, material] = [tree, material].map(|bytes| counted(bytes, "byte", "bytes"));
             write!(f, "\nmemory   {tree} of tree, {material} of colours and values")?;
@@ -169,7 +268,7 @@ impl fmt::Display for Info {
     }
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize)]
 struct Extent {
     min: [f64; 3],
     max: [f64; 3],
@@ -178,6 +277,10 @@ struct Extent {
 impl Extent {
     fn of(bounds: Bounds) -> Option<Self> {
         (!bounds.is_empty()).then(|| Self { min: bounds.min.into(), max: bounds.max.into() })
+    }
+
+    fn around(both: [Option<Self>; 2]) -> Option<Self> {
+        Self::of(both.into_iter().flatten().map(|own| Bounds::new(own.min, own.max)).fold(Bounds::EMPTY, Bounds::union))
     }
 }
 
@@ -238,10 +341,10 @@ fn as_map<S: Serializer>(pairs: &[(String, u64)], serializer: S) -> Result<S::Ok
 }
 
 impl AttributeFigures {
-    /// `values` are those that are not missing. They are read only to count categories.
+    /// `count` gives the number of items in each of so many categories.
     fn new(
         AttributeInfo { name, missing, kind, extremes, .. }: AttributeInfo,
-        values: impl Iterator<Item = f64>,
+        count: impl FnOnce(usize) -> Vec<u64>,
     ) -> Self {
         let values = match kind {
             AttributeKind::Number { .. } => {
@@ -249,9 +352,8 @@ impl AttributeFigures {
                 ValueFigures::Number { missing, min, max }
             }
             AttributeKind::Category { labels } => {
-                let mut categories: Vec<_> = labels.into_iter().map(|label| (label, 0)).collect();
-                values.for_each(|code| categories[code as usize].1 += 1);
-                ValueFigures::Category { missing, categories }
+                let counts = count(labels.len());
+                ValueFigures::Category { missing, categories: labels.into_iter().zip(counts).collect() }
             }
         };
         Self { name, values }

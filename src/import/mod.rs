@@ -10,9 +10,12 @@
 //! # Ok::<(), gigacube::import::ImportError>(())
 //! ```
 
+mod archive;
+mod arrow;
 mod cells;
 mod columns;
 mod error;
+mod folder;
 mod foreign;
 mod gltf;
 mod grid;
@@ -27,13 +30,19 @@ mod readers;
 mod records;
 mod report;
 mod series;
+mod sets;
 mod source;
+mod start;
 mod table;
 mod text;
+mod unpack;
 mod vox;
+mod workbook;
 
 use std::path::Path;
 
+pub use arrow::arrow_column;
+pub use arrow_array;
 pub use error::{Fault, FaultKind, ImportError, Place};
 pub use grid::{Grid, GridLayout};
 pub use imported::Imported;
@@ -47,15 +56,17 @@ pub use text::Plain;
 use message::message;
 use source::Source;
 
-/// Reads a file in any [`Format`], which its first bytes tell whatever its extension.
+/// Reads a file in any [`Format`], which its first bytes tell whatever its extension, also inside gzip, Zstandard or
+/// ZIP. A folder is read if its files make one whole, as the parts of a table do.
 ///
 /// # Errors
 /// If the file cannot be read, is damaged, is beyond a limit, or could mean two things.
 pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Imported, ImportError> {
     let path = path.as_ref();
-    Source::file(path, options)
-        .and_then(|source| read_source(&source, options))
-        .map_err(|fault| fault.in_file(path, options.spelling))
+    finish(path, options, || match path.is_dir() {
+        true => sets::read_folder(path, options),
+        false => sets::read_file(&Source::file(path, options)?, options),
+    })
 }
 
 /// Reads a file's content from memory. `name` names the layer, and the file in errors.
@@ -64,7 +75,7 @@ pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Imported, I
 /// As for [`read`].
 pub fn read_bytes(name: impl AsRef<Path>, bytes: Vec<u8>, options: &ReadOptions) -> Result<Imported, ImportError> {
     let path = name.as_ref();
-    read_source(&Source::memory(path, bytes, options), options).map_err(|fault| fault.in_file(path, options.spelling))
+    finish(path, options, || sets::read_file(&Source::memory(path, bytes, options), options))
 }
 
 /// Reads a dense array in memory, by the rules for a NumPy file. It copies only the cells that are filled.
@@ -80,19 +91,40 @@ pub fn read_bytes(name: impl AsRef<Path>, bytes: Vec<u8>, options: &ReadOptions)
 /// # Errors
 /// If the layout does not suit the values, the affine flattens the cells, or the grid is beyond a limit.
 pub fn read_grid(name: &str, grid: &Grid, options: &ReadOptions) -> Result<Imported, ImportError> {
-    read_with(options, || grid.read(name.into(), options))
-        .map_err(|fault| fault.in_file(Path::new(name), options.spelling))
+    finish(Path::new(name), options, || grid.read(name.into(), options))
 }
 
-fn read_source(source: &Source, options: &ReadOptions) -> Result<Imported, Fault> {
-    read_with(options, || readers::read(source, options))
+/// Reads Arrow record batches as a file's columns would be read. `name` names the layer, and the table in errors.
+///
+/// The layer shares the memory of a single batch's numbers.
+///
+/// # Errors
+/// If the batches differ in their columns, or those give no positions.
+pub fn read_batches(
+    name: &str,
+    batches: &[arrow_array::RecordBatch],
+    options: &ReadOptions,
+) -> Result<Imported, ImportError> {
+    finish(Path::new(name), options, || arrow::read_batches(name, batches, options))
 }
 
-fn read_with(options: &ReadOptions, read: impl FnOnce() -> Result<Imported, Fault>) -> Result<Imported, Fault> {
-    options.validate()?;
-    let mut imported = read()?;
-    imported.report.count = imported.layers.iter().map(|layer| layer.content.count()).sum();
-    imported.report.kind = imported.layers.first().map_or("boxes", |layer| layer.content.kind().name());
-    imported.report.respell(options.spelling);
-    Ok(imported)
+/// Reads files that make one whole, as if they were alone in a folder.
+///
+/// # Errors
+/// As for [`read`], and if they make none.
+pub fn read_together(paths: &[impl AsRef<Path>], options: &ReadOptions) -> Result<Imported, ImportError> {
+    let first = paths.first().map_or(Path::new(""), AsRef::as_ref);
+    finish(first, options, || sets::read_together(paths.iter().map(AsRef::as_ref), options))
+}
+
+/// Checks the options, reads, and words what comes of it for the caller.
+fn finish(
+    path: &Path,
+    options: &ReadOptions,
+    read: impl FnOnce() -> Result<Imported, Fault>,
+) -> Result<Imported, ImportError> {
+    match options.validate().and_then(|()| read()) {
+        Ok(imported) => Ok(imported.finished(options.spelling)),
+        Err(fault) => Err(fault.in_file(path, options.spelling)),
+    }
 }

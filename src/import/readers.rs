@@ -3,11 +3,9 @@
 use super::ReadOption::{
     self, Array, BoxSize, Copies, Decimal, Empty, KeepStandIns, Kind, Position, RotateZ, VoxelSize,
 };
-use super::foreign::{self, Start};
-use super::{Fault, Format, Imported, Message, ReadOptions, Report, Source, gltf, lidar, numpy, ply, table, vox};
-
-/// How much of a file tells its format.
-const START_BYTES: u64 = 1 << 14;
+use super::start::{START_BYTES, Start};
+use super::{Fault, Format, Imported, Message, ReadOptions, Report, Source, archive, foreign, unpack};
+use super::{arrow, gltf, lidar, numpy, ply, table, vox, workbook};
 
 /// How to know a format, and how to read it.
 struct Reader {
@@ -23,7 +21,31 @@ struct Reader {
 const FOR_CELLS: &[ReadOption] = &[BoxSize, Kind];
 const FOR_LISTS: &[ReadOption] = &[Position, BoxSize, RotateZ, Kind, VoxelSize, Empty, KeepStandIns];
 
+/// How the formats start that are ZIP archives. The names of their members tell them apart.
+const ZIP: &[u8] = b"PK\x03\x04";
+
 const READERS: &[Reader] = &[
+    Reader {
+        format: Format::Parquet,
+        signatures: &[b"PAR1\x15"],
+        extensions: arrow::PARQUET_EXTENSIONS,
+        options: &[FOR_LISTS],
+        read: arrow::read,
+    },
+    Reader {
+        format: Format::Arrow,
+        signatures: &[b"ARROW1\0\0"],
+        extensions: arrow::IPC_EXTENSIONS,
+        options: &[FOR_LISTS],
+        read: arrow::read,
+    },
+    Reader {
+        format: Format::Workbook,
+        signatures: &[ZIP, workbook::COMPOUND_FILE],
+        extensions: &["xlsx", "xlsm", "xlsb", "xls", "ods"],
+        options: &[FOR_LISTS, &[Decimal, Array]],
+        read: workbook::read,
+    },
     Reader {
         format: Format::Vox,
         signatures: &[b"VOX "],
@@ -40,7 +62,7 @@ const READERS: &[Reader] = &[
     },
     Reader {
         format: Format::Npz,
-        signatures: &[b"PK\x03\x04", b"PK\x05\x06"],
+        signatures: &[ZIP],
         extensions: &["npz"],
         options: &[FOR_LISTS, &[Array]],
         read: numpy::read_archive,
@@ -79,37 +101,79 @@ const READERS: &[Reader] = &[
 const TABLES: Reader = Reader {
     format: Format::Table,
     signatures: &[],
-    extensions: &[],
+    extensions: table::EXTENSIONS,
     options: &[FOR_LISTS, &[Decimal]],
     read: table::read,
 };
 
+/// How to know a format by more than its first bytes.
+type Mark = (Format, fn(&Start) -> bool);
+
+const MARKS: &[Mark] = &[(Format::Arrow, arrow::is_stream)];
+
+/// The formats whose readers are given a compressed file as it is, and unpack it as they go.
+const STREAMED: &[Format] = &[];
+
+/// Whether a file with this extension is meant to be opened, and not only to go with one that is.
+pub(super) fn is_input(extension: &str) -> bool {
+    READERS.iter().chain([&TABLES]).any(|reader| reader.extensions.contains(&extension))
+}
+
+fn reader_of(format: Format) -> Option<&'static Reader> {
+    READERS.iter().find(|reader| reader.format == format)
+}
+
+/// The reader that a file's first bytes ask for.
+fn by_content(start: &Start) -> Option<&'static Reader> {
+    let by_signature = READERS.iter().find(|reader| reader.signatures.iter().any(|own| start.bytes.starts_with(own)));
+    by_signature.or_else(|| reader_of(MARKS.iter().find(|(_, is_own)| is_own(start))?.0))
+}
+
+/// What came of reading a file.
+pub(super) enum Opened {
+    Read(Box<Imported>),
+    /// It is only an archive of these.
+    Files(Vec<Source>),
+}
+
 /// Reads `source` with the reader that its first bytes ask for. Only a format with no signature goes by its extension.
-pub(super) fn read(source: &Source, options: &ReadOptions) -> Result<Imported, Fault> {
-    let bytes = source.head(START_BYTES)?;
+pub(super) fn read(source: &Source, options: &ReadOptions) -> Result<Opened, Fault> {
+    let run = |reader: &Reader| {
+        let mut imported = (reader.read)(source, options)?;
+        warn_of_unused(reader, options, &mut imported.report);
+        Ok(Opened::Read(Box::new(imported)))
+    };
+    let bytes = unpack::head(source, START_BYTES)?;
     if bytes.is_empty() {
         return Err(Fault::malformed("is empty").help("copy or export the file again"));
     }
-    let start = Start::new(&bytes, source.len, &source.path);
-    let by_signature = READERS.iter().find(|reader| reader.signatures.iter().any(|own| start.bytes.starts_with(own)));
-    let by_extension = READERS.iter().find(|reader| reader.extensions.contains(&start.extension.as_str()));
-    let known = by_signature.or(by_extension.filter(|reader| reader.signatures.is_empty()));
-    // Many formats are ZIP archives, as NumPy's is.
-    if known.is_none_or(|reader| reader.format == Format::Npz) {
-        foreign::refuse(&start)?;
+    let start = Start::new(&bytes, source);
+    let known = by_content(&start);
+    if unpack::is_packed(source)? && known.is_none_or(|reader| !STREAMED.contains(&reader.format)) {
+        return read(&unpack::unpacked(source)?, options);
     }
-    let reader = known.unwrap_or(&TABLES);
-    let mut imported = (reader.read)(source, options).map_err(|fault| match (known, by_extension) {
-        (None, Some(promised)) => Fault::malformed(format!("is not a {}: it does not start like one", promised.format)),
-        _ => fault,
-    })?;
-    warn_of_unused(reader, options, &mut imported.report);
-    Ok(imported)
+    if start.is_zip() {
+        return match archive::format(source)?.and_then(reader_of) {
+            Some(reader) => run(reader),
+            None => Ok(Opened::Files(archive::members(source)?)),
+        };
+    }
+    let by_extension = READERS.iter().find(|reader| reader.extensions.contains(&start.extension.as_str()));
+    if let Some(reader) = known.or(by_extension.filter(|reader| reader.signatures.is_empty())) {
+        return run(reader);
+    }
+    foreign::refuse(&start)?;
+    run(&TABLES).map_err(|fault| match by_extension {
+        Some(promised) => {
+            Fault::malformed(format!("is not {}: it does not start like one", promised.format.with_article()))
+        }
+        None => fault,
+    })
 }
 
 /// An option that changes nothing is no error, since it may be meant for another input of the scene.
 fn warn_of_unused(reader: &Reader, options: &ReadOptions, report: &mut Report) {
-    let is_list = report.position_columns.is_some();
+    let is_list = report.layers.iter().chain([&*report]).any(|own| own.position_columns.is_some());
     let is_used = |option: &ReadOption| {
         let suits_content = match option {
             Copies => !is_list,

@@ -5,6 +5,7 @@ use std::fmt;
 
 use super::text::counted;
 use super::{Message, Plain, Series, Spelling};
+use crate::scene::Layer;
 
 /// The kinds of input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -13,6 +14,14 @@ use super::{Message, Plain, Series, Spelling};
 pub enum Format {
     /// Rows of text: a block model, a box list or XYZ points.
     Table,
+    /// Apache Parquet.
+    Parquet,
+    /// Apache Arrow: an IPC file or stream, which is also Feather, or record batches in memory.
+    Arrow,
+    /// An Excel or OpenDocument workbook.
+    Workbook,
+    /// A ZIP archive of several inputs.
+    Zip,
     /// MagicaVoxel.
     Vox,
     /// One NumPy array.
@@ -47,6 +56,10 @@ impl fmt::Display for Format {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Table => "table",
+            Self::Parquet => "Parquet file",
+            Self::Arrow => "Arrow table",
+            Self::Workbook => "workbook",
+            Self::Zip => "ZIP archive",
             Self::Vox => "MagicaVoxel file",
             Self::Npy => "NumPy array",
             Self::Npz => "NumPy archive",
@@ -62,6 +75,15 @@ impl fmt::Display for Format {
             Self::Gltf => "glTF file",
             Self::Demo => "built-in scene",
         })
+    }
+}
+
+impl Format {
+    /// Its name after "a" or "an".
+    pub(super) fn with_article(self) -> String {
+        let name = self.to_string();
+        let starts_with_vowel = ["A", "E", "I", "O", "NRRD", "STL"].iter().any(|start| name.starts_with(start));
+        format!("{} {name}", if starts_with_vowel { "an" } else { "a" })
     }
 }
 
@@ -96,6 +118,8 @@ pub struct Report {
     pub(super) grid: Option<Box<GridFigures>>,
     /// By attribute and label, what categories that are labelled with numbers stand for.
     pub(super) category_names: BTreeMap<String, BTreeMap<String, String>>,
+    /// How each layer was read, if the file names its layers or has several.
+    pub layers: Vec<Report>,
     /// Each decision, as a phrase.
     pub steps: Vec<Message>,
     /// What the file's owner should check, each as a sentence.
@@ -132,6 +156,7 @@ impl Report {
             series: None,
             grid: None,
             category_names: BTreeMap::new(),
+            layers: Vec::new(),
             steps: Vec::new(),
             warnings: Vec::new(),
         }
@@ -158,19 +183,38 @@ impl Report {
         self.warnings.push(sentence.into());
     }
 
+    /// Counts the items of `layers`, which are those that it tells of.
+    pub(super) fn count_items(&mut self, layers: &[Layer]) {
+        self.count = layers.iter().map(|layer| layer.content.count()).sum();
+        self.kind = layers.first().map_or(self.kind, |layer| layer.content.kind().name());
+        self.layers.iter_mut().zip(layers.chunks(1)).for_each(|(report, layer)| report.count_items(layer));
+    }
+
     pub(super) fn respell(&mut self, spelling: Spelling) {
         self.steps.iter_mut().chain(&mut self.warnings).for_each(|message| message.respell(spelling));
+        self.layers.iter_mut().for_each(|layer| layer.respell(spelling));
     }
 }
 
-impl fmt::Display for Report {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl Report {
+    /// The number of items, and what they are.
+    pub(super) fn items(&self) -> String {
         let one = match self.kind {
             "boxes" => "box",
             "voxels" => "voxel",
             _ => "mesh",
         };
-        write!(f, "{} from a {}", counted(self.count, one, self.kind), self.format)?;
+        counted(self.count, one, self.kind)
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.layers.len() {
+            0 | 1 => write!(f, "{}", self.items())?,
+            layers => write!(f, "{layers} layers")?,
+        }
+        write!(f, " from {}", self.format.with_article())?;
         self.steps.iter().try_for_each(|step| write!(f, "; {}", Plain(step)))?;
         self.warnings.iter().try_for_each(|warning| write!(f, "\n  warning: {}", Plain(warning)))
     }

@@ -1,28 +1,53 @@
 //! The bytes of an input.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read, Seek, SeekFrom};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 use bytes::Bytes;
 
 use super::error::Fault;
 use super::options::{Progress, ProgressCallback, ReadOptions};
+use super::text::quoted;
 use crate::memory;
 
 /// The most that is taken from a pipe or a device, which has no length and may never end.
 const MAX_PIPED_BYTES: u64 = 2 << 30;
 /// Bytes read from the system at a time, unless a reader asks for more.
 const BUFFER_BYTES: usize = 1 << 16;
+/// What follows the extension of a compressed file.
+const PACKED_SUFFIXES: [&str; 4] = [".gz", ".gzip", ".zst", ".zstd"];
 
-/// An input that can be read from its start any number of times.
+/// An input that can be read from its start any number of times. A clone copies none of it.
+#[derive(Clone)]
 pub(super) struct Source {
+    /// For a file in an archive, the archive's path and then its own.
     pub path: PathBuf,
     /// The length in bytes.
     pub len: u64,
+    /// How many times it was unpacked from something else.
+    pub depth: u32,
     /// The content, unless it is read from `path`.
     memory: Option<Bytes>,
+    home: Home,
     progress: Option<ProgressCallback>,
+}
+
+/// Where the files are that a file names.
+#[derive(Clone)]
+enum Home {
+    /// It came from memory or a pipe.
+    Nowhere,
+    Disk,
+    Archive(Arc<BTreeMap<PathBuf, Bytes>>),
+}
+
+impl AsRef<Path> for Source {
+    fn as_ref(&self) -> &Path {
+        &self.path
+    }
 }
 
 impl Source {
@@ -32,12 +57,8 @@ impl Source {
             return Err(Fault::unsupported("is a folder").help("name the files in it"));
         }
         if metadata.is_file() {
-            return Ok(Self {
-                path: path.into(),
-                len: metadata.len(),
-                memory: None,
-                progress: options.progress.clone(),
-            });
+            let empty = Self::memory(path, Vec::new(), options);
+            return Ok(Self { len: metadata.len(), memory: None, home: Home::Disk, ..empty });
         }
         let mut bytes = Vec::new();
         if File::open(path)?.take(MAX_PIPED_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_PIPED_BYTES {
@@ -48,18 +69,80 @@ impl Source {
     }
 
     pub fn memory(path: &Path, bytes: Vec<u8>, options: &ReadOptions) -> Self {
-        let len = bytes.len() as u64;
-        Self { path: path.into(), len, memory: Some(bytes.into()), progress: options.progress.clone() }
+        Self {
+            path: path.into(),
+            len: bytes.len() as u64,
+            depth: 0,
+            memory: Some(bytes.into()),
+            home: Home::Nowhere,
+            progress: options.progress.clone(),
+        }
+    }
+
+    /// The same file, as the `bytes` that it unpacks to.
+    pub fn holding(&self, bytes: Bytes) -> Self {
+        Self { len: bytes.len() as u64, depth: self.depth + 1, memory: Some(bytes), ..self.clone() }
+    }
+
+    /// The `files` that it holds as an archive, by their names in it. They may name each other.
+    pub fn members(&self, files: impl Iterator<Item = (PathBuf, Bytes)>) -> Vec<Self> {
+        let files: Arc<BTreeMap<_, _>> = Arc::new(files.map(|(name, bytes)| (self.path.join(name), bytes)).collect());
+        let member = |(path, bytes): (&PathBuf, &Bytes)| Self {
+            path: path.clone(),
+            home: Home::Archive(files.clone()),
+            ..self.holding(bytes.clone())
+        };
+        files.iter().map(member).collect()
+    }
+
+    /// The same, with no reports of progress: for a reader that does not go from start to end.
+    pub fn quiet(&self) -> Self {
+        Self { progress: None, ..self.clone() }
     }
 
     /// The file's name without its folders, which names its layer.
     pub fn name(&self) -> String {
-        self.path.file_name().unwrap_or(self.path.as_os_str()).to_string_lossy().into()
+        name_of(&self.path)
     }
 
-    /// The folder that holds the file, unless the content came from memory or a pipe.
-    pub fn folder(&self) -> Option<&Path> {
-        self.path.parent().filter(|_| self.memory.is_none())
+    /// The extension in lower case, and of a compressed file the one before: `csv` for `Pit.CSV.gz`.
+    pub fn extension(&self) -> String {
+        let name = self.name().to_lowercase();
+        let plain = PACKED_SUFFIXES.iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(&name);
+        Path::new(plain).extension().unwrap_or_default().to_string_lossy().into()
+    }
+
+    /// The file that this one names, in its own folder or below. A file from a stranger can reach nothing else.
+    pub fn beside(&self, name: &str) -> Result<Self, Fault> {
+        let outside = || {
+            Fault::unsupported(format!(
+                "names the file {}, which is outside its folder and so is not read",
+                quoted(name)
+            ))
+            .help("keep the two in one folder, and name it without a path")
+        };
+        let missing = || {
+            Fault::malformed(format!("names the file {}, which is missing", quoted(name)))
+                .help("keep the two in one folder, under their names")
+        };
+        let folder = self.path.parent().unwrap_or(Path::new(""));
+        let path = folder.join(inner_path(name).ok_or_else(outside)?);
+        match &self.home {
+            Home::Nowhere => Err(missing()),
+            Home::Archive(files) => {
+                let bytes = files.get(&path).ok_or_else(missing)?.clone();
+                Ok(Self { path, ..self.holding(bytes) })
+            }
+            Home::Disk => {
+                let target = path.canonicalize().ok().filter(|target| target.is_file()).ok_or_else(missing)?;
+                // Caches keep every file as a link into one store, so the folder that this file links to counts too.
+                let folders = [folder.join(".").canonicalize()?, self.path.canonicalize()?.with_file_name("")];
+                if !folders.iter().any(|folder| target.starts_with(folder)) {
+                    return Err(outside());
+                }
+                Ok(Self { path, len: target.metadata()?.len(), memory: None, ..self.clone() })
+            }
+        }
     }
 
     /// A reader at the start, which reports its progress.
@@ -97,6 +180,18 @@ impl Source {
         reader.seek(SeekFrom::Start(start))?;
         Ok(reader)
     }
+}
+
+/// The last part of `path`.
+pub(super) fn name_of(path: &Path) -> String {
+    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into()
+}
+
+/// `name` as a path, with either kind of slash, unless it could lead out of the folder that it starts in.
+pub(super) fn inner_path(name: &str) -> Option<PathBuf> {
+    let name = name.replace('\\', "/");
+    let steps = Path::new(&name).components().filter(|step| *step != Component::CurDir);
+    steps.map(|step| (matches!(step, Component::Normal(_)) && !name.contains(':')).then_some(step)).collect()
 }
 
 /// The next `length` bytes of `reader`, if there is memory for them.

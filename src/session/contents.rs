@@ -27,11 +27,15 @@ impl Input {
     /// If the file cannot be read, or a built-in scene or a crowd would not fit in memory.
     pub fn read(&self, gpu: Option<&Gpu>, progress: Option<ProgressCallback>) -> Result<Contents, SessionError> {
         let scene = match &self.source {
-            Source::File(path) => {
+            Source::File(_) | Source::Files(_) => {
                 // A crowd that cannot be drawn is refused before it is made.
                 let copies = u64::from(self.reading.copies.filter(|_| gpu.is_some()).unwrap_or(0));
                 self.check_room(gpu, copies * size_of::<Instance>() as u64, copies * INSTANCE_BYTES)?;
-                let imported = import::read(path, &ReadOptions { progress, ..self.reading.clone() })?;
+                let options = ReadOptions { progress, ..self.reading.clone() };
+                let imported = match self.source.paths() {
+                    [path] => import::read(path, &options)?,
+                    paths => import::read_together(paths, &options)?,
+                };
                 return Ok(Contents { scene: Scene::new(imported.layers), report: Some(imported.report) });
             }
             Source::Demo(demo) => {

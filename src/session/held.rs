@@ -27,6 +27,11 @@ struct Held {
 }
 
 impl Held {
+    /// How one of its own layers was read.
+    fn report_of(&self, layer: usize) -> Option<&Report> {
+        self.report.as_ref().map(|whole| whole.layers.get(layer).unwrap_or(whole))
+    }
+
     fn is(&self, input: &Input) -> bool {
         self.source == input.source && self.reading == input.reading
     }
@@ -52,7 +57,7 @@ impl HeldInputs {
 
     /// How the layer with this number was read, if it came from a file.
     pub fn report_of(&self, layer: usize) -> Option<&Report> {
-        self.inputs.iter().flat_map(|held| held.defaults.iter().map(|_| held.report.as_ref())).nth(layer)?
+        self.inputs.iter().flat_map(|held| (0..held.defaults.len()).map(|own| held.report_of(own))).nth(layer)?
     }
 
     /// What the files' coordinates are multiplied by to give the world's. It is one unless a file's axes have different

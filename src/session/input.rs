@@ -19,8 +19,10 @@ const DEMO_PREFIX: &str = "demo:";
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Source {
-    /// A file in any format that [`import`](crate::import) reads.
+    /// A file or a folder in any format that [`import`](crate::import) reads.
     File(PathBuf),
+    /// Files that make one whole, as the tables of some drillholes do.
+    Files(Vec<PathBuf>),
     /// A built-in scene.
     Demo(Demo),
     /// A program's own layers, made with `into()`. Serializing these is an error.
@@ -51,9 +53,27 @@ impl Source {
         }
     }
 
-    /// The path, if it is a file.
+    /// The path, if it is a file, or the first of several.
     pub fn path(&self) -> Option<&Path> {
-        if let Self::File(path) = self { Some(path) } else { None }
+        self.paths().first().map(PathBuf::as_path)
+    }
+
+    /// Every file that it is read from.
+    pub fn paths(&self) -> &[PathBuf] {
+        match self {
+            Self::File(path) => std::slice::from_ref(path),
+            Self::Files(paths) => paths,
+            Self::Demo(_) | Self::Memory(_) => &[],
+        }
+    }
+
+    /// The same, to be changed.
+    pub fn paths_mut(&mut self) -> &mut [PathBuf] {
+        match self {
+            Self::File(path) => std::slice::from_mut(path),
+            Self::Files(paths) => paths,
+            Self::Demo(_) | Self::Memory(_) => &mut [],
+        }
     }
 }
 
@@ -62,6 +82,9 @@ impl fmt::Display for Source {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::File(path) => path.display().fmt(f),
+            Self::Files(paths) => {
+                f.write_str(&paths.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>().join(", "))
+            }
             Self::Demo(demo) => write!(f, "{DEMO_PREFIX}{demo}"),
             Self::Memory(Data(scene)) => {
                 let names: Vec<&str> = scene.layers.iter().map(|layer| layer.name.as_str()).collect();

@@ -138,12 +138,13 @@ impl Shared {
 
     fn load(self: Arc<Self>, Job { purpose, mut session, mut kept }: Job) -> Result<Loaded> {
         let shared = Arc::downgrade(&self);
-        let watch = Watch::new(session.inputs.iter().filter_map(|input| input.source.path()), move || {
-            if let Some(shared) = shared.upgrade() {
-                shared.is_stale.store(true, Ordering::Release);
-                (shared.wake)();
-            }
-        });
+        let watch =
+            Watch::new(session.inputs.iter().flat_map(|input| input.source.paths()).map(AsRef::as_ref), move || {
+                if let Some(shared) = shared.upgrade() {
+                    shared.is_stale.store(true, Ordering::Release);
+                    (shared.wake)();
+                }
+            });
         let mut events = Vec::new();
         let mut contents = Vec::new();
         for input in &session.inputs {

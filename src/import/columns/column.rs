@@ -36,7 +36,8 @@ impl Labels {
         self.codes.truncate(rows);
     }
 
-    fn code_of(&mut self, label: &[u8]) -> u32 {
+    /// The code of a label, which is new if the label is.
+    pub fn code_of(&mut self, label: &[u8]) -> u32 {
         let next = self.known.len() as u32;
         self.known.get(label).copied().unwrap_or_else(|| *self.known.entry(label.into()).or_insert(next))
     }

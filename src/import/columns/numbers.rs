@@ -61,6 +61,11 @@ impl Numbers {
         Self { values: Column::repeated(value, rows), is_constant: true }
     }
 
+    /// A column that is known to hold one value.
+    pub fn constant_of(values: Column) -> Self {
+        Self { values, is_constant: true }
+    }
+
     /// A value for each of `rows`, worked out on all cores.
     pub fn from_fn(rows: usize, value: impl Fn(usize) -> f64 + Send + Sync) -> Self {
         (0..rows).into_par_iter().map(value).collect::<Vec<f64>>().into()

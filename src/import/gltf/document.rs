@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::cell::Cell;
-use std::path::{Component, Path};
 
 use base64::Engine;
 use glam::{DAffine3, DMat3, DVec3};
@@ -12,6 +11,7 @@ use gltf_json::{Index, Root, buffer::View};
 use super::json::{self, Json, Placement};
 use crate::import::error::Fault;
 use crate::import::message::message;
+use crate::import::source::Source;
 use crate::memory::{self, Tally};
 
 /// How the names start of the extensions that are read, and of those that change no shape.
@@ -38,7 +38,7 @@ const FREE_NUMBERS: usize = 1 << 26;
 impl Fault {
     /// Says which entry of the file's lists the fault is in.
     pub(super) fn within(self, kind: &str, number: usize) -> Self {
-        Self { cause: message![format!("{kind} {number}: "), self.cause], ..self }
+        self.reworded(|cause| message![format!("{kind} {number}: "), cause])
     }
 }
 
@@ -49,15 +49,15 @@ pub(super) struct Document<'a> {
     pub placements: Vec<Placement>,
     /// Where the scene's origin is, with Z up, if the file moves it.
     pub center: Option<DVec3>,
-    /// Where relative paths start. A model that came from memory or a pipe has no folder.
-    folder: Option<&'a Path>,
+    /// Where relative paths start.
+    source: &'a Source,
     buffers: Vec<Cow<'a, [u8]>>,
     numbers_left: Cell<usize>,
     memory: Tally,
 }
 
 impl<'a> Document<'a> {
-    pub fn parse(bytes: &'a [u8], folder: Option<&'a Path>) -> Result<Self, Fault> {
+    pub fn parse(bytes: &'a [u8], source: &'a Source) -> Result<Self, Fault> {
         let (text, mut chunk) = json::split(bytes)?;
         let Json { root, placements, center } = json::parse(text)?;
         let is_known = |name: &&String| EXTENSIONS.iter().any(|start| name.starts_with(start));
@@ -68,7 +68,7 @@ impl<'a> Document<'a> {
         let mut buffers = Vec::new();
         for (number, buffer) in root.buffers.iter().enumerate() {
             let data = match &buffer.uri {
-                Some(uri) => fetch(uri, folder).map(Cow::Owned).map_err(|fault| fault.within("buffer", number))?,
+                Some(uri) => fetch(uri, source).map(Cow::Owned).map_err(|fault| fault.within("buffer", number))?,
                 // One with no data may only be a stand-in for a compressed one. A view of it is an error.
                 None => chunk.take().unwrap_or_default().into(),
             };
@@ -76,7 +76,7 @@ impl<'a> Document<'a> {
         }
         let size = bytes.len() + buffers.iter().map(|buffer| buffer.len()).sum::<usize>();
         let numbers_left = Cell::new(FREE_NUMBERS + size * NUMBERS_PER_BYTE);
-        Ok(Self { root, placements, center, folder, buffers, numbers_left, memory: Tally::default() })
+        Ok(Self { root, placements, center, source, buffers, numbers_left, memory: Tally::default() })
     }
 
     /// From the scene's coordinates to the layer's.
@@ -110,7 +110,7 @@ impl<'a> Document<'a> {
 
     /// The bytes that `uri` holds or names.
     pub fn fetch(&self, uri: &str) -> Result<Vec<u8>, Fault> {
-        let bytes = fetch(uri, self.folder)?;
+        let bytes = fetch(uri, self.source)?;
         self.numbers_left.set(self.numbers_left.get().saturating_add(bytes.len()));
         Ok(bytes)
     }
@@ -128,26 +128,15 @@ impl<'a> Document<'a> {
     }
 }
 
-/// Reads a data URI, or a file in `folder` or below it. A model from a stranger can reach nothing else.
-fn fetch(uri: &str, folder: Option<&Path>) -> Result<Vec<u8>, Fault> {
+/// Reads a data URI, or a file beside `source`.
+fn fetch(uri: &str, source: &Source) -> Result<Vec<u8>, Fault> {
     if let Some(data) = uri.strip_prefix("data:") {
         let (_, text) = data.split_once(";base64,").ok_or_else(|| Fault::malformed("its data URI is not base64"))?;
         memory::check(text.len() as u64)?;
         let decoded = base64::prelude::BASE64_STANDARD_NO_PAD.decode(text.trim_end_matches('='));
         return decoded.map_err(|error| Fault::malformed(format!("its data URI is damaged: {error}")));
     }
-    let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
-    let stays_inside =
-        Path::new(&name).components().all(|step| matches!(step, Component::Normal(_) | Component::CurDir));
-    if !stays_inside || name.contains(':') {
-        return Err(Fault::unsupported(format!("{uri:?} is outside the model's folder, and so is not read"))
-            .help("export the model as one .glb file, or with its data beside it"));
-    }
-    let Some(path) = folder.map(|folder| folder.join(&name)).filter(|path| path.is_file()) else {
-        return Err(
-            Fault::malformed(format!("the file {name:?} is missing")).help("keep it beside the model, under that name")
-        );
-    };
-    memory::check(path.metadata().map_or(0, |file| file.len()))?;
-    std::fs::read(path).map_err(|error| Fault::malformed(format!("the file {name:?} cannot be read: {error}")))
+    let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
+    let bytes = source.beside(&name).and_then(|file| file.head(u64::MAX));
+    bytes.map_err(|fault| fault.reworded(|cause| message!["it ", cause]))
 }

@@ -25,9 +25,9 @@ const MAX_INSTANCES: u64 = 50_000_000;
 pub(super) fn read(source: &Source, options: &ReadOptions) -> Result<Imported, Fault> {
     let bytes = source.head(MAX_FILE_BYTES)?;
     let mut report = Report::new(Format::Gltf);
-    let scene = Document::parse(&bytes, source.folder())
+    let scene = Document::parse(&bytes, source)
         .and_then(|document| scene::read(&document, &mut report))
-        .map_err(|fault| Fault { cause: message!["cannot be read as glTF: ", fault.cause], ..fault })?;
+        .map_err(|fault| fault.reworded(|cause| message!["cannot be read as glTF: ", cause]))?;
     drop(bytes);
     let mut meshes = match scene {
         Scene::Meshes(meshes) => meshes,

@@ -4,7 +4,6 @@ use std::io::{self, Read, Seek};
 
 use glam::{DAffine3, DMat3, DVec3};
 use zip::ZipArchive;
-use zip::result::ZipError;
 
 use super::array::{self, Input};
 use super::header::{Header, component_name};
@@ -25,15 +24,6 @@ const WIDEST_PART: usize = 4;
 /// What the arrays beside a grid are called that give the size of its cells, and the place of its lowest corner.
 const SIZE_NAMES: [&str; 5] = ["spacing", "voxel_size", "voxelsize", "cell_size", "voxel_spacing"];
 const ORIGIN_NAMES: [&str; 1] = ["origin"];
-
-impl From<ZipError> for Fault {
-    fn from(error: ZipError) -> Self {
-        match error {
-            ZipError::Io(error) => error.into(),
-            error => Self::malformed(format!("is a damaged or incomplete archive: {error}")),
-        }
-    }
-}
 
 /// One array of an archive.
 struct Member {
@@ -203,9 +193,6 @@ fn take_vector(
 }
 
 fn members(archive: &mut ZipArchive<impl Read + Seek>) -> Result<Vec<Member>, Fault> {
-    if archive.file_names_raw().any(|name| name.starts_with(b"xl/") || name == b"content.xml") {
-        return Err(Fault::unsupported("is a spreadsheet").help("save the sheet as CSV"));
-    }
     if !archive.file_names_raw().any(|name| name.ends_with(b".npy")) {
         return Err(Fault::unsupported("is an archive with no NumPy array in it").help("unpack it first"));
     }

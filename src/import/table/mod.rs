@@ -15,4 +15,8 @@ mod titles;
 mod totals;
 mod words;
 
-pub(super) use read::{read, read_numbers};
+pub(super) use read::{names_position, read, read_numbers};
+pub(super) use words::recover_measurements;
+
+/// What tables are usually called. A `.txt` is as often a note.
+pub(super) const EXTENSIONS: &[&str] = &["csv", "tsv", "xyz", "pts", "gslib", "blocks"];

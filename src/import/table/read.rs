@@ -10,7 +10,7 @@ use super::number::Notation;
 use super::part::{Gaps, Part};
 use super::stream::{MAX_LINE_BYTES, Rows, long_line, whole_lines};
 use super::{cleanup, gslib, matrix, sample, titles, totals, words};
-use crate::import::columns::{Column, List, unnamed};
+use crate::import::columns::{Column, List, Names, find_column, unnamed};
 use crate::import::text::{counted, quoted};
 use crate::import::{BoxSize, DecimalMark, Fault, Format, Imported, ReadOptions, Report, Source};
 
@@ -57,6 +57,15 @@ pub(in crate::import) fn read(source: &Source, options: &ReadOptions) -> Result<
         &ReadOptions { box_size: options.box_size.clone().or(box_size), ..options.clone() },
         report,
     )
+}
+
+/// Whether it is a table whose header names its positions.
+pub(in crate::import) fn names_position(source: &Source, options: &ReadOptions) -> bool {
+    let layout = read_head(source).and_then(|head| Layout::find(&head, options));
+    layout.is_ok_and(|Layout { names, .. }| match &options.position {
+        Some(wanted) => wanted.iter().all(|name| find_column(&names, name).is_some()),
+        None => Names::new(&names).position().is_some() || Names::new(&names).plane().is_some(),
+    })
 }
 
 /// Reads the rows until `layout` is right for them all, and leaves out those that sum up the others.

@@ -54,6 +54,17 @@ pub(super) fn recover_numbers(column: &mut Column, notation: Notation) -> Option
     Some(gaps)
 }
 
+/// The same for a typed file's column of text, if some of it is numbers with fractions. Whole ones were saved as names.
+pub(in crate::import) fn recover_measurements(list: &mut List, report: &mut Report) {
+    let is_fraction = |label: &String| Notation::PLAIN.parse(label.as_bytes()).is_some() && label.contains('.');
+    let recover = |column: &mut Column| match &column.data {
+        Data::Categories { labels, .. } if labels.iter().any(is_fraction) => recover_numbers(column, Notation::PLAIN),
+        _ => None,
+    };
+    let gaps: Vec<Gaps> = list.columns.iter_mut().map(|column| recover(column).unwrap_or_default()).collect();
+    warn(list, &gaps, report);
+}
+
 /// Warns of the words that each column had among its numbers, and says what became of them.
 pub(super) fn warn(list: &List, gaps: &[Gaps], report: &mut Report) {
     for (column, Gaps { first_word, words, .. }) in list.columns.iter().zip(gaps) {

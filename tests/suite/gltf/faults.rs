@@ -55,9 +55,9 @@ fn only_files_in_the_models_folder_are_read() {
     };
     let absolute = outside.to_str().unwrap();
     for uri in ["../outside.bin", "%2e%2e%2foutside.bin", "..\\outside.bin", absolute, &format!("file://{absolute}")] {
-        assert!(fault(uri).contains("outside the model's folder"), "{uri}");
+        assert!(fault(uri).contains("outside its folder"), "{uri}");
     }
-    assert!(fault("gone.bin").contains("buffer 0: the file \"gone.bin\" is missing"));
+    assert!(fault("gone.bin").contains("buffer 0: it names the file \"gone.bin\", which is missing"));
     let from_memory = read_bytes(top.path().join("model.gltf"), model.text("outside.bin"), &ReadOptions::default());
     assert!(from_memory.unwrap_err().to_string().contains("is missing"));
 }

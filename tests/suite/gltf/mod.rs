@@ -297,7 +297,7 @@ fn normals_that_are_all_nan_are_as_none() {
 fn a_texture_that_cannot_be_had_leaves_the_shape_in_its_base_color() {
     let images = [
         (json!({"uri": "gone.png"}), "is missing"),
-        (json!({"uri": "../paint.png"}), "outside the model's folder"),
+        (json!({"uri": "../paint.png"}), "outside its folder"),
         (json!({"bufferView": 0, "mimeType": "image/webp"}), "not a PNG or a JPEG"),
     ];
     for (image, cause) in images {

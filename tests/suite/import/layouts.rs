@@ -135,28 +135,12 @@ fn a_format_with_no_reader_is_named() {
         (b"# vtk DataFile Version 3.0\ntitle\nASCII\nPOINTS 1 float\n1 2 3\n", "VTK"),
         (b"ncols 3\nnrows 1\ncellsize 1\n1 2 3\n", "Esri"),
         (b"[[1, 2, 3],\n[4, 5, 6]]", "JSON"),
-        (b"PK\x03\x04....[Content_Types].xml....xl/workbook.xml", "spreadsheet"),
+        (b"SQLite format 3\0", "SQLite"),
     ];
     for (file, name) in files {
         assert_refused(file, Unsupported, &[name, "which gigacube does not read"]);
     }
     assert_eq!(read("kind x y z\nsolid 1 2 3\nv 4 5 6\nf 7 8 9").0.report.count, 3);
-}
-
-#[test]
-#[ignore = "needs GIGACUBE_TEST_DATA"]
-fn sample_files_with_no_reader_are_told_so() {
-    let is_foreign = |path: &std::path::PathBuf| {
-        path.extension()
-            .is_some_and(|own| !["csv", "json", "md", "txt", "ply", "raw"].iter().any(|other| own == *other))
-    };
-    for folder in ["mining", "robotics", "surfaces", "volumes"] {
-        let entries = crate::support::test_data().join(folder).read_dir().unwrap();
-        for path in entries.map(|entry| entry.unwrap().path()).filter(is_foreign) {
-            let error = gigacube::import::read(&path, &ReadOptions::default()).unwrap_err().to_string();
-            assert!(error.contains("which gigacube does not read"), "{error}");
-        }
-    }
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod arrays;
 mod blocks;
 #[cfg(feature = "cli")]
 mod cases;
+mod containers;
 mod damage;
 mod dense;
 mod dialects;
@@ -17,8 +18,10 @@ mod points;
 mod roles;
 mod samples;
 mod tables;
+mod typed;
 mod values;
 mod vox;
+mod workbooks;
 
 use gigacube::glam::DVec3;
 use gigacube::import::{FaultKind, Imported, ReadOptions, read_bytes};

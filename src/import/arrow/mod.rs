@@ -1,0 +1,87 @@
+//! Tables with typed columns: Parquet, Arrow IPC, and record batches in memory.
+
+mod fill;
+mod ipc;
+mod leaf;
+mod parquet;
+mod partitions;
+mod table;
+
+use arrow_array::{ArrayRef, RecordBatch};
+use rayon::prelude::*;
+
+pub(super) use ipc::is_stream;
+
+use super::columns::List;
+use super::error::guarded;
+use super::text::counted;
+use super::{Fault, Format, Imported, ReadOptions, Report, Source};
+use crate::scene::Column;
+use table::{Batch, Piece};
+
+pub(super) const PARQUET_EXTENSIONS: &[&str] = &["parquet", "parq", "pq"];
+pub(super) const IPC_EXTENSIONS: &[&str] = &["arrow", "arrows", "feather", "ipc"];
+
+pub(super) fn read(source: &Source, options: &ReadOptions) -> Result<Imported, Fault> {
+    read_parts(&source.name(), std::slice::from_ref(source), options)
+}
+
+/// The files that are parts of one table.
+pub(super) fn pick_parts(files: &[Source]) -> Vec<Source> {
+    let is_part = |file: &&Source| match &*file.extension() {
+        // Hive and Athena give their parts no extension.
+        "" => file.quiet().head(4).is_ok_and(|start| start == parquet::SIGNATURE),
+        extension => PARQUET_EXTENSIONS.contains(&extension) || IPC_EXTENSIONS.contains(&extension),
+    };
+    files.iter().filter(is_part).cloned().collect()
+}
+
+pub(super) fn read_parts(name: &str, files: &[Source], options: &ReadOptions) -> Result<Imported, Fault> {
+    let (list, report) = list(files, options)?;
+    into_layer(name, list, options, report)
+}
+
+pub(super) fn read_batches(name: &str, batches: &[RecordBatch], options: &ReadOptions) -> Result<Imported, Fault> {
+    let pieces: Vec<Box<dyn Piece>> = batches.iter().map(|batch| Batch::boxed(batch.clone(), None)).collect();
+    let mut report = Report::new(Format::Arrow);
+    let list = table::read(&pieces, options, &mut report)?;
+    into_layer(name, list, options, report)
+}
+
+/// One Arrow column, given in `chunks`, as a file's would be read: nulls are missing, and text and booleans are
+/// categories. It is `None` for a type that gives no column, or several.
+pub fn arrow_column(chunks: &[ArrayRef]) -> Option<Column> {
+    let piece =
+        |chunk: &ArrayRef| Some(Batch::boxed(RecordBatch::try_from_iter([("values", chunk.clone())]).ok()?, None));
+    let pieces: Vec<Box<dyn Piece>> = chunks.iter().map(piece).collect::<Option<_>>()?;
+    let list = table::read(&pieces, &ReadOptions::default(), &mut Report::new(Format::Arrow)).ok()?;
+    let [column] = <[_; 1]>::try_from(list.columns).ok()?;
+    Some(column.into_attribute().values)
+}
+
+/// The rows of all `files`, which are the parts of one table.
+pub(super) fn list(files: &[Source], options: &ReadOptions) -> Result<(List, Report), Fault> {
+    let open = |file: &Source| match file.quiet().head(4)? == parquet::SIGNATURE {
+        true => Ok((Format::Parquet, parquet::pieces(file)?)),
+        false => Ok((Format::Arrow, ipc::pieces(file)?)),
+    };
+    let parts = files.par_iter().map(|file| guarded(|| open(file)).map_err(|fault| fault.of(file)));
+    let parts: Vec<(Format, Vec<Box<dyn Piece>>)> = parts.collect::<Result<_, Fault>>()?;
+    let mut report = Report::new(parts.first().map_or(Format::Parquet, |(format, _)| *format));
+    if parts.len() > 1 {
+        report.step(counted(parts.len() as u64, "part", "parts"));
+    }
+    let rows: Vec<usize> = parts.iter().map(|(_, pieces)| table::count_rows(pieces)).collect();
+    let pieces: Vec<Box<dyn Piece>> = parts.into_iter().flat_map(|(_, pieces)| pieces).collect();
+    let mut list = table::read(&pieces, options, &mut report)?;
+    partitions::add_columns(&mut list, files, &rows)?;
+    Ok((list, report))
+}
+
+fn into_layer(name: &str, mut list: List, options: &ReadOptions, mut report: Report) -> Result<Imported, Fault> {
+    if list.rows == 0 {
+        return Err(Fault::malformed("has no rows").help("export the table again, with its rows"));
+    }
+    super::table::recover_measurements(&mut list, &mut report);
+    list.into_layer(name.into(), options, report)
+}

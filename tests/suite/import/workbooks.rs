@@ -1,0 +1,71 @@
+//! Excel workbooks.
+
+use gigacube::glam::dvec3;
+use gigacube::import::FaultKind::{BadOption, Malformed};
+use gigacube::import::ReadOptions;
+
+use super::containers::zip;
+use super::{assert_refused, assert_refused_with, read, read_with};
+
+/// A workbook of named sheets, each written as lines of cells between commas. An empty cell is not stored.
+pub fn workbook(sheets: &[(&str, &str)]) -> Vec<u8> {
+    const RELATIONS: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
+    let mut files = Vec::new();
+    let mut list = String::new();
+    let mut links = String::new();
+    for (number, (name, text)) in (1..).zip(sheets) {
+        list += &format!(r#"<sheet name="{name}" sheetId="{number}" r:id="r{number}"/>"#);
+        links +=
+            &format!(r#"<Relationship Id="r{number}" Type="{RELATIONS}/worksheet" Target="worksheets/{number}.xml"/>"#);
+        let mut rows = String::new();
+        for (row, line) in (1..).zip(text.lines()) {
+            rows += &format!(r#"<row r="{row}">"#);
+            for (column, cell) in ('A'..).zip(line.split(',')).filter(|(_, cell)| !cell.is_empty()) {
+                rows += &match cell.parse::<f64>() {
+                    Ok(_) => format!(r#"<c r="{column}{row}"><f>1+1</f><v>{cell}</v></c>"#),
+                    Err(_) => format!(r#"<c r="{column}{row}" t="inlineStr"><is><t>{cell}</t></is></c>"#),
+                };
+            }
+            rows += "</row>";
+        }
+        files.push((
+            format!("xl/worksheets/{number}.xml"),
+            format!("<worksheet><sheetData>{rows}</sheetData></worksheet>"),
+        ));
+    }
+    let root = format!(r#"<Relationship Id="r" Type="{RELATIONS}/officeDocument" Target="xl/workbook.xml"/>"#);
+    files.extend([
+        ("_rels/.rels".into(), format!("<Relationships>{root}</Relationships>")),
+        ("xl/workbook.xml".into(), format!(r#"<workbook xmlns:r="{RELATIONS}"><sheets>{list}</sheets></workbook>"#)),
+        ("xl/_rels/workbook.xml.rels".into(), format!("<Relationships>{links}</Relationships>")),
+    ]);
+    zip(&files.iter().map(|(name, text)| (name.as_str(), text)).collect::<Vec<_>>())
+}
+
+pub const BLOCKS: &str =
+    ",Pit 7 model\n\n,X,Y,Z,Au,Rock\n,5,5,2.125,1.234,6\" core\n,15,5,2.125,,ore\n,25,5,2.125,2.5,\n";
+
+#[test]
+fn a_sheet_reads_as_the_table_that_it_shows() {
+    let read = read(workbook(&[("Notes", "Made by Ann\n1,2,3\n4,5,6"), ("Empty", ""), ("Blocks", BLOCKS)]));
+    assert_eq!(read.centers()[2], dvec3(25.0, 5.0, 2.125));
+    assert_eq!(read.numbers("Au"), [Some(1.234), None, Some(2.5)]);
+    assert_eq!(read.labels("Rock"), [Some("6\" core"), Some("ore"), None]);
+    assert!(read.0.report.warnings.concat().contains("left out: Notes;"), "{}", read.0.report);
+}
+
+#[test]
+fn each_sheet_with_positions_is_a_layer_unless_one_is_chosen() {
+    let file = workbook(&[("Blocks", BLOCKS), ("Samples", "east,north,rl\n1,2,3")]);
+    let names: Vec<String> = read(file.clone()).0.layers.into_iter().map(|layer| layer.name).collect();
+    assert_eq!(names, ["Blocks", "Samples"]);
+    let choose = |sheet: &str| ReadOptions { array: Some(sheet.into()), ..ReadOptions::default() };
+    assert_eq!(read_with(file.clone(), &choose("samples")).centers(), [dvec3(1.0, 2.0, 3.0)]);
+    assert_refused_with(file, &choose("Pit"), BadOption, &["no sheet \"Pit\" among: Blocks, Samples"]);
+}
+
+#[test]
+fn an_error_names_the_sheet_and_its_row() {
+    let file = workbook(&[("Notes", "Made by Ann"), ("Blocks", &format!("{BLOCKS}\n,35,far,2.125,1,ore"))]);
+    assert_refused(file, Malformed, &["Blocks, line 8", "\"far\""]);
+}
