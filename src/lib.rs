@@ -7,6 +7,8 @@
 #![cfg_attr(not(all(feature = "import", feature = "lab")), allow(dead_code, unused_imports))]
 
 mod bindings;
+#[cfg(feature = "import")]
+pub mod draft;
 pub mod gpu;
 #[cfg(feature = "import")]
 pub mod import;

@@ -70,5 +70,5 @@ pub(crate) use heaps::Memory;
 pub(crate) use image::Image;
 pub(crate) use slot_pool::SlotPool;
 pub(crate) use timeline::Timeline;
-pub(crate) use transfer::Readback;
+pub(crate) use transfer::{Readback, ReadbackPool};
 pub(crate) use upload::Uploads;

@@ -7,7 +7,7 @@ use ash::vk;
 use bytemuck::Pod;
 
 use super::image::whole_image;
-use super::{Access, Buffer, Commands, Image, Memory, Result, Slice};
+use super::{Access, Buffer, Commands, Gpu, Image, Memory, Result, Slice};
 
 const READING: vk::ImageLayout = vk::ImageLayout::TRANSFER_SRC_OPTIMAL;
 const WRITING: vk::ImageLayout = vk::ImageLayout::TRANSFER_DST_OPTIMAL;
@@ -19,10 +19,32 @@ pub(crate) struct Readback {
 }
 
 impl Readback {
+    /// Whether the frame that asked for it is known to have finished.
+    pub fn has_arrived(&self) -> bool {
+        self.arrived.load(Ordering::Acquire)
+    }
+
     /// The data, once the frame that asked for it is known to have finished.
     pub fn get<T: Pod>(&self) -> Option<&[T]> {
-        // SAFETY: the GPU has written the bytes, and nothing else has a handle to their buffer.
-        self.arrived.load(Ordering::Acquire).then(|| bytemuck::cast_slice(unsafe { self.slice.mapped().as_ref() }))
+        // SAFETY: the GPU has written the bytes, and no pool gives their buffer out while this holds it.
+        self.has_arrived().then(|| bytemuck::cast_slice(unsafe { self.slice.mapped().as_ref() }))
+    }
+}
+
+/// Buffers that serve one read-back after another. Memory that both sides see takes milliseconds to allocate.
+#[derive(Default)]
+pub(crate) struct ReadbackPool(Vec<Buffer>);
+
+impl ReadbackPool {
+    fn take(&mut self, gpu: &Gpu, size: u64) -> Result<Slice> {
+        let is_free = |buffer: &mut Buffer| buffer.is_unshared() && (size..=2 * size).contains(&buffer.size());
+        if let Some(free) = self.0.iter_mut().position(is_free) {
+            return Ok(self.0[free].slice(0, size));
+        }
+        self.0.retain_mut(|buffer| !buffer.is_unshared());
+        let buffer = Buffer::new(gpu, "read-back", size, Memory::Readback)?;
+        self.0.push(buffer.clone());
+        Ok(buffer.slice(0, size))
     }
 }
 
@@ -82,13 +104,23 @@ impl Commands {
 
     /// Reads `slice` back, after all that was recorded before.
     pub(crate) fn read(&mut self, slice: &Slice) -> Result<Readback> {
-        self.read_with(slice.size, |cmd, to| cmd.copy(slice, to))
+        self.read_with(&mut ReadbackPool::default(), slice.size, |cmd, to| cmd.copy(slice, to))
     }
 
     /// Reads back `size` texels from `corner` of a colour image whose texels are `T`s, after all recorded before.
     pub(crate) fn read_image<T: Pod>(&mut self, image: &Image, corner: [u32; 2], size: [u32; 2]) -> Result<Readback> {
+        self.read_image_in::<T>(&mut ReadbackPool::default(), image, [corner, size])
+    }
+
+    /// The same, into a buffer of `pool`.
+    pub(crate) fn read_image_in<T: Pod>(
+        &mut self,
+        pool: &mut ReadbackPool,
+        image: &Image,
+        [corner, size]: [[u32; 2]; 2],
+    ) -> Result<Readback> {
         assert!((0..2).all(|axis| corner[axis] + size[axis] <= image.size()[axis]));
-        self.read_with(u64::from(size[0]) * u64::from(size[1]) * size_of::<T>() as u64, |cmd, to| {
+        self.read_with(pool, u64::from(size[0]) * u64::from(size[1]) * size_of::<T>() as u64, |cmd, to| {
             let buffer = cmd.use_slice(to);
             let region = image_region(to, corner, size);
             cmd.change_layouts(&[image], |image| [image.layout(), READING]);
@@ -98,8 +130,13 @@ impl Commands {
         })
     }
 
-    fn read_with(&mut self, size: u64, copy: impl FnOnce(&mut Self, &Slice)) -> Result<Readback> {
-        let slice = Buffer::new(&self.gpu, "read-back", size, Memory::Readback)?.slice(0, size);
+    fn read_with(
+        &mut self,
+        pool: &mut ReadbackPool,
+        size: u64,
+        copy: impl FnOnce(&mut Self, &Slice),
+    ) -> Result<Readback> {
+        let slice = pool.take(&self.gpu, size)?;
         self.barrier(Access::ANY, Access::TRANSFER);
         copy(self, &slice);
         self.barrier(Access::TRANSFER, Access::HOST);

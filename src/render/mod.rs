@@ -8,6 +8,7 @@ mod compose;
 mod context;
 mod cuts;
 mod error;
+mod exposure;
 mod frame;
 mod highlight;
 mod id;
@@ -37,9 +38,9 @@ pub use error::{Error, Misuse};
 pub use frame::Frame;
 pub use id::LayerId;
 #[cfg(feature = "legend")]
-pub use overlay::{Annotations, Overlay, Patch};
+pub use overlay::{Annotations, Mark, Overlay, Patch};
 pub use picture::Picture;
-pub use readback::{Pick, SurfaceData};
+pub use readback::{Channels, Pick, SurfaceData};
 pub use renderer::Renderer;
 pub use settings::{CullMode, Settings, Shading, Tuning};
 pub use store::{Batch, Store};
@@ -47,3 +48,7 @@ pub use view::View;
 pub use voxels::VoxelCounts;
 
 pub(crate) use context::FrameContext;
+pub(crate) use exposure::Exposure;
+#[cfg(feature = "viewer")]
+pub(crate) use overlay::fonts;
+pub(crate) use points::point_depth;

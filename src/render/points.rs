@@ -1,5 +1,6 @@
 //! The depth of points that are drawn as boxes.
 
+use glam::DVec3;
 use rayon::prelude::*;
 
 use super::readback::SurfaceData;
@@ -10,13 +11,19 @@ impl SurfaceData {
     ///
     /// A point cloud is drawn as cubes, whose near faces are not where its points are. `camera` must be the frame's.
     pub fn use_point_depths(&mut self, number: usize, layer: &Layer, camera: &Camera) {
-        let Content::Boxes(boxes) = &layer.content else { return };
         let [_, _, forward] = camera.axes();
         self.depths.par_iter_mut().zip(&self.ids).for_each(|(depth, id)| {
-            if let Some(id) = id.filter(|id| id.layer == number && id.item < boxes.len() as u64) {
-                let point = layer.transform.transform_point3(boxes.centers.get(id.item as usize));
-                *depth = (point - camera.eye).dot(forward) as f32;
-            }
+            let own =
+                id.filter(|id| id.layer == number).and_then(|id| point_depth(layer, id.item, camera.eye, forward));
+            *depth = own.unwrap_or(*depth);
         });
     }
+}
+
+/// How far the centre of a layer's box lies beyond `eye`, along `forward`.
+#[inline]
+pub(crate) fn point_depth(layer: &Layer, item: u64, eye: DVec3, forward: DVec3) -> Option<f32> {
+    let Content::Boxes(boxes) = &layer.content else { return None };
+    let point = (item < boxes.len() as u64).then(|| boxes.centers.get(item as usize))?;
+    Some((layer.transform.transform_point3(point) - eye).dot(forward) as f32)
 }

@@ -102,6 +102,7 @@ impl Projection {
     }
 
     /// The distance along the view axis of a pixel whose depth is not 0.
+    #[inline]
     pub fn distance(&self, depth: f32) -> f64 {
         let [a, b, c, d] = self.distance_from_depth();
         let depth = f64::from(depth);

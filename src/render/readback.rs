@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::projection::Projection;
 use super::surface::{PageTable, Surface};
-use crate::gpu::{Commands, GpuError, Readback};
+use crate::gpu::{Commands, GpuError, Readback, ReadbackPool};
 use crate::scene::ItemId;
 
 /// What each pixel of a frame shows, top row first.
@@ -28,6 +28,30 @@ pub struct Pick {
     pub hit: Option<(ItemId, DVec3)>,
 }
 
+/// What to read back of a picture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Channels {
+    /// The colours. Without them, only one sample is drawn.
+    pub color: bool,
+    /// The depths, ids and layers.
+    pub surface: bool,
+}
+
+impl Channels {
+    /// Colours alone.
+    pub const COLOR: Self = Self { color: true, surface: false };
+    /// Depths, ids and layers alone.
+    pub const SURFACE: Self = Self { color: false, surface: true };
+    /// Both.
+    pub const ALL: Self = Self { color: true, surface: true };
+}
+
+/// A rectangle of one frame on its way back.
+pub(super) struct TileRead {
+    pub colors: Option<Readback>,
+    pub surface: Option<SurfaceRead>,
+}
+
 /// What makes sense of the words in a surface.
 #[derive(Clone)]
 pub(super) struct Drawn {
@@ -44,13 +68,18 @@ pub(super) struct SurfaceRead {
 }
 
 impl SurfaceRead {
-    pub fn new(
+    pub fn new(cmd: &mut Commands, surface: &Surface, drawn: &Drawn, area: [[u32; 2]; 2]) -> Result<Self, GpuError> {
+        Self::pooled(cmd, &mut ReadbackPool::default(), surface, drawn, area)
+    }
+
+    pub fn pooled(
         cmd: &mut Commands,
+        pool: &mut ReadbackPool,
         surface: &Surface,
         drawn: &Drawn,
         [corner, size]: [[u32; 2]; 2],
     ) -> Result<Self, GpuError> {
-        let mut read = |image| cmd.read_image::<u32>(image, corner, size);
+        let mut read = |image| cmd.read_image_in::<u32>(pool, image, [corner, size]);
         let images = [read(&surface.depth)?, read(&surface.page)?, read(&surface.item)?];
         Ok(Self { images, corner, size, drawn: drawn.clone() })
     }
@@ -59,12 +88,30 @@ impl SurfaceRead {
         let depths = self.images[0].get::<f32>()?;
         let pages = self.images[1].get()?;
         let items = self.images[2].get()?;
-        let distance = |&depth: &f32| if depth == 0.0 { f32::INFINITY } else { self.drawn.view.distance(depth) as f32 };
         Some(SurfaceData {
             size: self.size,
             ids: pages.par_iter().zip(items).map(|(&page, &item)| self.drawn.pages.item(page, item)).collect(),
-            depths: depths.par_iter().map(distance).collect(),
+            depths: depths.par_iter().map(|&depth| self.distance(depth)).collect(),
         })
+    }
+
+    pub fn has_arrived(&self) -> bool {
+        self.images.iter().all(Readback::has_arrived)
+    }
+
+    /// Gives each pixel of the row with this `number` the `value` of its item and its distance.
+    pub fn fill_row<T>(&self, number: usize, row: &mut [T], value: impl Fn(Option<ItemId>, f32) -> T) {
+        let start = number * self.size[0] as usize;
+        let [depths, pages, items] =
+            self.images.each_ref().map(|image| image.get::<u32>().and_then(|all| all.get(start..)).unwrap_or_default());
+        for (pixel, ((&depth, &page), &item)) in row.iter_mut().zip(depths.iter().zip(pages).zip(items)) {
+            *pixel = value(self.drawn.pages.item(page, item), self.distance(f32::from_bits(depth)));
+        }
+    }
+
+    #[inline]
+    fn distance(&self, depth: f32) -> f32 {
+        if depth == 0.0 { f32::INFINITY } else { self.drawn.view.distance(depth) as f32 }
     }
 
     pub fn pick(&self) -> Option<Pick> {

@@ -67,6 +67,7 @@ pub(crate) enum ItemCode {
 
 impl ItemCode {
     /// `low_bits` are those of the page word that are the page's own.
+    #[inline]
     fn decode(&self, low_bits: u32, item_word: u32) -> u64 {
         match *self {
             Self::Boxes { first } => first + u64::from(item_word >> FACE_BITS),
@@ -123,6 +124,7 @@ impl PageTable {
     }
 
     /// The item that a pixel's two words name, or `None` for the background.
+    #[inline]
     pub fn item(&self, page_word: u32, item_word: u32) -> Option<ItemId> {
         let (layer, code) = self.0.get(((page_word >> PAGE_SHIFT) as usize).checked_sub(1)?)?;
         Some(ItemId { layer: *layer, item: code.decode(page_word & ((1 << PAGE_SHIFT) - 1), item_word) })

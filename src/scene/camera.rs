@@ -1,6 +1,6 @@
 //! Where the picture is taken from.
 
-use glam::{DMat3, DMat4, DVec2, DVec3};
+use glam::{DMat3, DMat4, DQuat, DVec2, DVec3};
 
 use super::{Bounds, SceneError};
 
@@ -142,6 +142,58 @@ impl Camera {
         })
     }
 
+    /// The camera of a calibration, as OpenCV has it: X is right, Y down and Z forward, and pixel centres are at integers.
+    ///
+    /// `intrinsics` is the matrix K of a picture `size` pixels wide and tall. Like all of glam's, it is made of columns.
+    ///
+    /// # Errors
+    /// If K has a skew or a focal length that is not positive, or `camera_to_world` does more than turn and move.
+    pub fn from_intrinsics(intrinsics: DMat3, camera_to_world: DMat4, size: [u32; 2]) -> Result<Self, SceneError> {
+        let focal = DVec2::new(intrinsics.x_axis.x, intrinsics.y_axis.y);
+        let principal = intrinsics.z_axis.truncate();
+        let plain = DMat3::from_cols(DVec3::X * focal.x, DVec3::Y * focal.y, principal.extend(1.0));
+        require(
+            focal.min_element() > 0.0 && intrinsics.abs_diff_eq(plain, 1e-6),
+            "intrinsics must have the rows [fx, 0, cx], [0, fy, cy] and [0, 0, 1], with fx and fy above zero",
+        )?;
+        let turn = DMat3::from_mat4(camera_to_world);
+        let is_rigid = (turn * turn.transpose()).abs_diff_eq(DMat3::IDENTITY, 1e-2) && turn.determinant() > 0.0;
+        require(
+            is_rigid && camera_to_world.is_finite() && camera_to_world.row(3).abs_diff_eq(glam::DVec4::W, 1e-6),
+            "a pose must only turn and move: a rotation, the position in the last column, and the last row 0, 0, 0, 1",
+        )?;
+        let edge = |x: f64, y: f64| (DVec2::new(x, y) - 0.5 - principal) / focal * DVec2::new(1.0, -1.0);
+        let [width, height] = size.map(f64::from);
+        let eye = camera_to_world.w_axis.truncate();
+        let camera = Self {
+            eye,
+            target: eye + turn.z_axis * FAR_TARGET,
+            up: -turn.y_axis,
+            lens: Lens::OffAxis { min: edge(0.0, height), max: edge(width, 0.0), orthographic: false },
+            near: None,
+        };
+        camera.frustum(size).map(|_| camera)
+    }
+
+    /// The same camera, leaning `degrees` to its right about its view axis. The horizon then rises on the right.
+    #[must_use]
+    pub fn rolled(self, degrees: f64) -> Self {
+        let [right, up, _] = self.axes();
+        let (sine, cosine) = degrees.to_radians().sin_cos();
+        Self { up: up * cosine + right * sine, ..self }
+    }
+
+    /// The same camera, carried `degrees` about the vertical through `pivot`, counter-clockwise seen from above.
+    #[must_use]
+    pub fn orbited(self, pivot: DVec3, degrees: f64) -> Self {
+        if degrees == 0.0 {
+            return self;
+        }
+        let turn = DQuat::from_rotation_z(degrees.to_radians());
+        let [eye, target] = [self.eye, self.target].map(|point| pivot + turn * (point - pivot));
+        Self { eye, target, up: turn * self.axes()[1], ..self }
+    }
+
     /// The same camera with another projection.
     #[must_use]
     pub fn with_lens(self, lens: Lens) -> Self {
@@ -173,6 +225,13 @@ impl Camera {
             Lens::OffAxis { .. } => (2.0 * radius, self.lens),
         };
         Self { eye: target - forward * distance, target, lens, ..self }
+    }
+
+    /// Whether it gives a plan or an upright section: its rays are parallel, and either vertical or level.
+    pub fn is_square(&self) -> bool {
+        let [right, _, forward] = self.axes();
+        let is_parallel = matches!(self.lens, Lens::Orthographic { .. } | Lens::OffAxis { orthographic: true, .. });
+        is_parallel && right.z.abs() < 1e-6 && (forward.z.abs() < 1e-6 || forward.truncate().length() < 1e-6)
     }
 
     /// The unit vectors right, up and forward.

@@ -37,6 +37,11 @@ impl Color {
         DVec3::from_array([0, 1, 2].map(|channel| decode(f64::from(self.0[channel]) / 255.0)))
     }
 
+    /// Whether dark text reads better on it than light text does.
+    pub fn is_light(self) -> bool {
+        self.to_linear().dot(DVec3::new(0.2126, 0.7152, 0.0722)) > 0.2
+    }
+
     /// The word that shaders read, with red in the low byte.
     pub const fn to_bits(self) -> u32 {
         u32::from_le_bytes(self.0)

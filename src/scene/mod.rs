@@ -13,6 +13,7 @@ mod color_table;
 mod colormap;
 pub(crate) mod column;
 pub(crate) mod cut;
+mod corner;
 pub mod demo;
 mod error;
 mod filter;
@@ -39,6 +40,7 @@ pub use color_table::{ColorBy, ColorTable};
 pub use colormap::Colormap;
 pub use column::{Column, Element, Number, Scalar};
 pub use cut::{Kept, Plane, Section};
+pub use corner::Corner;
 pub use error::SceneError;
 #[cfg(feature = "import")]
 pub(crate) use filter::find_name;

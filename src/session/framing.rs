@@ -32,7 +32,6 @@ pub(super) fn fit_shown(fit: Fit, layers: &[Layer], attributes: &[&[AttributeInf
 }
 
 /// The bounds of a layer in the world, less the few items that lie far from its bulk.
-#[cfg(feature = "viewer")]
 pub(crate) fn bulk_bounds(layer: &Layer) -> Bounds {
     let fit = Fit::new(crate::Camera::framing(Bounds::EMPTY), [1; 2], [[0; 2], [1; 2]]);
     Items { fit, transform: layer.transform, look: ResolvedLook::default(), wants_far: false }

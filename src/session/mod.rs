@@ -21,6 +21,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#[cfg(all(feature = "import", feature = "legend"))]
+mod annotations;
 #[cfg(feature = "import")]
 mod change;
 #[cfg(feature = "import")]
@@ -28,6 +30,10 @@ mod contents;
 pub(crate) mod demos;
 #[cfg(feature = "import")]
 mod error;
+#[cfg(feature = "import")]
+mod extent;
+#[cfg(feature = "import")]
+mod film;
 #[cfg(feature = "import")]
 mod framing;
 #[cfg(feature = "import")]
@@ -40,6 +46,8 @@ mod looks;
 #[cfg(feature = "import")]
 mod options;
 mod scene;
+#[cfg(feature = "import")]
+mod shot;
 #[cfg(feature = "import")]
 mod stage;
 #[cfg(feature = "import")]
@@ -57,9 +65,11 @@ pub use {
     change::Change,
     contents::Contents,
     error::SessionError,
+    film::Cue,
     held::HeldInputs,
     input::{Data, Input, LayerSettings, Source},
     options::{LookOption, Scope},
+    shot::Shot,
     stage::{Stage, Techniques},
     value::{Drawing, PictureSettings, Session},
     viewpoint::{Framing, Viewpoint},

@@ -7,6 +7,7 @@ use glam::{DAffine3, DVec3};
 use super::change::Change;
 use super::contents::Contents;
 use super::error::SessionError;
+use super::extent::Extents;
 use super::held::HeldInputs;
 use super::input::{Input, LayerSettings};
 use super::loaded::LoadedScene;
@@ -16,9 +17,9 @@ use super::viewpoint::Viewpoint;
 use super::{framing, looks};
 use crate::gpu::Gpu;
 #[cfg(feature = "legend")]
-use crate::render::{Annotations, Overlay};
-use crate::render::{CullMode, Frame, Picture, Renderer, Shading, SurfaceData};
-use crate::scene::{AttributeInfo, Camera, Fit, ItemId, Legend, SceneError};
+use crate::render::Overlay;
+use crate::render::{CullMode, Frame, Renderer, Shading};
+use crate::scene::{AttributeInfo, Bounds, Camera, Fit, ItemId, Legend, SceneError};
 
 /// Other ways to draw, for comparison. The lab has some.
 pub trait Techniques: fmt::Debug + Sync {
@@ -41,6 +42,7 @@ pub struct Stage {
     default_samples: u32,
     lapses: Vec<String>,
     legend: Legend,
+    extents: Extents,
     // What the renderer has. Each is `None` where it must be told again.
     settings: Option<Vec<LayerSettings>>,
     drawing: Option<Drawing>,
@@ -57,6 +59,7 @@ impl Stage {
             techniques: None,
             lapses: Vec::new(),
             legend: Legend::default(),
+            extents: Extents::default(),
             settings: None,
             drawing: None,
             time: None,
@@ -181,6 +184,7 @@ impl Stage {
 
     fn show_picture(&mut self, picture: &PictureSettings) -> Result<(), SessionError> {
         picture.highlight.map_or(Ok(()), |item| self.check_layer(item.layer))?;
+        self.extents.follow(self.inputs.versions().zip(&self.loaded.scene.layers).filter(|_| picture.axes));
         let settings = self.loaded.renderer.settings_mut();
         settings.highlight =
             picture.highlight.map(|item| ItemId { layer: self.loaded.ids[item.layer].index(), ..item });
@@ -205,10 +209,7 @@ impl Stage {
                 }
             }
         }
-        if self.time != Some(session.time) {
-            self.loaded.advance(session.time)?;
-            self.time = Some(session.time);
-        }
+        self.advance(session.time)?;
         if old.as_ref() != Some(drawing) {
             let settings = self.loaded.renderer.settings_mut();
             settings.cull = drawing.cull;
@@ -252,7 +253,9 @@ impl Stage {
         let free = Overlay::new(&self.annotations(session), size).free;
         #[cfg(not(feature = "legend"))]
         let free = [[0; 2], size];
-        Ok(framing::fit_shown(Fit::new(camera, size, free), &self.loaded.scene.layers, &self.attributes())?)
+        let fit = framing::fit_shown(Fit::new(camera, size, free), &self.loaded.scene.layers, &self.attributes())?;
+        let axes = self.axes_bounds();
+        Ok(if axes.is_empty() || camera.is_square() { fit } else { fit.including(axes.center(), axes.size() / 2.0) })
     }
 
     /// What the colours of the visible layers mean.
@@ -260,42 +263,19 @@ impl Stage {
         &self.legend
     }
 
-    /// What `session`, which must have been shown, lays over its picture.
-    #[cfg(feature = "legend")]
-    pub fn annotations(&self, session: &Session) -> Annotations {
-        let mut annotations = Annotations::on(session.picture.background);
-        if session.picture.legend && !session.picture.flat {
-            annotations.legend = self.legend.clone();
-        }
-        annotations
+    /// The world's bounds around the visible layers, as far as their clip boxes let them reach. It is empty unless the
+    /// session that was shown last has axes.
+    pub fn axes_bounds(&self) -> Bounds {
+        self.extents.shown(&self.loaded.scene.layers)
     }
 
-    /// Draws `frame` of `session`, which must have been shown, with all its samples and its overlay.
-    ///
-    /// # Errors
-    /// If the frame makes no sense, or the GPU fails.
-    #[cfg_attr(not(feature = "legend"), expect(unused_variables, unused_mut))]
-    pub fn picture(&mut self, session: &Session, frame: &Frame) -> Result<Picture, SessionError> {
-        let mut picture = self.loaded.renderer.render_converged(frame)?;
-        #[cfg(feature = "legend")]
-        picture.draw_overlay(&Overlay::new(&self.annotations(session), frame.size));
-        Ok(picture)
-    }
-
-    /// What each pixel of the last picture shows, which was of `frame`. Layers are numbered as in the session.
-    ///
-    /// Where a reader chose the size of a point cloud's cubes, the depth is that of the point itself.
-    ///
-    /// # Errors
-    /// If no picture was drawn, or the GPU fails.
-    pub fn surface(&mut self, frame: &Frame) -> Result<SurfaceData, SessionError> {
-        let mut surface = self.loaded.read_surface()?;
-        for (number, layer) in self.loaded.scene.layers.iter().enumerate() {
-            if self.inputs.report_of(number).is_some_and(|report| report.are_points) {
-                surface.use_point_depths(number, layer, &frame.camera);
-            }
+    /// Moves the layers to where they are at `time` seconds, unless they are there.
+    pub(super) fn advance(&mut self, time: f64) -> Result<(), SessionError> {
+        if self.time != Some(time) {
+            self.loaded.advance(time)?;
+            self.time = Some(time);
         }
-        Ok(surface)
+        Ok(())
     }
 
     /// The changes that give freshly opened inputs the settings that their layers have in `session`.

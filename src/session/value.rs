@@ -7,7 +7,7 @@ use super::change::Change;
 use super::input::{Input, LayerSettings, Source};
 use super::viewpoint::Viewpoint;
 use crate::render::{CullMode, Settings};
-use crate::scene::{Color, ItemId, Section};
+use crate::scene::{Color, Corner, ItemId, Section};
 
 /// All that a user has open and has set. Cloning and comparing it touch no item.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -70,7 +70,7 @@ pub struct PictureSettings {
     pub background: Color,
     /// Anti-aliasing samples for each pixel. The default suits the device.
     pub samples: Option<u32>,
-    /// Shows each item's colour exactly, with no light, edges or overlay.
+    /// Shows each item's colour exactly, with no light, edges or legend.
     pub flat: bool,
     /// Whether the edges of boxes and voxels are drawn.
     pub edges: bool,
@@ -78,6 +78,16 @@ pub struct PictureSettings {
     pub ambient_occlusion: bool,
     /// Whether there is a legend.
     pub legend: bool,
+    /// Where the legend is.
+    pub legend_place: Corner,
+    /// Text above the picture. It may have several lines, or none.
+    pub title: String,
+    /// Whether there are axes, with ticks in the files' coordinates.
+    pub axes: bool,
+    /// Whether there are a scale bar and a north arrow.
+    pub scale_bar: bool,
+    /// What the axes and the scale bar call the files' unit of length, such as `m`.
+    pub unit: String,
     /// An item to tint and outline.
     pub highlight: Option<ItemId>,
 }
@@ -91,6 +101,11 @@ impl Default for PictureSettings {
             edges: true,
             ambient_occlusion: true,
             legend: true,
+            legend_place: Corner::default(),
+            title: String::new(),
+            axes: false,
+            scale_bar: false,
+            unit: String::new(),
             highlight: None,
         }
     }

@@ -101,7 +101,8 @@ impl State {
     /// Saves the last frame's picture in the working folder. No frame may be in flight.
     pub fn save_screenshot(&mut self) -> Result<()> {
         let mut picture = self.renderer().read_picture()?;
-        picture.draw_overlay(&Overlay::new(&self.stage.annotations(&self.session), picture.size));
+        let annotations = self.stage.annotations(&self.session).seen_from(self.navigator.camera);
+        picture.draw_overlay(&Overlay::new(&annotations, picture.size));
         let path = saving::save_new(Path::new(""), &self.session.inputs, |file| picture.write_png(file))?;
         self.notices.tell(format!("Saved {}", path.display()));
         self.notices.events.push(Event::Saved(std::path::absolute(&path).unwrap_or(path)));

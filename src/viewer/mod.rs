@@ -26,6 +26,7 @@ mod inspect;
 mod interface;
 mod keys;
 mod launch;
+mod lettering;
 mod loader;
 mod navigate;
 mod notices;

@@ -12,6 +12,7 @@ use super::error::{Result, ViewerError};
 use super::host::Host;
 use super::interface::Interface;
 use super::keys::Action;
+use super::lettering::Lettering;
 use super::loader;
 use super::options::ViewerOptions;
 use super::painter::Painter;
@@ -41,6 +42,7 @@ pub struct Screen {
     options: ViewerOptions,
     remote: Remote,
     interface: Interface,
+    lettering: Lettering,
     painter: Painter,
     swapchain: Swapchain,
     egui: egui_winit::State,
@@ -76,6 +78,7 @@ impl Screen {
             options: options.clone(),
             remote: remote.clone(),
             interface: Interface::default(),
+            lettering: Lettering::default(),
             painter: Painter::new(&swapchain)?,
             swapchain,
             egui: egui_winit::State::new(context, ViewportId::ROOT, &*window, Some(scale), None, Some(largest)),
@@ -121,6 +124,7 @@ impl Screen {
         let mut input = self.egui.take_egui_input(&self.window);
         self.interface.backlog.pace(&mut input.events);
         let mut output = self.egui.egui_ctx().run_ui(input, |ui| self.interface.run(ui, &mut self.state));
+        self.lettering.follow(self.egui.egui_ctx(), &output.shapes);
         self.painter.update(std::mem::take(&mut output.textures_delta))?;
         self.show_session()?;
         session.clone_from(&self.state.session);

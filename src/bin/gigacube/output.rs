@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use tempfile::NamedTempFile;
+use gigacube::draft::Draft;
 
 use crate::failure::WrongCall;
 use crate::interrupt;
@@ -31,11 +31,11 @@ pub fn check<'a>(
 ) -> Result<()> {
     let mut taken: Vec<PathBuf> = inputs.into_iter().filter_map(|input| input.canonicalize().ok()).collect();
     for path in outputs {
-        if let Draft::Beside { target, .. } = Draft::of(path).with_context(|| cannot_write(path))? {
-            if taken.iter().any(|taken| is_same(taken, &target)) {
+        if let Some(target) = draft(path).with_context(|| cannot_write(path))?.replaces() {
+            if taken.iter().any(|taken| is_same(taken, target)) {
                 bail!(WrongCall(format!("{} is also an input or another output: choose another name", quoted(path))));
             }
-            taken.push(target);
+            taken.push(target.into());
         }
     }
     Ok(())
@@ -45,83 +45,37 @@ fn cannot_write(path: &Path) -> String {
     format!("cannot write {}", quoted(path))
 }
 
-/// Windows lets no file be replaced while another program, such as a picture viewer, holds it open.
-fn explained(error: io::Error) -> io::Error {
-    const ACCESS_DENIED: i32 = 5;
-    const SHARING_VIOLATION: i32 = 32;
-    match error.raw_os_error() {
-        Some(ACCESS_DENIED | SHARING_VIOLATION) if cfg!(windows) => {
-            io::Error::new(error.kind(), format!("{error}\n  help: close it in any program that has it open"))
-        }
-        _ => error,
-    }
-}
-
 /// Whether two canonical paths name one file, which may not exist yet. Windows and macOS ignore case.
 fn is_same(a: &Path, b: &Path) -> bool {
     a == b || (cfg!(any(windows, target_os = "macos")) && a.as_os_str().eq_ignore_ascii_case(b))
 }
 
-/// Where a file's new content goes.
-enum Draft {
-    /// Into a temporary file in the same folder, which a rename then puts in the target's place.
-    Beside { file: NamedTempFile, target: PathBuf },
-    /// Straight into a pipe or a device, which a rename would destroy.
-    Direct,
-}
-
-impl Draft {
-    fn of(path: &Path) -> io::Result<Self> {
-        let existing = fs::metadata(path).ok();
-        match &existing {
-            Some(existing) if existing.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
-            Some(existing) if !existing.is_file() => return Ok(Self::Direct),
-            // A rename would replace even a file that is protected from writing.
-            Some(_) => drop(fs::File::options().write(true).open(path).map_err(explained)?),
-            None => {}
-        }
-        // A link keeps pointing at the file.
-        let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-        let (folder, name) = path.parent().zip(path.file_name()).ok_or(io::ErrorKind::InvalidFilename)?;
-        let folder = folder.canonicalize()?;
-        let mut unfinished = interrupt::unfinished();
-        // Created like any file, since a temporary one would be readable by its owner alone.
-        let file = tempfile::Builder::new().prefix(".gigacube-").make_in(&folder, |path| fs::File::create_new(path))?;
-        unfinished.push(file.path().into());
-        if let Some(existing) = existing {
-            file.as_file().set_permissions(existing.permissions())?;
-        }
-        Ok(Self::Beside { file, target: folder.join(name) })
-    }
+/// A draft that a signal removes.
+pub fn draft(path: &Path) -> io::Result<Draft> {
+    let mut unfinished = interrupt::unfinished();
+    let draft = Draft::of(path)?;
+    unfinished.extend(draft.replaces().map(|_| draft.path().to_owned()));
+    Ok(draft)
 }
 
 /// The files of one run. None replaces what was there until all are written and [`commit`](Self::commit) is called.
 #[derive(Default)]
 pub struct Outputs {
-    drafts: Vec<Written>,
-}
-
-struct Written {
-    file: NamedTempFile,
-    target: PathBuf,
-    /// The target as the user named it.
-    path: PathBuf,
+    /// Each with its target as the user named it.
+    drafts: Vec<(Draft, PathBuf)>,
 }
 
 impl Outputs {
     pub fn add(&mut self, path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-        let write_to = |file: &fs::File| {
-            let mut writer = BufWriter::new(file);
+        let write_draft = || {
+            let draft = draft(path)?;
+            let mut writer = BufWriter::new(draft.file()?);
             write(&mut writer)?;
-            anyhow::Ok(writer.flush()?)
+            writer.flush()?;
+            anyhow::Ok(draft)
         };
-        let write_draft = || match Draft::of(path)? {
-            Draft::Direct => write_to(&fs::File::create(path)?),
-            Draft::Beside { file, target } => {
-                write_to(file.as_file()).map(|()| self.drafts.push(Written { file, target, path: path.into() }))
-            }
-        };
-        write_draft().with_context(|| cannot_write(path))
+        self.drafts.push((write_draft().with_context(|| cannot_write(path))?, path.into()));
+        Ok(())
     }
 
     /// Adds a copy of the file `original`.
@@ -149,10 +103,8 @@ impl Outputs {
     pub fn commit(self) -> Result<()> {
         // A signal waits, so that it leaves all the old files or all the new.
         let _unfinished = interrupt::unfinished();
-        for Written { file, target, path } in self.drafts {
-            // Windows renames a file only once it is closed, or was opened to allow that.
-            let renamed = file.into_temp_path().persist(&target);
-            renamed.map_err(|failure| explained(failure.error)).with_context(|| cannot_write(&path))?;
+        for (draft, path) in self.drafts {
+            draft.commit().with_context(|| cannot_write(&path))?;
         }
         Ok(())
     }

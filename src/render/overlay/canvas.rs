@@ -1,15 +1,19 @@
 //! Turning shapes and text into rectangles of whole pixels.
 
-use std::sync::Arc;
+use epaint::text::{LayoutJob, TextWrapping};
+use epaint::{Color32, FontId, Pos2, Rect, Vec2, pos2, vec2};
 
-use epaint::text::{FontDefinitions, Fonts, LayoutJob, TextOptions, TextWrapping};
-use epaint::{Color32, FontId, Galley, Pos2, Rect, Vec2, pos2, vec2};
-
+use super::fonts;
 use crate::scene::Color;
 
-/// The text's size as a share of the picture's height, and the least and greatest size in pixels.
-const TEXT_SHARE: f32 = 1.0 / 58.0;
-const TEXT_PIXELS: [f32; 2] = [11.0, 96.0];
+/// The text's size as a share of the picture's height, unless that would be more than the second share of its width.
+const TEXT_SHARES: [f32; 2] = [1.0 / 58.0, 1.0 / 48.0];
+/// The least and greatest size of text, in pixels.
+const TEXT_PIXELS: [f32; 2] = [11.0, 400.0];
+/// The most characters of one line that are laid out. No picture has room for more.
+const LINE_CHARS: usize = 400;
+/// How much the plate behind a label hides of the scene.
+const PLATE_OPACITY: f32 = 0.8;
 
 /// Pixels that are all blended alike.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,6 +28,19 @@ pub struct Patch {
     pub opacity: f32,
 }
 
+/// A line of text, ready to be [written](Canvas::write) anywhere.
+pub(super) struct Text {
+    size: Vec2,
+    /// Each glyph's place from the line's top left corner, and its coverage row by row.
+    glyphs: Vec<(Rect, Vec<u8>)>,
+}
+
+impl Text {
+    pub fn size(&self) -> Vec2 {
+        self.size
+    }
+}
+
 /// What the elements of an overlay paint on. Lengths are in pixels, from the top left corner.
 pub(super) struct Canvas {
     pub size: Vec2,
@@ -35,22 +52,18 @@ pub(super) struct Canvas {
     /// What no element has claimed.
     pub free: Rect,
     pub patches: Vec<Patch>,
-    /// Loaded for the first text.
-    fonts: Option<Fonts>,
 }
 
 impl Canvas {
     pub fn new([width, height]: [u32; 2], background: Color) -> Self {
         let size = vec2(width as f32, height as f32);
-        let is_light = background.to_linear().dot([0.2126, 0.7152, 0.0722].into()) > 0.2;
         Self {
             size,
-            em: (size.y * TEXT_SHARE).clamp(TEXT_PIXELS[0], TEXT_PIXELS[1]).round(),
+            em: (size.y * TEXT_SHARES[0]).min(size.x * TEXT_SHARES[1]).clamp(TEXT_PIXELS[0], TEXT_PIXELS[1]).round(),
             background,
-            ink: if is_light { Color::rgb(16, 18, 22) } else { Color::rgb(236, 239, 244) },
+            ink: if background.is_light() { Color::rgb(16, 18, 22) } else { Color::rgb(236, 239, 244) },
             free: Rect::from_min_size(Pos2::ZERO, size),
             patches: Vec::new(),
-            fonts: None,
         }
     }
 
@@ -65,28 +78,78 @@ impl Canvas {
         });
     }
 
-    /// One line of text, `scale` times the usual size. If it is wider than `width`, it ends in an ellipsis.
-    pub fn line_of_text(&mut self, text: &str, scale: f32, width: f32) -> Arc<Galley> {
-        let mut job = LayoutJob::simple_singleline(text.into(), FontId::proportional(self.em * scale), Color32::WHITE);
-        job.wrap = TextWrapping::truncate_at_width(width);
-        let load =
-            || Fonts::new(TextOptions { max_texture_side: 4096, ..Default::default() }, FontDefinitions::default());
-        self.fonts.get_or_insert_with(load).with_pixels_per_point(1.0).layout_job(job)
+    /// The width of a usual line.
+    pub fn hairline(&self) -> f32 {
+        (self.em / 14.0).round().max(1.0)
     }
 
-    /// Paints a [line of text](Self::line_of_text) with its top left corner at `start`.
-    pub fn write(&mut self, start: Pos2, text: &Galley) {
-        let Some(fonts) = &self.fonts else { return };
-        let atlas = fonts.texture_atlas().image();
-        for (row, glyph) in text.rows.iter().flat_map(|row| row.glyphs.iter().map(move |glyph| (row, glyph))) {
-            let source = glyph.uv_rect;
-            let corner = (start + row.pos.to_vec2() + glyph.pos.to_vec2() + source.offset).round();
-            let size = Vec2::from([0, 1].map(|axis| f32::from(source.max[axis] - source.min[axis])));
-            paint(&mut self.patches, Rect::from_min_size(corner, size), self.ink, |at| {
-                let texel = [0, 1].map(|axis| usize::from(source.min[axis]) + (at - corner)[axis] as usize);
-                f32::from(atlas[texel.into()].a()) / 255.0
+    /// A straight line. One that runs along a row or a column covers whole pixels.
+    pub fn line(&mut self, [from, to]: [Pos2; 2], width: f32, color: Color) {
+        let along = to - from;
+        if along.abs().min_elem() < 0.01 {
+            return self.fill(Rect::from_two_pos(from, to).expand(width / 2.0).translate(Vec2::splat(0.01)), color);
+        }
+        let reach = width / 2.0 + 1.0;
+        let coverage = |at: Pos2| {
+            let nearest = from + along * ((at - from).dot(along) / along.length_sq()).clamp(0.0, 1.0);
+            (width / 2.0 + 0.5 - nearest.distance(at)).clamp(0.0, 1.0)
+        };
+        let x_at = |y: f32| from.x + along.x * ((y - from.y) / along.y).clamp(0.0, 1.0);
+        for row in (from.y.min(to.y) - reach) as u32..=(from.y.max(to.y) + reach) as u32 {
+            let y = row as f32;
+            let span = Rect::from_two_pos(pos2(x_at(y - reach), y), pos2(x_at(y + 1.0 + reach), y + 1.0));
+            paint(&mut self.patches, span.expand2(vec2(reach, 0.0)), color, coverage);
+        }
+    }
+
+    pub fn triangle(&mut self, corners: [Pos2; 3], color: Color, opacity: f32) {
+        let side = (corners[1] - corners[0]).rot90().dot(corners[2] - corners[0]).signum();
+        let inward = [0, 1, 2].map(|edge| (corners[(edge + 1) % 3] - corners[edge]).normalized().rot90() * side);
+        paint(&mut self.patches, Rect::from_points(&corners).expand(1.0), color, |at| {
+            let inside = (0..3).map(|edge| inward[edge].dot(at - corners[edge])).fold(f32::MAX, f32::min);
+            opacity * (inside + 0.5).clamp(0.0, 1.0)
+        });
+    }
+
+    /// Hides the scene behind `rect` and a little around it, so that what is written there can be read.
+    pub fn plate(&mut self, rect: Rect) {
+        self.fill_rounded(rect.expand2(vec2(0.25, 0.05) * self.em), self.em / 4.0, self.background, PLATE_OPACITY);
+    }
+
+    /// One line of text, `scale` times the usual size. If it is wider than `width`, it ends in an ellipsis.
+    pub fn line_of_text(&self, text: &str, scale: f32, width: f32) -> Text {
+        let text: String = text.chars().take(LINE_CHARS).map(|c| if c.is_control() { ' ' } else { c }).collect();
+        let mut job = LayoutJob::simple_singleline(text, FontId::proportional(self.em * scale), Color32::WHITE);
+        job.wrap = TextWrapping::truncate_at_width(width);
+        fonts::lay_out(job, |galley, atlas| {
+            let placed = galley.rows.iter().flat_map(|row| row.glyphs.iter().map(move |glyph| (row.pos, glyph)));
+            let glyphs = placed.map(|(row, glyph)| {
+                let source = glyph.uv_rect;
+                let [columns, rows] = [0, 1].map(|axis| usize::from(source.min[axis])..usize::from(source.max[axis]));
+                let corner = (row + glyph.pos.to_vec2() + source.offset).round();
+                let place = Rect::from_min_size(corner, vec2(columns.len() as f32, rows.len() as f32));
+                (place, rows.flat_map(|y| columns.clone().map(move |x| atlas[(x, y)].a())).collect())
+            });
+            Text { size: galley.size(), glyphs: glyphs.collect() }
+        })
+    }
+
+    /// Paints `text` with its top left corner at `start`.
+    pub fn write(&mut self, start: Pos2, text: &Text) {
+        for (place, coverage) in &text.glyphs {
+            let place = place.translate(start.round().to_vec2());
+            paint(&mut self.patches, place, self.ink, |at| {
+                let texel = at - place.min;
+                f32::from(coverage[texel.y as usize * place.width() as usize + texel.x as usize]) / 255.0
             });
         }
+    }
+
+    /// Paints `text` on a [plate](Self::plate), with its middle at `middle`.
+    pub fn label(&mut self, middle: Pos2, text: &Text) {
+        let place = Rect::from_center_size(middle, text.size);
+        self.plate(place);
+        self.write(place.min, text);
     }
 }
 

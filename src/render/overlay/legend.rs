@@ -1,11 +1,9 @@
-//! The legend: a card for each entry, down from the top right corner.
+//! The legend: a card for each entry, in columns from one corner.
 
-use std::sync::Arc;
+use epaint::{Pos2, Rect, Vec2, pos2, vec2};
 
-use epaint::{Galley, Pos2, Rect, Vec2, pos2, vec2};
-
-use super::canvas::Canvas;
-use crate::scene::{Color, Legend, LegendEntry, Scale, Swatch, Tick};
+use super::canvas::{Canvas, Text};
+use crate::scene::{Color, Corner, Legend, LegendEntry, Scale, Swatch, Tick};
 
 /// The legend takes at most this share of the picture's width.
 const WIDTH_SHARE: f32 = 0.45;
@@ -21,24 +19,33 @@ const BAR_HEIGHT: f32 = 14.0;
 const LEAST_BAR_HEIGHT: f32 = 3.0;
 const TEXT_WIDTH: f32 = 14.0;
 
-pub(super) fn paint(canvas: &mut Canvas, legend: &Legend) {
-    let size = canvas.size;
+pub(super) fn paint(canvas: &mut Canvas, legend: &Legend, corner: Corner) {
     let margin = (MARGIN * canvas.em).round();
     let gap = (margin / 2.0).round();
-    let room = vec2(size.x * WIDTH_SHARE - margin, size.y - 2.0 * margin);
-    let mut corner = pos2(size.x - margin, margin);
+    let area = canvas.free.shrink(margin);
+    let room = vec2(canvas.size.x * WIDTH_SHARE - margin, area.height());
+    // How far the next card is from the corner.
+    let mut offset = Vec2::ZERO;
     let mut column_width = 0.0_f32;
     for entry in legend.entries() {
         let card = Card::new(canvas, entry, room);
-        if corner.y + card.size.y > size.y - margin {
-            corner = pos2(corner.x - column_width, margin);
+        if offset.y + card.size.y > room.y {
+            offset = vec2(offset.x + column_width, 0.0);
             column_width = 0.0;
         }
-        let place = Rect::from_min_size(corner - vec2(card.size.x, 0.0), card.size);
-        if place.min.x >= size.x * (1.0 - WIDTH_SHARE) && card.size.y <= room.y {
-            card.paint(place);
-            corner.y = place.max.y + gap;
-            column_width = column_width.max(place.width() + gap);
+        let end = offset + card.size;
+        if end.x > room.x || end.y > room.y {
+            continue;
+        }
+        let left = if corner.is_left() { area.min.x + offset.x } else { area.max.x - end.x };
+        let top = if corner.is_top() { area.min.y + offset.y } else { area.max.y - end.y };
+        let place = Rect::from_min_size(pos2(left, top), card.size);
+        card.paint(place);
+        offset.y = end.y + gap;
+        column_width = column_width.max(place.width() + gap);
+        if corner.is_left() {
+            canvas.free.min.x = canvas.free.min.x.max(place.max.x);
+        } else {
             canvas.free.max.x = canvas.free.max.x.min(place.min.x);
         }
     }
@@ -52,7 +59,7 @@ struct Card<'a> {
     /// The most room for what is inside the padding.
     room: Vec2,
     fills: Vec<(Rect, Color)>,
-    texts: Vec<(Pos2, Arc<Galley>)>,
+    texts: Vec<(Pos2, Text)>,
     size: Vec2,
 }
 

@@ -1,10 +1,11 @@
 //! Reading a view's last frame back: its picture, its ids and depths, or what is under one pixel.
 
 use super::state::{Targets, View};
-use crate::gpu::GpuError;
+use crate::gpu::{GpuError, ReadbackPool};
 use crate::render::error::{Error, Misuse};
+use crate::render::frame::Frame;
 use crate::render::picture::Picture;
-use crate::render::readback::{Drawn, Pick, SurfaceData, SurfaceRead};
+use crate::render::readback::{Channels, Drawn, Pick, SurfaceData, SurfaceRead, TileRead};
 use crate::render::store::Store;
 use crate::scene::Color;
 
@@ -28,6 +29,39 @@ impl View {
         let (Targets { surface, .. }, drawn) = self.last_frame(store)?;
         let read = store.run_and_wait(|_, cmd| Ok(SurfaceRead::new(cmd, surface, drawn, [[0; 2], surface.size()])?))?;
         Ok(read.data().ok_or(GpuError::DeviceLost)?)
+    }
+
+    /// Submits the samples that `channels` need of `frame`. The last one's commands also copy `area` back.
+    pub(in crate::render) fn expose(
+        &mut self,
+        store: &mut Store,
+        frame: &Frame,
+        area: [[u32; 2]; 2],
+        channels: Channels,
+        pool: &mut ReadbackPool,
+    ) -> Result<TileRead, Error> {
+        self.hold_samples(false);
+        loop {
+            let read = store.run(self.settings.statistics, |store, cmd| {
+                // SAFETY: there is no target.
+                unsafe { self.record_frame(store, cmd, frame, None) }?;
+                if channels.color && !self.is_converged(store, frame) {
+                    return Ok(None);
+                }
+                let (Targets { surface, shade, .. }, drawn) = self.last_frame(store)?;
+                let colors = channels.color.then(|| cmd.read_image_in::<Color>(pool, &shade.picture, area));
+                let surface = channels.surface.then(|| SurfaceRead::pooled(cmd, pool, surface, drawn, area));
+                Ok(Some(TileRead { colors: colors.transpose()?, surface: surface.transpose()? }))
+            })?;
+            if let Some(read) = read {
+                return Ok(read);
+            }
+        }
+    }
+
+    /// Whether it already has the images for a picture of `size`.
+    pub(in crate::render) fn has_size(&self, size: [u32; 2]) -> bool {
+        self.targets.as_ref().is_some_and(|targets| targets.surface.size() == size)
     }
 
     /// Asks what the next frame shows at `pixel`, or at the nearest pixel that it has. Nothing waits.

@@ -115,7 +115,8 @@ impl Panels {
         if !self.is_hidden {
             self.outline.show(ui, &state.clip, state.stage.inputs().stretch(), &state.navigator);
         }
-        self.overlay.show(ui, state.stage.annotations(&state.session), state.navigator.size);
+        let annotations = state.stage.annotations(&state.session).seen_from(state.navigator.camera);
+        self.overlay.show(ui, annotations, state.navigator.size);
         if let Some(pivot) = state.pivot() {
             guides::pivot(ui, pivot, &state.navigator);
         }

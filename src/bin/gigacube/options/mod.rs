@@ -3,6 +3,7 @@
 mod camera;
 mod device;
 mod drawing;
+mod figure;
 mod inputs;
 mod look;
 mod picture;

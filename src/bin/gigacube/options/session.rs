@@ -6,6 +6,7 @@ use gigacube::session::{Session, Source};
 
 use super::camera::CameraOptions;
 use super::drawing::DrawingOptions;
+use super::figure::FigureOptions;
 use super::inputs::InputOptions;
 use super::look::LookOptions;
 use super::picture::PictureOptions;
@@ -46,12 +47,15 @@ pub struct SessionOptions {
     #[command(flatten)]
     picture: PictureOptions,
     #[command(flatten)]
+    figure: FigureOptions,
+    #[command(flatten)]
     drawing: DrawingOptions,
 }
 
 impl SessionOptions {
     pub fn session(&self, sources: &[Source]) -> Result<Session> {
         let mut session = self.scene.session(sources)?;
+        self.figure.set(&mut session.picture)?;
         self.picture.set(&mut session.picture);
         self.drawing.set(&mut session.drawing);
         Ok(session)
@@ -61,6 +65,7 @@ impl SessionOptions {
     pub fn write(session: &Session, line: &mut CommandLine) {
         SceneOptions::write(session, line);
         PictureOptions::write(&session.picture, line);
+        FigureOptions::write(&session.picture, line);
         DrawingOptions::write(&session.drawing, line);
     }
 }
@@ -89,6 +94,7 @@ mod tests {
             "--eye -1,2,3 --ortho 4 --time -2 --background 102030 --samples 3 --no-edges --no-legend --highlight 1:5",
             "--flat --no-ambient-occlusion --technique static18 --freeze-culling -1,2,3:4,5,6",
             "--cull none",
+            "--title=-Pit --axes --scale-bar --unit m --legend-place bottom-left --theme light",
         ] {
             let session = parse(options.split(' ').map(Into::into).collect());
             assert_ne!(session, parse(Vec::new()));

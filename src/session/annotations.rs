@@ -1,0 +1,24 @@
+//! What a session lays over its picture.
+
+use super::stage::Stage;
+use super::value::Session;
+use crate::render::Annotations;
+
+impl Stage {
+    /// What `session`, which must have been shown, lays over its picture. It is yet to be
+    /// [given a camera](Annotations::seen_from).
+    pub fn annotations(&self, session: &Session) -> Annotations {
+        let picture = &session.picture;
+        let mut annotations = Annotations::on(picture.background);
+        if picture.legend && !picture.flat {
+            annotations.legend = self.legend().clone();
+        }
+        annotations.legend_place = picture.legend_place;
+        annotations.title.clone_from(&picture.title);
+        annotations.axes = self.axes_bounds();
+        annotations.scale_bar = picture.scale_bar;
+        annotations.unit.clone_from(&picture.unit);
+        annotations.stretch = self.inputs().stretch();
+        annotations
+    }
+}
