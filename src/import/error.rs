@@ -49,6 +49,15 @@ impl fmt::Display for Place {
     }
 }
 
+/// The start of a table as it was understood, for a person who is to say what its columns are.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FirstRows {
+    /// The columns' names.
+    pub names: Vec<String>,
+    /// A few rows, each with a cell for each column.
+    pub rows: Vec<Vec<String>>,
+}
+
 /// What is wrong with a file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fault {
@@ -60,8 +69,15 @@ pub struct Fault {
     pub cause: Message,
     /// What to do about it.
     pub help: Option<Message>,
+    /// Boxed, since every reader's result is as large as a fault.
+    particulars: Box<Particulars>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+struct Particulars {
     /// The file that is at fault, where the input is a folder or an archive of several.
-    file: Option<Box<PathBuf>>,
+    file: Option<PathBuf>,
+    first_rows: Option<FirstRows>,
 }
 
 impl Fault {
@@ -70,8 +86,13 @@ impl Fault {
         self.cause.options().chain(self.help.iter().flat_map(Message::options)).next().map(|(option, _)| option)
     }
 
+    /// The start of the table, if the trouble is what its columns mean.
+    pub fn first_rows(&self) -> Option<&FirstRows> {
+        self.particulars.first_rows.as_ref()
+    }
+
     pub(super) fn new(kind: FaultKind, cause: impl Into<Message>) -> Self {
-        Self { kind, place: None, cause: cause.into(), help: None, file: None }
+        Self { kind, place: None, cause: cause.into(), help: None, particulars: Box::default() }
     }
 
     pub(super) fn malformed(cause: impl Into<Message>) -> Self {
@@ -111,8 +132,14 @@ impl Fault {
     }
 
     /// Lays it on one `file` of the input, unless it is known to be in one inside that.
-    pub(super) fn of(self, file: &impl AsRef<Path>) -> Self {
-        Self { file: self.file.or_else(|| Some(Box::new(file.as_ref().into()))), ..self }
+    pub(super) fn of(mut self, file: &impl AsRef<Path>) -> Self {
+        self.particulars.file.get_or_insert_with(|| file.as_ref().into());
+        self
+    }
+
+    pub(super) fn showing(mut self, rows: FirstRows) -> Self {
+        self.particulars.first_rows = Some(rows);
+        self
     }
 
     /// Rewords the cause.
@@ -123,7 +150,7 @@ impl Fault {
     pub(super) fn in_file(mut self, path: &Path, spelling: Spelling) -> ImportError {
         self.cause.respell(spelling);
         self.help.iter_mut().for_each(|help| help.respell(spelling));
-        ImportError { path: self.file.take().map_or_else(|| path.into(), |file| *file), fault: self }
+        ImportError { path: self.particulars.file.take().unwrap_or_else(|| path.into()), fault: self }
     }
 }
 

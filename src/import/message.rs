@@ -12,6 +12,8 @@ pub enum ReadOption {
     Position,
     /// The edge lengths.
     BoxSize,
+    /// The order of an array's axes.
+    AxisOrder,
     /// The turn about Z.
     RotateZ,
     /// The kind of layer.
@@ -36,6 +38,7 @@ impl ReadOption {
         match self {
             Self::Position => "position",
             Self::BoxSize => "box_size",
+            Self::AxisOrder => "axis_order",
             Self::RotateZ => "rotate_z",
             Self::Kind => "kind",
             Self::VoxelSize => "voxel_size",

@@ -12,6 +12,7 @@
 
 mod archive;
 mod arrow;
+mod axis_order;
 mod cells;
 mod columns;
 mod error;
@@ -43,7 +44,8 @@ use std::path::Path;
 
 pub use arrow::arrow_column;
 pub use arrow_array;
-pub use error::{Fault, FaultKind, ImportError, Place};
+pub use axis_order::AxisOrder;
+pub use error::{Fault, FaultKind, FirstRows, ImportError, Place};
 pub use grid::{Grid, GridLayout};
 pub use imported::Imported;
 pub use info::Info;

@@ -4,7 +4,7 @@ use std::{fmt, str::FromStr, sync::Arc};
 
 use glam::DVec3;
 
-use super::{Fault, Message, ReadOption, Spelling, message};
+use super::{AxisOrder, Fault, Message, ReadOption, Spelling, message};
 
 /// How to read a file. The default lets the file speak for itself.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -14,6 +14,8 @@ pub struct ReadOptions {
     pub position: Option<[String; 3]>,
     /// The full edge lengths of the boxes, or of the cells of an array or a `.vox` file.
     pub box_size: Option<BoxSize>,
+    /// Which way the axes of a grid run, if not X, Y, Z. `box_size` is along X, Y and Z all the same.
+    pub axis_order: Option<AxisOrder>,
     /// Turns each box about its centre, in degrees counter-clockwise seen from above.
     pub rotate_z: Option<f64>,
     /// The kind of layer to make. By default grids of cells give voxels, and lists give boxes.
@@ -74,6 +76,7 @@ impl ReadOptions {
         let options = [
             (ReadOption::Position, self.position.is_some()),
             (ReadOption::BoxSize, self.box_size.is_some()),
+            (ReadOption::AxisOrder, self.axis_order.is_some()),
             (ReadOption::RotateZ, self.rotate_z.is_some()),
             (ReadOption::Kind, self.kind.is_some()),
             (ReadOption::VoxelSize, self.voxel_size.is_some()),
@@ -97,6 +100,9 @@ pub enum ParseOptionError {
     /// A [`BoxSize`] is negative, or mixes numbers and names.
     #[error("give numbers that are not negative, or else only column names")]
     Size,
+    /// No [`AxisOrder`] has those letters.
+    #[error("write x, y and z in the order of the array's axes, as in zyx")]
+    AxisOrder,
     /// No [`LayerKind`] has that name.
     #[error("choose boxes or voxels")]
     LayerKind,

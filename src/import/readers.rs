@@ -177,6 +177,7 @@ fn warn_of_unused(reader: &Reader, options: &ReadOptions, report: &mut Report) {
     let is_used = |option: &ReadOption| {
         let suits_content = match option {
             Copies => !is_list,
+            ReadOption::AxisOrder => return report.grid.is_some(),
             _ if report.format == Format::Gltf && !is_list => false,
             Position | VoxelSize => is_list,
             BoxSize => is_list || !matches!(options.box_size, Some(super::BoxSize::Columns(_))),

@@ -99,6 +99,8 @@ pub struct Report {
     pub kind: &'static str,
     /// The number of items.
     pub count: u64,
+    /// The start of the table, if the file is one.
+    pub first_rows: Option<super::FirstRows>,
     /// The columns that gave the centres, or the lowest corners.
     pub position_columns: Option<[String; 3]>,
     /// The columns that gave the sizes, or the highest corners.
@@ -146,6 +148,7 @@ impl Report {
             format,
             kind: "boxes",
             count: 0,
+            first_rows: None,
             position_columns: None,
             size_columns: None,
             color_columns: None,

@@ -16,6 +16,8 @@ impl Stage {
         annotations.legend_place = picture.legend_place;
         annotations.title.clone_from(&picture.title);
         annotations.axes = self.axes_bounds();
+        let section = session.section().map(|section| section.plane.scaled(self.inputs().stretch()));
+        annotations.section = section.map(|plane| [plane.point, plane.normal]);
         annotations.scale_bar = picture.scale_bar;
         annotations.unit.clone_from(&picture.unit);
         annotations.stretch = self.inputs().stretch();

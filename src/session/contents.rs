@@ -6,7 +6,7 @@ use super::scene::Scene;
 use crate::gpu::{DeviceClass, Gpu};
 use crate::import::{self, ProgressCallback, ReadOptions, Report};
 use crate::memory;
-use crate::scene::Instance;
+use crate::scene::{Boxes, Content, Instance, Layer};
 
 /// What a mesh's instance takes on the GPU.
 pub(super) const INSTANCE_BYTES: u64 = 128;
@@ -27,6 +27,11 @@ impl Input {
     /// If the file cannot be read, or a built-in scene or a crowd would not fit in memory.
     pub fn read(&self, gpu: Option<&Gpu>, progress: Option<ProgressCallback>) -> Result<Contents, SessionError> {
         let scene = match &self.source {
+            _ if self.is_missing => {
+                let file = self.source.paths().first().and_then(|path| path.file_name()).unwrap_or_default();
+                let empty = Content::Boxes(Boxes::new(Vec::<[f32; 3]>::new()));
+                Scene::new(vec![Layer::new(file.to_string_lossy(), empty); self.layers.len()])
+            }
             Source::File(_) | Source::Files(_) => {
                 // A crowd that cannot be drawn is refused before it is made.
                 let copies = u64::from(self.reading.copies.filter(|_| gpu.is_some()).unwrap_or(0));

@@ -34,6 +34,14 @@ pub enum SessionError {
         /// The names of the layers, in order.
         names: Vec<String>,
     },
+    /// A name that none of the session's views has.
+    #[error("there is no view {name:?}; the session has {known:?}")]
+    NoSuchView {
+        /// The name given.
+        name: String,
+        /// The names that exist.
+        known: Vec<String>,
+    },
     /// A name that no [`LookOption`](super::LookOption) has.
     #[error("there is no look option {name:?}; choose from {}", known.join(", "))]
     UnknownOption {

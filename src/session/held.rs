@@ -18,6 +18,7 @@ use crate::scene::{Camera, Content};
 struct Held {
     source: Source,
     reading: ReadOptions,
+    is_missing: bool,
     report: Option<Report>,
     camera: Option<Camera>,
     /// What each of its layers came with.
@@ -33,7 +34,7 @@ impl Held {
     }
 
     fn is(&self, input: &Input) -> bool {
-        self.source == input.source && self.reading == input.reading
+        self.source == input.source && self.reading == input.reading && self.is_missing == input.is_missing
     }
 }
 
@@ -58,6 +59,11 @@ impl HeldInputs {
     /// How the layer with this number was read, if it came from a file.
     pub fn report_of(&self, layer: usize) -> Option<&Report> {
         self.inputs.iter().flat_map(|held| (0..held.defaults.len()).map(|own| held.report_of(own))).nth(layer)?
+    }
+
+    /// Whether the layer with this number only keeps the place of one whose file has gone.
+    pub fn is_missing(&self, layer: usize) -> bool {
+        self.inputs.iter().flat_map(|held| held.defaults.iter().map(|_| held.is_missing)).nth(layer) == Some(true)
     }
 
     /// What the files' coordinates are multiplied by to give the world's. It is one unless a file's axes have different
@@ -150,6 +156,7 @@ impl HeldInputs {
         let held = Held {
             source: input.source.clone(),
             reading: input.reading.clone(),
+            is_missing: input.is_missing,
             report,
             camera: scene.camera,
             defaults: scene.layers.iter().map(LayerSettings::of).collect(),

@@ -135,6 +135,12 @@ pub struct Input {
     /// One for each of its layers. Those that are lacking are filled in as the input has them, when it is shown.
     #[serde(default)]
     pub layers: Vec<LayerSettings>,
+    /// The places among those of the layers that a user has taken away. They are hidden, and a viewer does not list them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub removed: Vec<usize>,
+    /// Whether its file has gone. It then gives an empty layer for each that it had, so all keep their numbers and looks.
+    #[serde(skip)]
+    pub is_missing: bool,
 }
 
 impl Input {
@@ -145,7 +151,36 @@ impl Input {
             Source::Memory(Data(scene)) => scene.layers.iter().map(LayerSettings::of).collect(),
             _ => Vec::new(),
         };
-        Self { source, reading: ReadOptions::default(), layers }
+        Self { source, reading: ReadOptions::default(), layers, removed: Vec::new(), is_missing: false }
+    }
+
+    /// Finds out whether it [is missing](Self::is_missing).
+    pub fn look_for_files(&mut self) {
+        self.is_missing = self.source.paths().iter().any(|path| !path.exists());
+    }
+
+    /// Points it to where a file of its is now: one of that name, or else one that has gone. All that is set stays.
+    ///
+    /// Any others that have gone are looked for beside it.
+    pub fn relocate(&mut self, path: &Path) {
+        let paths = self.source.paths_mut();
+        let has_gone = |own: &PathBuf| !own.exists();
+        let namesake = paths.iter().position(|own| own.file_name() == path.file_name());
+        let moved = namesake.or_else(|| paths.iter().position(has_gone)).unwrap_or(0);
+        for (place, own) in paths.iter_mut().enumerate() {
+            let beside = path.with_file_name(own.file_name().unwrap_or_default());
+            if place == moved {
+                *own = path.into();
+            } else if has_gone(own) && beside.exists() {
+                *own = beside;
+            }
+        }
+        self.is_missing = false;
+    }
+
+    /// Whether it gives the same layers as `other`, whatever is set on them.
+    pub fn reads_as(&self, other: &Self) -> bool {
+        self.source == other.source && self.reading == other.reading && self.is_missing == other.is_missing
     }
 }
 

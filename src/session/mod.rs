@@ -24,6 +24,8 @@
 #[cfg(all(feature = "import", feature = "legend"))]
 mod annotations;
 #[cfg(feature = "import")]
+mod cameras;
+#[cfg(feature = "import")]
 mod change;
 #[cfg(feature = "import")]
 mod contents;
@@ -33,16 +35,22 @@ mod error;
 #[cfg(feature = "import")]
 mod extent;
 #[cfg(feature = "import")]
+mod file;
+#[cfg(feature = "import")]
 mod film;
 #[cfg(feature = "import")]
 mod framing;
 #[cfg(feature = "import")]
 mod held;
 #[cfg(feature = "import")]
+mod history;
+#[cfg(feature = "import")]
 mod input;
 mod loaded;
 #[cfg(feature = "import")]
 mod looks;
+#[cfg(feature = "import")]
+mod movie;
 #[cfg(feature = "import")]
 mod options;
 mod scene;
@@ -51,9 +59,13 @@ mod shot;
 #[cfg(feature = "import")]
 mod stage;
 #[cfg(feature = "import")]
+mod sweep;
+#[cfg(feature = "import")]
 mod value;
 #[cfg(feature = "import")]
 mod viewpoint;
+#[cfg(feature = "import")]
+mod views;
 
 pub use demos::{Demo, DemoError, Footprint, parse_count};
 pub use loaded::LoadedScene;
@@ -62,16 +74,20 @@ pub use scene::{Motion, Scene};
 pub use crate::scene::Kind;
 #[cfg(feature = "import")]
 pub use {
+    cameras::{CameraList, CameraListError},
     change::Change,
     contents::Contents,
     error::SessionError,
+    file::{SessionFileError, SessionFileFault},
     film::Cue,
     held::HeldInputs,
+    history::History,
     input::{Data, Input, LayerSettings, Source},
+    movie::{Movie, MovieError},
     options::{LookOption, Scope},
     shot::Shot,
     stage::{Stage, Techniques},
-    value::{Drawing, PictureSettings, Session},
+    value::{Drawing, NamedView, PictureSettings, Session},
     viewpoint::{Framing, Viewpoint},
 };
 #[cfg(feature = "viewer")]

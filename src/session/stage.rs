@@ -157,6 +157,10 @@ impl Stage {
         let mut lapses = Vec::new();
         let mut shown = Vec::new();
         for ((settings, attributes), layer) in session.layers().zip(self.attributes()).zip(&self.loaded.scene.layers) {
+            if self.inputs.is_missing(shown.len()) {
+                shown.push(Default::default());
+                continue;
+            }
             let (look, lapsed) = looks::fitted(&settings.look, attributes);
             let look = look.scaled(self.inputs.stretch_of(shown.len()));
             lapses.extend(lapsed.into_iter().map(|lapse| format!("{}: {lapse}", layer.name)));

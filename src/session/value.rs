@@ -20,6 +20,8 @@ pub struct Session {
     pub changes: Vec<Change>,
     /// Where the picture is taken from.
     pub camera: Viewpoint,
+    /// Views to come back to.
+    pub views: Vec<NamedView>,
     /// The picture's width and height in pixels. By default a window's own, and otherwise [`Self::DEFAULT_SIZE`].
     pub size: Option<[u32; 2]>,
     /// The moment of an animation, in seconds.
@@ -59,6 +61,19 @@ impl Session {
     pub fn set_section(&mut self, section: Option<Section>) {
         self.layers_mut().for_each(|layer| layer.look.section = section);
     }
+}
+
+/// A view that was [kept](Session::keep_view).
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct NamedView {
+    /// What it is called.
+    pub name: String,
+    /// Where the picture is taken from.
+    pub camera: Viewpoint,
+    /// The section that it shows.
+    pub section: Option<Section>,
 }
 
 /// How the picture looks.

@@ -10,6 +10,7 @@ mod info;
 mod input;
 mod interrupt;
 mod manual;
+mod numbered;
 mod options;
 mod output;
 mod render;
@@ -26,7 +27,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 /// Draws up to billions of boxes and voxels, exactly.
 ///
-/// An INPUT is a file or a built-in scene, written demo:NAME or demo:NAME:COUNT. With no command, the inputs open in
+/// An INPUT is a file, a session or a built-in scene, written demo:NAME or demo:NAME:COUNT. With no command, the inputs open in
 /// the viewer.
 #[derive(Debug, Parser)]
 #[command(name = "gigacube", version, args_conflicts_with_subcommands = true)]
@@ -90,8 +91,8 @@ fn run(cli: Cli) -> Result<()> {
         cli.command.ok_or(failure::WrongCall("this build has no viewer: name a command from --help".into()))?;
     let capture = match &command {
         #[cfg(feature = "viewer")]
-        Command::View(view) => &view.capture,
-        Command::Render(render) => &render.capture,
+        Command::View(view) => &view.stage.capture,
+        Command::Render(render) => &render.stage.capture,
         _ => &None,
     };
     if capture.is_some() {

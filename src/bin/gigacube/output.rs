@@ -1,5 +1,7 @@
 //! Output files, which appear whole or not at all.
 
+use std::collections::HashSet;
+use std::ffi::OsString;
 use std::fs;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -20,6 +22,10 @@ impl ArrayItem for f32 {
     const TYPE: &str = "<f4";
 }
 
+impl ArrayItem for i32 {
+    const TYPE: &str = "<i4";
+}
+
 impl ArrayItem for i64 {
     const TYPE: &str = "<i8";
 }
@@ -29,29 +35,28 @@ pub fn check<'a>(
     outputs: impl IntoIterator<Item = &'a PathBuf>,
     inputs: impl IntoIterator<Item = &'a Path>,
 ) -> Result<()> {
-    let mut taken: Vec<PathBuf> = inputs.into_iter().filter_map(|input| input.canonicalize().ok()).collect();
+    let inputs = inputs.into_iter().filter_map(|input| input.canonicalize().ok());
+    let mut taken: HashSet<OsString> = inputs.map(|input| identity(&input)).collect();
     for path in outputs {
-        if let Some(target) = draft(path).with_context(|| cannot_write(path))?.replaces() {
-            if taken.iter().any(|taken| is_same(taken, target)) {
-                bail!(WrongCall(format!("{} is also an input or another output: choose another name", quoted(path))));
-            }
-            taken.push(target.into());
+        let draft = draft(path).with_context(|| cannot_write(path))?;
+        if draft.replaces().is_some_and(|target| !taken.insert(identity(target))) {
+            bail!(WrongCall(format!("{} is also an input or another output: choose another name", quoted(path))));
         }
     }
     Ok(())
 }
 
-fn cannot_write(path: &Path) -> String {
+pub fn cannot_write(path: &Path) -> String {
     format!("cannot write {}", quoted(path))
 }
 
-/// Whether two canonical paths name one file, which may not exist yet. Windows and macOS ignore case.
-fn is_same(a: &Path, b: &Path) -> bool {
-    a == b || (cfg!(any(windows, target_os = "macos")) && a.as_os_str().eq_ignore_ascii_case(b))
+/// What is equal for two canonical paths that name one file, which may not exist yet. Windows and macOS ignore case.
+fn identity(path: &Path) -> OsString {
+    if cfg!(any(windows, target_os = "macos")) { path.as_os_str().to_ascii_lowercase() } else { path.into() }
 }
 
 /// A draft that a signal removes.
-pub fn draft(path: &Path) -> io::Result<Draft> {
+fn draft(path: &Path) -> io::Result<Draft> {
     let mut unfinished = interrupt::unfinished();
     let draft = Draft::of(path)?;
     unfinished.extend(draft.replaces().map(|_| draft.path().to_owned()));
@@ -84,20 +89,19 @@ impl Outputs {
     }
 
     /// Adds a NumPy array with a value for each pixel, top row first.
-    pub fn add_array<T: ArrayItem>(
-        &mut self,
-        path: &Path,
-        [width, height]: [u32; 2],
-        values: impl IntoIterator<Item = T>,
-    ) -> Result<()> {
+    pub fn add_array<T: ArrayItem>(&mut self, path: &Path, [width, height]: [u32; 2], values: &[T]) -> Result<()> {
         self.add(path, |file| {
             /// The magic string, version 1.0, and the header's length, which starts the data at byte 128.
             const START: &[u8] = b"\x93NUMPY\x01\x00\x76\x00";
             let header = format!("{{'descr': '{}', 'fortran_order': False, 'shape': ({height}, {width}), }}", T::TYPE);
             file.write_all(START)?;
             writeln!(file, "{header:117}")?;
-            Ok(values.into_iter().try_for_each(|value| file.write_all(bytemuck::bytes_of(&value)))?)
+            Ok(file.write_all(bytemuck::cast_slice(values))?)
         })
+    }
+
+    pub fn append(&mut self, mut more: Self) {
+        self.drafts.append(&mut more.drafts);
     }
 
     pub fn commit(self) -> Result<()> {

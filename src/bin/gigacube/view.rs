@@ -10,7 +10,7 @@ use gigacube::lab::Comparisons;
 use gigacube::session::{Session, Source};
 use gigacube::viewer::{Event, Host, Viewer};
 
-use crate::options::{DeviceOptions, ReadingOptions, SessionOptions, check_validation};
+use crate::options::{DeviceOptions, ReadingOptions, SessionOptions, StageOptions, check_validation};
 use crate::output::{self, Outputs};
 use crate::shell::CommandLine;
 use crate::text::quoted;
@@ -18,46 +18,43 @@ use crate::{capture, console, failure, input};
 
 #[derive(Args, Debug)]
 pub struct View {
-    /// Files, or demo:NAME[:COUNT]
+    /// Files, a session, or demo:NAME[:COUNT]
     #[arg(value_name = "INPUT", default_value = "demo:showcase", value_parser = input::parser())]
     sources: Vec<Source>,
     /// Close the window after drawing the scene this many times
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     frames: Option<u32>,
-    /// Write a RenderDoc capture of the scene's first frame, and of the present one each time that F9 is pressed
-    #[arg(long, value_name = "FILE.rdc", conflicts_with = "validation")]
-    pub capture: Option<PathBuf>,
     #[command(flatten)]
-    session: SessionOptions,
-    #[command(flatten)]
-    device: DeviceOptions,
+    pub stage: StageOptions,
 }
 
 impl View {
     pub fn run(self) -> Result<()> {
         // What can be told at once needs no window to flash up for it.
-        let session = self.session.session(&self.sources)?;
+        let session = self.stage.session.session(&self.sources)?;
         let paths = || self.sources.iter().filter_map(Source::path);
-        output::check(&self.capture, paths())?;
+        let inputs = session.inputs.iter().flat_map(|input| input.source.paths());
+        output::check(self.stage.outputs(), inputs.map(PathBuf::as_path))?;
         for path in paths() {
             path.metadata().with_context(|| format!("cannot open {}", quoted(path)))?;
         }
         // Windows starts a program that files are dropped on in a folder of its own, where no picture could be saved.
-        if console::is_own() && self.capture.is_none() && paths().all(Path::is_absolute) {
+        if console::is_own() && self.stage.capture.is_none() && paths().all(Path::is_absolute) {
             let _ = paths().next().and_then(Path::parent).map(std::env::set_current_dir);
         }
-        let captures = self.capture.as_ref().map(|_| capture::folder()).transpose()?;
+        let captures = self.stage.capture.as_ref().map(|_| capture::folder()).transpose()?;
 
         let mut viewer = Viewer::new(session);
-        viewer.options.gpu = self.device.gpu_options();
+        viewer.options.gpu = self.stage.device.gpu_options();
         viewer.options.frames = self.frames;
-        viewer.options.paused = self.session.scene.camera.time.is_some();
+        viewer.options.paused = self.stage.session.scene.camera.time.is_some();
         viewer.options.capture_folder = captures.as_ref().map(|folder| folder.path().into());
         viewer.options.techniques = Some(&Comparisons);
         let mut program = Program { view: &self, validation: Vec::new() };
         let ran = viewer.run_with(&mut program);
         let validated = check_validation(program.validation);
-        ran?;
+        let left = ran?;
+        self.stage.save_session.iter().try_for_each(|path| left.save(path))?;
         validated
     }
 }
@@ -105,12 +102,12 @@ impl Host for Program<'_> {
             };
         }
         SessionOptions::write(session, &mut line);
-        DeviceOptions { validation: false, ..self.view.device.clone() }.write(&mut line);
+        DeviceOptions { validation: false, ..self.view.stage.device.clone() }.write(&mut line);
         Ok(line.values("output", [output.display()]).to_string())
     }
 
     fn keep_capture(&mut self, written: PathBuf) -> Result<PathBuf, Box<dyn Error + Send + Sync>> {
-        let Some(path) = &self.view.capture else { return Ok(written) };
+        let Some(path) = &self.view.stage.capture else { return Ok(written) };
         let mut outputs = Outputs::default();
         outputs.add_copy(path, &written).and_then(|()| outputs.commit()).map_err(|error| format!("{error:#}"))?;
         Ok(path.clone())

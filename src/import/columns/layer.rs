@@ -21,7 +21,8 @@ impl List {
         if options.position.is_none() {
             self.add_missing_z(&mut report);
         }
-        let roles = Roles::find(&self, options, &mut report)?;
+        let roles = Roles::find(&self, options, &mut report).map_err(|fault| fault.showing(self.first_rows()))?;
+        report.first_rows = Some(self.first_rows());
         let mut boxes = geometry::read(&self, &roles, options, &mut report)?;
         if options.voxel_size.is_none() {
             geometry::fit(&mut boxes, &self, &roles, options, &mut report)?;

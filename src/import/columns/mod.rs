@@ -6,6 +6,7 @@ mod column;
 mod datamine;
 mod degrees;
 mod doubts;
+mod first_rows;
 mod geometry;
 mod headerless;
 mod layer;

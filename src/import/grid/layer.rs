@@ -78,6 +78,7 @@ impl Dense {
             None => if has_labels { "cells with labels" } else { "cells" }.into(),
         };
         placement.report(self.cells, &what, description.unit.as_deref(), &mut report);
+        options.axis_order.iter().for_each(|order| report.step(format!("axes in the order {order}")));
         let empty = options.empty_cell();
         report.step(match self.channels.first().map(Column::scalar) {
             _ if white.is_some() && self.channels.len() == 4 => "alpha 0 is empty".into(),

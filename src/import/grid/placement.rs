@@ -31,8 +31,10 @@ pub(super) struct Placement {
 }
 
 impl Placement {
-    /// The options may give the cells another size.
+    /// The options may give the cells another size, and the axes another order.
     pub fn new(affine: DAffine3, options: &ReadOptions) -> Result<Self, Fault> {
+        let order = options.axis_order.unwrap_or_default();
+        let affine = order.transform() * affine;
         let edges = [0, 1, 2].map(|axis| affine.matrix3.col(axis));
         let direction =
             |edge: DVec3| edge.normalize_or_zero().map(|part| if part.abs() < ROUNDING { 0.0 } else { part });
@@ -44,7 +46,7 @@ impl Placement {
             return Err(Fault::malformed(cause).help("correct its spacing and its orientation"));
         }
         let size = match options.box_size {
-            Some(BoxSize::Fixed(size)) => size.into(),
+            Some(BoxSize::Fixed(size)) => order.in_array(size.into()),
             _ => edges.map(DVec3::length).into(),
         };
         Ok(match directions.abs_diff_eq(DMat3::IDENTITY, ROUNDING) {

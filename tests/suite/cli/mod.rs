@@ -3,8 +3,10 @@
 mod bench;
 mod defaults;
 mod failures;
+mod figures;
 mod render;
 mod running;
+mod sessions;
 
 use crate::support::program::Folder;
 

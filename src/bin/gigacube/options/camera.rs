@@ -2,7 +2,7 @@
 
 use clap::Args;
 use gigacube::scene::{Lens, StandardView};
-use gigacube::session::{Framing, Session, Viewpoint};
+use gigacube::session::{Framing, Session, SessionError, Viewpoint};
 
 use super::values::{self, Point, Size};
 use crate::shell::CommandLine;
@@ -31,22 +31,41 @@ pub struct CameraOptions {
     /// Frame the scene from a standard direction
     #[arg(long, conflicts_with = "eye", value_parser = values::choice(VIEWS))]
     pub view: Option<StandardView>,
+    /// Start from a view that the session has kept
+    #[arg(long, value_name = "NAME")]
+    pub named_view: Option<String>,
     /// The moment of an animation [default: 0]
     #[arg(long, value_name = "SECONDS", allow_hyphen_values = true, value_parser = values::finite)]
     pub time: Option<f64>,
 }
 
 impl CameraOptions {
-    pub fn set(&self, session: &mut Session) {
+    /// Changes what was given, and leaves the rest as the session has it.
+    pub fn set(&self, session: &mut Session) -> Result<(), SessionError> {
+        self.named_view.iter().try_for_each(|name| session.go_to_view(name))?;
         let parallel = self.ortho.map(|height| Lens::Orthographic { height });
-        session.camera = Viewpoint::Framed(Framing {
+        let given = Framing {
             view: self.view,
             eye: self.eye.map(|eye| eye.0),
             target: self.target.map(|target| target.0),
             lens: parallel.or(self.fov.map(|fov| Lens::Perspective { fov })),
-        });
-        session.size = self.size.map(|size| size.0);
-        session.time = self.time.unwrap_or(0.0);
+        };
+        if given != Framing::default() {
+            let old = match session.camera {
+                _ if given.view.is_some() => Framing::default(),
+                Viewpoint::Framed(framing) => framing,
+                Viewpoint::Placed(camera) => Framing::of(camera),
+            };
+            session.camera = Viewpoint::Framed(Framing {
+                view: given.view.or(old.view.filter(|_| given.eye.is_none())),
+                eye: given.eye.or(old.eye),
+                target: given.target.or(old.target),
+                lens: given.lens.or(old.lens),
+            });
+        }
+        session.size = self.size.map(|size| size.0).or(session.size);
+        session.time = self.time.unwrap_or(session.time);
+        Ok(())
     }
 
     pub fn write(session: &Session, line: &mut CommandLine) {

@@ -41,9 +41,13 @@ fn techniques() -> impl TypedValueParser<Value = Technique> {
 
 impl DrawingOptions {
     pub fn set(&self, drawing: &mut Drawing) {
-        drawing.technique = (self.technique != Technique::default()).then(|| self.technique.to_string());
-        drawing.cull = self.cull.cull;
-        drawing.frozen_at = self.freeze_culling.map(|points| points.0);
+        if self.technique != Technique::default() {
+            drawing.technique = Some(self.technique.to_string());
+        }
+        if self.cull.cull != CullMode::default() {
+            drawing.cull = self.cull.cull;
+        }
+        drawing.frozen_at = self.freeze_culling.map(|points| points.0).or(drawing.frozen_at);
     }
 
     #[cfg(feature = "viewer")]

@@ -2,9 +2,11 @@
 
 use anyhow::{Result, bail};
 use clap::{Args, Parser};
-use gigacube::session::{Input, Source};
+use gigacube::import::Plain;
+use gigacube::session::{Input, Session, Source};
 
 use super::reading::ReadingOptions;
+use crate::console;
 use crate::failure::WrongCall;
 use crate::shell::CommandLine;
 
@@ -12,7 +14,7 @@ use crate::shell::CommandLine;
 pub struct InputOptions {
     #[command(flatten)]
     all: ReadingOptions,
-    /// Read only input N, counted from 0, with one of these options, as in 1:box-size=12. May be repeated
+    /// Read only input N, counted from 0, with one of these options, as in 1:box-size=12, or from 1:path=FILE. May be repeated
     #[arg(long = "input", value_name = "N:OPTION", value_parser = numbered, help_heading = "Reading")]
     own: Vec<(usize, String)>,
 }
@@ -31,26 +33,61 @@ fn numbered(text: &str) -> Result<(usize, String), &'static str> {
 }
 
 impl InputOptions {
-    pub fn inputs(&self, sources: &[Source]) -> Result<Vec<Input>> {
-        let is_file = |number: usize| sources.get(number).is_some_and(|source| source.path().is_some());
-        if self.all != ReadingOptions::default() && !(0..sources.len()).any(is_file) {
+    /// The session among `sources` with the others added to its inputs, or else a new one that has them all.
+    pub fn session(&self, sources: &[Source]) -> Result<Session> {
+        let is_session = |source: &&Source| source.path().is_some_and(Session::is_file_name);
+        let mut session = match sources.iter().filter(is_session).filter_map(Source::path).collect::<Vec<_>>()[..] {
+            [] => Session::default(),
+            [path] => Session::load(path)?,
+            _ => bail!(WrongCall("only one of the inputs can be a session".into())),
+        };
+        let others: Vec<Source> = sources.iter().filter(|source| !is_session(source)).cloned().collect();
+        session.inputs.extend(others.into_iter().map(Input::new));
+
+        let is_file = |number: usize| session.inputs.get(number).is_some_and(|input| !input.source.paths().is_empty());
+        if self.all != ReadingOptions::default() && !(0..session.inputs.len()).any(is_file) {
             bail!(WrongCall("reading options apply to files, and a built-in scene is not read".into()));
         }
         if let Some((number, option)) = self.own.iter().find(|own| !is_file(own.0)) {
             bail!(WrongCall(format!("--input {number}:{option} is for no file: inputs are counted from 0")));
         }
-        let input = |(number, source): (usize, &Source)| {
-            Ok(Input { reading: self.of(number)?.read_options(), ..Input::new(source.clone()) })
-        };
-        sources.iter().enumerate().map(input).collect()
+        for (number, input) in session.inputs.iter_mut().enumerate() {
+            self.set(number, input)?;
+            if input.is_missing {
+                let name = input.source.to_string();
+                let help = format!("help: point to it with --input {number}:path=FILE");
+                console::say(format_args!("warning: {} has gone, and is left out\n  {help}", Plain(&name)));
+            }
+        }
+        Ok(session)
     }
 
-    /// The options for all inputs, and then those for one.
-    fn of(&self, number: usize) -> Result<ReadingOptions, WrongCall> {
+    pub fn inputs(&self, sources: &[Source]) -> Result<Vec<Input>> {
+        Ok(self.session(sources)?.inputs)
+    }
+
+    /// Gives an input, over the options that it has, those for all inputs and then its own.
+    fn set(&self, number: usize, input: &mut Input) -> Result<(), WrongCall> {
         let mut all = CommandLine::default();
         ReadingOptions::write(&self.all.read_options(), &mut all);
-        let own = self.own.iter().filter(|own| own.0 == number).map(|own| own.1.clone());
-        let parsed = OneInput::try_parse_from(all.settings().chain(own).map(|setting| format!("--{setting}")));
+        let mut given: Vec<String> = all.settings().collect();
+        for (_, option) in self.own.iter().filter(|own| own.0 == number) {
+            match option.strip_prefix("path=") {
+                Some(path) => input.relocate(path.as_ref()),
+                None => given.push(option.clone()),
+            }
+        }
+        input.reading.spelling = crate::flags::SPELLING;
+        if !given.is_empty() {
+            let mut had = CommandLine::default();
+            ReadingOptions::write(&input.reading, &mut had);
+            input.reading = Self::parse(number, had.settings().chain(given))?.read_options();
+        }
+        Ok(())
+    }
+
+    fn parse(number: usize, settings: impl Iterator<Item = String>) -> Result<ReadingOptions, WrongCall> {
+        let parsed = OneInput::try_parse_from(settings.map(|setting| format!("--{setting}")));
         parsed.map(|parsed| parsed.reading).map_err(|error| {
             let text = error.to_string();
             let cause = text.lines().next().unwrap_or_default().trim_start_matches("error: ");

@@ -1,7 +1,7 @@
 //! What the user says about a file.
 
 use clap::Args;
-use gigacube::import::{BoxSize, DecimalMark, LayerKind, ReadOptions};
+use gigacube::import::{AxisOrder, BoxSize, DecimalMark, LayerKind, ReadOptions};
 
 use super::values;
 use crate::shell::CommandLine;
@@ -15,6 +15,9 @@ pub struct ReadingOptions {
     /// Full edge lengths: one or three numbers, or the names of columns
     #[arg(long, value_name = "A,B,C|S", allow_hyphen_values = true)]
     pub box_size: Option<BoxSize>,
+    /// Which way the axes of an array run. Microscopes save zyx [default: xyz]
+    #[arg(long, value_name = "ORDER")]
+    pub axis_order: Option<AxisOrder>,
     /// Turn each box about its centre, counter-clockwise seen from above
     #[arg(long, value_name = "DEG", allow_hyphen_values = true, value_parser = values::finite)]
     pub rotate_z: Option<f64>,
@@ -48,11 +51,23 @@ fn columns(text: &str) -> Result<[String; 3], String> {
 
 impl ReadingOptions {
     pub fn read_options(&self) -> ReadOptions {
-        let Self { position, box_size, rotate_z, kind, voxel_size, empty, keep_stand_ins, copies, decimal, array } =
-            self.clone();
+        let Self {
+            position,
+            box_size,
+            axis_order,
+            rotate_z,
+            kind,
+            voxel_size,
+            empty,
+            keep_stand_ins,
+            copies,
+            decimal,
+            array,
+        } = self.clone();
         ReadOptions {
             position,
             box_size,
+            axis_order,
             rotate_z,
             kind,
             voxel_size,
@@ -74,6 +89,7 @@ impl ReadingOptions {
         line.values("position", reading.position.as_ref().map(|names| names.join(","))).values("box-size", box_size);
         line.values("rotate-z", reading.rotate_z).values("as", reading.kind.map(values::name_of));
         line.values("voxel-size", reading.voxel_size).values("empty", reading.empty).values("copies", reading.copies);
+        line.values("axis-order", reading.axis_order);
         line.values("decimal", reading.decimal.map(values::name_of));
         line.values("array", &reading.array).flag("keep-stand-ins", reading.keep_stand_ins);
     }

@@ -25,10 +25,9 @@ pub struct SceneOptions {
 
 impl SceneOptions {
     pub fn session(&self, sources: &[Source]) -> Result<Session> {
-        let mut session = Session::default();
-        session.inputs = self.inputs.inputs(sources)?;
-        session.changes.clone_from(&self.look.0);
-        self.camera.set(&mut session);
+        let mut session = self.inputs.session(sources)?;
+        session.changes.extend_from_slice(&self.look.0);
+        self.camera.set(&mut session)?;
         Ok(session)
     }
 

@@ -1,0 +1,73 @@
+//! Session files.
+
+use std::fs;
+
+use gigacube::session::{Session, SessionFileFault};
+
+use super::{TABLE, with_table};
+use crate::support::program::Folder;
+
+const LOOK: &str =
+    "--size 64x48 --samples 1 --color-by grade --colormap magma --filter 'grade<3' --view top --theme light";
+
+fn read(folder: &Folder, name: &str) -> String {
+    fs::read_to_string(folder.path(name)).unwrap()
+}
+
+#[test]
+fn moved_session_renders_the_same_pixels_and_later_options_change_it() {
+    let folder = Folder::new();
+    ["job/data", "job/work"].iter().for_each(|name| fs::create_dir_all(folder.path(name)).unwrap());
+    let folder = folder.with("job/data/größe 1.csv", TABLE);
+    let saving = "--save-session job/work/a.gigacube --save-view plan";
+    folder.run(&format!("render 'job/data/größe 1.csv' {LOOK} --rotate-z 20 {saving} -o first.png"));
+    assert!(read(&folder, "job/work/a.gigacube").contains(r#""../data/größe 1.csv""#));
+
+    fs::rename(folder.path("job"), folder.path("moved")).unwrap();
+    let session = "moved/work/a.gigacube";
+    folder.run(&format!("render {session} --view front --colormap viridis --save-session {session} -o changed.png"));
+    assert!(folder.picture("first.png") != folder.picture("changed.png"));
+    folder.run(&format!("render {session} --named-view plan --colormap magma -o again.png"));
+    assert!(folder.picture("first.png") == folder.picture("again.png"));
+    folder.fails(&format!("render {session} --named-view side -o a.png"), 1, "plan");
+}
+
+#[test]
+fn missing_input_is_left_out_kept_and_found_again() {
+    let folder = with_table().with("holes.csv", "x,y,z,cu\n0,0,0,1\n1,0,0,2\n");
+    let look = "--size 32x32 --flat --layer 0:filter=cu>1 --input 0:box-size=0.7";
+    folder.run(&format!("render holes.csv pit.csv {look} --save-session a.gigacube -o whole.png"));
+    fs::rename(folder.path("holes.csv"), folder.path("renamed.csv")).unwrap();
+
+    let output = folder.command("render a.gigacube --layers l.npy --save-session b.gigacube").output().unwrap();
+    assert!(output.status.success() && String::from_utf8_lossy(&output.stderr).contains("holes.csv has gone"));
+    let layers = folder.array::<i32>("l.npy").1;
+    assert!(layers.contains(&1) && !layers.contains(&0));
+    assert_eq!(read(&folder, "a.gigacube"), read(&folder, "b.gigacube"));
+
+    folder.run("render b.gigacube --input 0:path=renamed.csv -o found.png");
+    assert!(folder.picture("whole.png") == folder.picture("found.png"));
+}
+
+#[test]
+fn newer_foreign_or_damaged_session_is_refused_by_name() {
+    let newer = r#"{"format": "gigacube session", "version": 7, "inputs": 3}"#;
+    let folder =
+        Folder::new().with("newer.gigacube", newer).with("cut.gigacube", &newer[..35]).with("t.gigacube", TABLE);
+    folder.fails("render newer.gigacube -o a.png", 1, "newer.gigacube is a session of format version 7");
+    folder.fails("render cut.gigacube -o a.png", 1, "damaged");
+    folder.fails("render t.gigacube -o a.png", 1, "not a gigacube session");
+    folder.fails("render demo:cloud:1 --save-session a.json", 2, ".gigacube");
+}
+
+#[test]
+fn session_that_cannot_be_saved_leaves_the_old_file() {
+    let folder = Folder::new().with("a.gigacube", "old");
+    let in_memory = Session::of([gigacube::Boxes::new(vec![[0.0; 3]])]);
+    let mut timeless = Session::default();
+    timeless.time = f64::NAN;
+    for session in [in_memory, timeless] {
+        assert!(matches!(session.save(folder.path("a.gigacube")).unwrap_err().fault, SessionFileFault::Unsavable(_)));
+    }
+    assert_eq!((read(&folder, "a.gigacube"), folder.names().len()), ("old".into(), 1));
+}
