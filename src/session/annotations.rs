@@ -19,7 +19,7 @@ impl Stage {
         let section = session.section().map(|section| section.plane.scaled(self.inputs().stretch()));
         annotations.section = section.map(|plane| [plane.point, plane.normal]);
         annotations.scale_bar = picture.scale_bar;
-        annotations.unit.clone_from(&picture.unit);
+        annotations.unit.clone_from(&picture.length_unit);
         annotations.stretch = self.inputs().stretch();
         annotations
     }

@@ -102,7 +102,7 @@ pub struct PictureSettings {
     /// Whether there are a scale bar and a north arrow.
     pub scale_bar: bool,
     /// What the axes and the scale bar call the files' unit of length, such as `m`.
-    pub unit: String,
+    pub length_unit: String,
     /// An item to tint and outline.
     pub highlight: Option<ItemId>,
 }
@@ -120,7 +120,7 @@ impl Default for PictureSettings {
             title: String::new(),
             axes: false,
             scale_bar: false,
-            unit: String::new(),
+            length_unit: String::new(),
             highlight: None,
         }
     }

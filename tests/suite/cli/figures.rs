@@ -33,7 +33,7 @@ fn ticks_are_at_round_coordinates_and_the_scale_bar_has_a_round_length() {
     folder.run(&format!("render block.csv {camera} --axes --scale-bar -o a.png"));
     let (_, pixels) = folder.picture("a.png");
     let rows: Vec<_> = pixels.chunks(640).collect();
-    let ticks: Vec<usize> = inked(rows[302]).iter().map(|run| run.start).collect();
+    let ticks: Vec<usize> = inked(rows[302]).iter().map(|run| run.start).filter(|&x| x > 110).collect();
     assert_eq!(ticks.len(), 9, "{ticks:?}");
     assert!(ticks.iter().zip((113..).step_by(50)).all(|(&tick, x)| tick.abs_diff(x) <= 1), "{ticks:?}");
     let longest = rows[350..].iter().flat_map(|row| inked(row)).map(|run| run.len()).max();

@@ -36,7 +36,7 @@ pub struct FigureOptions {
     no_scale_bar: bool,
     /// What the axes and the scale bar call the input's unit of length, as in m or µm
     #[arg(long, value_name = "TEXT")]
-    unit: Option<String>,
+    length_unit: Option<String>,
     /// top-left, top-right, bottom-left or bottom-right [default: top-right]
     #[arg(long, value_name = "CORNER")]
     legend_place: Option<Corner>,
@@ -53,8 +53,8 @@ impl FigureOptions {
         if let Some(title) = &self.title {
             picture.title.clone_from(title);
         }
-        if let Some(unit) = &self.unit {
-            picture.unit.clone_from(unit);
+        if let Some(unit) = &self.length_unit {
+            picture.length_unit.clone_from(unit);
         }
         picture.axes = (picture.axes || self.axes) && !self.no_axes;
         picture.scale_bar = (picture.scale_bar || self.scale_bar) && !self.no_scale_bar;
@@ -71,7 +71,7 @@ impl FigureOptions {
     pub fn write(picture: &PictureSettings, line: &mut CommandLine) {
         line.values("title", Some(&picture.title).filter(|title| !title.is_empty()));
         line.flag("axes", picture.axes).flag("scale-bar", picture.scale_bar);
-        line.values("unit", Some(&picture.unit).filter(|unit| !unit.is_empty()));
+        line.values("length-unit", Some(&picture.length_unit).filter(|unit| !unit.is_empty()));
         line.values("legend-place", Some(picture.legend_place).filter(|&place| place != Corner::default()));
     }
 }

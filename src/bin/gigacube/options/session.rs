@@ -93,7 +93,7 @@ mod tests {
             "--eye -1,2,3 --ortho 4 --time -2 --background 102030 --samples 3 --no-edges --no-legend --highlight 1:5",
             "--flat --no-ambient-occlusion --technique static18 --freeze-culling -1,2,3:4,5,6",
             "--cull none",
-            "--title=-Pit --axes --scale-bar --unit m --legend-place bottom-left --theme light",
+            "--title=-Pit --axes --scale-bar --length-unit m --legend-place bottom-left --theme light",
         ] {
             let session = parse(options.split(' ').map(Into::into).collect());
             assert_ne!(session, parse(Vec::new()));
