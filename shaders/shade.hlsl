@@ -2,6 +2,7 @@
 #include "common/dispatch.hlsli"
 #include "common/frame.hlsli"
 #include "common/material.hlsli"
+#include "light/faces.hlsli"
 
 [[vk::constant_id(0)]] const bool LIT = true;
 
@@ -13,13 +14,6 @@ struct ShadeConstants {
 };
 [[vk::push_constant]] ConstantBuffer<ShadeConstants> shade;
 
-// Each of a box's six faces gets a brightness of its own, so any three that meet read as a corner.
-float face_light(float3 normal) {
-    float3 toward = float3(0.78, 0.52, 1.0);
-    float3 away = float3(0.66, 0.60, 0.42);
-    return dot(normal * normal, lerp(away, toward, step(0, normal)));
-}
-
 [numthreads(TILE_WIDTH, TILE_HEIGHT, 1)]
 void cs_main(uint3 thread : SV_DispatchThreadID) {
     if (any(thread.xy >= frame.size)) {
@@ -28,7 +22,7 @@ void cs_main(uint3 thread : SV_DispatchThreadID) {
     uint color = shade.background;
     if (surface_page[thread.xy] != 0) {
         Material material = unpack_material(surface_material[thread.xy]);
-        color = LIT ? pack_color(unpack_color(material.color) * face_light(material.normal)) : material.color;
+        color = LIT ? pack_color(unpack_color(material.color) * face_light(material.normal)) : material.color | 0xff000000u;
     }
-    picture[thread.xy] = color | 0xff000000u;
+    picture[thread.xy] = color;
 }

@@ -3,6 +3,7 @@
 //
 // This is the one pass that can touch every box, so it reads only the 12 bytes of the centre until a box may matter.
 #include "boxes/cut.hlsli"
+#include "boxes/veil.hlsli"
 #include "boxes/work.hlsli"
 
 [[vk::constant_id(6)]] const bool LATE = false;
@@ -29,6 +30,9 @@ uint count_in(uint counts, uint path) {
 // While the render passes have room, the choice between the lists depends only on the box and the camera.
 uint path_of(uint slot, float3 stored_center, float3 box_reach) {
     float3 center = from_eye(stored_center, 0);
+    if (is_left_out(slot, center, box_reach)) {
+        return MISSES;
+    }
     Footprint footprint;
     if (ROTATION == UNROTATED && !OWN_SIZES && !RESIDUALS && !BY_SPANS) {
         footprint = aligned_footprint(page.view, center, page.half_size + ROUNDING * (abs(center) + page.half_size), ORTHOGRAPHIC);

@@ -33,6 +33,8 @@ static const uint OWN_ROTATIONS = 2;
 [[vk::constant_id(10)]] const bool BY_SPANS = false;
 // How many planes cut the layer.
 [[vk::constant_id(11)]] const uint CUT_PLANES = 0;
+// How the boxes let light through, as the bits in `common/opacity.hlsli`.
+[[vk::constant_id(13)]] const uint VEIL = 0;
 
 // `StructuredBuffer<float3>` has a stride of 16.
 struct Packed3 {
@@ -52,6 +54,9 @@ struct PageConstants {
     uint word;
     // The number of items. A gap is an item with no slot.
     uint item_count;
+    // The look's opacity or absorption, and the most that a length of 1 in the page can be in the world.
+    float strength;
+    float longest_unit;
 };
 
 [[vk::binding(0, 1)]] ConstantBuffer<PageConstants> page;
@@ -62,6 +67,7 @@ struct PageConstants {
 [[vk::binding(3, 1)]] StructuredBuffer<Packed3> residuals;
 [[vk::binding(4, 1)]] StructuredBuffer<Packed3> sizes;
 [[vk::binding(5, 1)]] StructuredBuffer<float4> rotations;
+[[vk::binding(6, 1)]] StructuredBuffer<float> strengths;
 
 // The bounds of the boxes that pass the filters, in one cluster or in one group of clusters.
 struct Node {

@@ -1,5 +1,5 @@
 // Gives each pixel that a page has won its normal and colour. No box that lost costs a read of either.
-#include "boxes/page.hlsli"
+#include "boxes/veil.hlsli"
 #include "common/dispatch.hlsli"
 #include "common/look.hlsli"
 #include "common/material.hlsli"
@@ -18,6 +18,9 @@ struct ResolveConstants {
 [[vk::push_constant]] ConstantBuffer<ResolveConstants> resolve;
 
 uint color_of(uint item) {
+    if (is_ghost(item)) {
+        return GHOST_COLOR;
+    }
     if (COLORING == OWN_COLORS) {
         return values[item];
     }
@@ -49,5 +52,6 @@ void cs_main(uint3 thread : SV_DispatchThreadID) {
         narrow_side = min(size.x, min(size.y, size.z));
     }
     float pixels = pixels_across(page.view, narrow_side, asfloat(surface_depth[pixel]));
-    surface_material[pixel] = pack_material(world_normal(page.view, normal), color_of(item), pixels);
+    uint2 material = pack_material(world_normal(page.view, normal), color_of(item), has(VEIL, WIREFRAME) ? 0 : pixels);
+    surface_material[pixel] = is_translucent(item) ? as_translucent(material) : material;
 }

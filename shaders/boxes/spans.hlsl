@@ -1,8 +1,10 @@
 // Draws boxes of every size row by row, from their outlines. It takes the place of the splat and the rasterizer in the
-// views that need it: `boxes/outline.hlsli` says which. It also stands in for the rasterizer where a layer is cut.
+// views that need it: `boxes/outline.hlsli` says which. It also stands in for the rasterizer where a layer is cut
+// or lets light through.
 #include "boxes/cut.hlsli"
 #include "boxes/outline.hlsli"
 #include "boxes/settle.hlsli"
+#include "boxes/veil.hlsli"
 #include "boxes/work.hlsli"
 
 // The threads of a team take rows in turn. If there are more threads than this, they share each row too.
@@ -44,6 +46,7 @@ void cs_main(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
     Footprint footprint = box_footprint(box);
     Outline outline = outline_of(job.slot, box);
     CutBox cut = cut_box(job.slot);
+    Veil veil = veil_of_box(job.slot, box);
 
     uint column_shift = job.team_shift - min(job.team_shift, TEAM_ROWS_SHIFT);
     int column = job.member & ((1u << column_shift) - 1);
@@ -57,6 +60,9 @@ void cs_main(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
             bool enters = distance > page.view.near;
             if (CUT) {
                 enters = enters_cut_box(cut, uint2(x, y), distance, face);
+            }
+            if (VEIL != 0 && enters) {
+                enters = shows_at(veil, box, cut, uint2(x, y), distance, face);
             }
             if (enters) {
                 settle(uint2(x, y), entry_depth(distance), box.item << FACE_BITS | face, work.settles_ids != 0);

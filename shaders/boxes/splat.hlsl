@@ -4,6 +4,7 @@
 #include "boxes/cut.hlsli"
 #include "boxes/faces.hlsli"
 #include "boxes/settle.hlsli"
+#include "boxes/veil.hlsli"
 #include "boxes/work.hlsli"
 
 // One pipeline serves both passes, unless the driver runs both sides of every branch and so pays for both passes in
@@ -44,6 +45,7 @@ void cs_main(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
     Box box = load_box(entry & ~SURVIVOR);
     float3 planes = front_planes(entry & ~SURVIVOR, box);
     CutBox cut = cut_box(entry & ~SURVIVOR);
+    Veil veil = veil_of_box(entry & ~SURVIVOR, box);
     Footprint footprint = box_footprint(box);
     uint2 extent = extent_of(footprint);
     uint pixels = is_empty(footprint) ? 0 : extent.x * extent.y;
@@ -60,6 +62,11 @@ void cs_main(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
             uint face = distance == distances.z ? faces.z : distance == distances.y ? faces.y : faces.x;
             if (CUT) {
                 if (!enters_cut_box(cut, pixel, distance, face)) {
+                    continue;
+                }
+            }
+            if (VEIL != 0) {
+                if (!shows_at(veil, box, cut, pixel, distance, face)) {
                     continue;
                 }
             }

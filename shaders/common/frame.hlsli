@@ -15,6 +15,24 @@ struct FrameConstants {
     uint4 pyramid_levels[MAX_PYRAMID_LEVELS];
     // How far rounding or the rasterizer's snapping can move a point, in pixels.
     float pixel_slack;
+    // Samples come in runs, each a power of two long: this one's place in its run, that power, and the run's start.
+    uint run_place;
+    uint run_shift;
+    uint run_start;
+};
+
+// What is known of one pixel while translucent items are peeled off it, front to back. See tally.hlsli.
+// An item's *key* is its depth, page and item words of the surface.
+struct Tally {
+    // The key of the last item that was peeled, and its opacity, which the following round finds out.
+    uint3 last;
+    float last_opacity;
+    // The key of the item that stands for the pixel so far, and its share of the pixel's colour.
+    uint3 chosen;
+    float share;
+    // The share of light that gets through all that was counted. 0 once the pixel is done.
+    float through;
+    uint _padding[3];
 };
 
 [[vk::binding(0, 0)]] ConstantBuffer<FrameConstants> frame;
@@ -27,6 +45,8 @@ struct FrameConstants {
 [[vk::binding(4, 0)]] RWTexture2D<uint2> surface_material;
 // Level n holds the furthest depth in each square of 2^(n+1) pixels.
 [[vk::binding(5, 0)]] RWStructuredBuffer<uint> pyramid;
+// Row by row, and only while peeling.
+[[vk::binding(6, 0)]] RWStructuredBuffer<Tally> tallies;
 
 // The surface as colour attachments, for geometry that is drawn in order.
 struct SurfaceOutput {

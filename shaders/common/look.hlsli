@@ -25,13 +25,18 @@ struct Lookup {
     // Where the steps are equally wide, a value's is about (value - guess_start) * guess_scale past the first.
     float guess_start;
     float guess_scale;
+    // The knots of the opacity map, which follow the steps. The weight changes evenly from each to the next.
+    uint first_knot;
+    uint last_knot;
+    float missing_weight;
 };
 
 struct Step {
     uint2 first_key;
-    // A colour, or whether the value passes.
+    // A colour, whether the value passes, or the bits of a knot's weight.
     uint answer;
-    uint _padding;
+    // A knot's value, as `rough_value` gives it.
+    float value;
 };
 
 [[vk::binding(0, 2)]] ConstantBuffer<Lookup> lookup;
@@ -100,11 +105,15 @@ float guess_step(uint2 bits) {
     return 1 + (rough_value(bits) - lookup.guess_start) * lookup.guess_scale;
 }
 
+bool is_missing_key(uint2 key) {
+    return is_less(key, lookup.first_present) || is_less(lookup.last_present, key) ||
+        (lookup.has_stand_in != 0 && all(key == lookup.stand_in));
+}
+
 // The last step that starts at or below a value. A good guess spares the search, and a bad one changes nothing.
 uint step_of(uint2 bits) {
     uint2 key = key_of(bits);
-    bool is_missing = is_less(key, lookup.first_present) || is_less(lookup.last_present, key) ||
-        (lookup.has_stand_in != 0 && all(key == lookup.stand_in));
+    bool is_missing = is_missing_key(key);
     // Clamped again as an integer, since a NaN converts to anything.
     uint guess = clamp(uint(clamp(guess_step(bits), 1, 1e9)), 1, lookup.last_step);
     bool is_too_high = is_less(key, steps[guess].first_key);
@@ -136,6 +145,33 @@ float ramp_position(uint2 bits) {
 
 uint ramp_color(float position) {
     return steps[abs(position) > 1e6 ? MISSING_STEP : uint(clamp(position, 1, lookup.last_step))].answer;
+}
+
+// The weight of a value. With `by_key` the knots around it are found exactly, and otherwise by its rough value.
+float weight_near(float value, uint2 key, bool by_key) {
+    uint low = lookup.first_knot;
+    uint high = lookup.last_knot;
+    while (low < high) {
+        uint middle = (low + high + 1) / 2;
+        bool is_below = by_key ? is_less(key, steps[middle].first_key) : value < steps[middle].value;
+        low = is_below ? low : middle;
+        high = is_below ? middle - 1 : high;
+    }
+    Step before = steps[low];
+    Step after = steps[low + 1];
+    float share = after.value > before.value ? saturate((value - before.value) / (after.value - before.value)) : 0;
+    return asfloat(before.answer) + (asfloat(after.answer) - asfloat(before.answer)) * share;
+}
+
+// What the opacity map of a colour table multiplies a value's opacity by. It is 1 where there is no map.
+float weight_of(uint2 bits) {
+    uint2 key = key_of(bits);
+    return is_missing_key(key) ? lookup.missing_weight : weight_near(rough_value(bits), key, true);
+}
+
+// The same between vertices, from their interpolated ramp positions and rough values.
+float ramp_weight(float position, float value) {
+    return abs(position) > 1e6 ? lookup.missing_weight : weight_near(value, 0, false);
 }
 
 #endif

@@ -9,7 +9,12 @@ struct Material {
     uint color;
     // How wide the box or voxel face looks, in whole pixels up to 255. 0 for anything that has no edges to draw.
     float pixels;
+    // Whether the item is there in only some of the samples.
+    bool is_translucent;
 };
+
+// No face so narrow has edges, so this width is free to mark a translucent item.
+static const uint TRANSLUCENT_PIXELS = 1;
 
 float3 unpack_color(uint color) {
     return float3(color & 255, (color >> 8) & 255, (color >> 16) & 255) / 255;
@@ -36,7 +41,15 @@ float2 fold_octahedron(float2 v) {
 uint2 pack_material(float3 normal, uint color, float pixels) {
     float2 flat_normal = normal.xy / dot(abs(normal), 1);
     uint2 bits = uint2((normal.z < 0 ? fold_octahedron(flat_normal) : flat_normal) * 32767 + 32767.5);
-    return uint2(bits.x | bits.y << 16, (color & 0xffffff) | uint(min(pixels, 255)) << 24);
+    return uint2(bits.x | bits.y << 16, (color & 0xffffff) | uint(pixels < 2 ? 0 : min(pixels, 255)) << 24);
+}
+
+uint2 as_translucent(uint2 words) {
+    return uint2(words.x, (words.y & 0xffffff) | TRANSLUCENT_PIXELS << 24);
+}
+
+bool is_translucent_material(uint2 words) {
+    return words.y >> 24 == TRANSLUCENT_PIXELS;
 }
 
 Material unpack_material(uint2 words) {
@@ -46,6 +59,7 @@ Material unpack_material(uint2 words) {
     material.normal = normalize(float3(z < 0 ? fold_octahedron(flat_normal) : flat_normal, z));
     material.color = words.y & 0xffffff;
     material.pixels = words.y >> 24;
+    material.is_translucent = is_translucent_material(words);
     return material;
 }
 

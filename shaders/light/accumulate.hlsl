@@ -1,6 +1,7 @@
 // Lights one sample of each pixel with the sun and the sky, and shows the mean of all samples so far.
-#include "common/material.hlsli"
 #include "light/cells.hlsli"
+#include "light/faces.hlsli"
+#include "light/mean.hlsli"
 
 static const uint GROUP_SIDE = 8;
 
@@ -25,21 +26,30 @@ static const float2 EDGE_FADE_PIXELS = float2(3, 9);
 [[vk::constant_id(1)]] const bool AMBIENT_OCCLUSION = true;
 [[vk::constant_id(2)]] const bool EDGES = true;
 [[vk::constant_id(3)]] const bool ACCUMULATE = true;
+// The plain shadings come here only to have their samples added up.
+static const uint FULL = 0;
+static const uint FACES = 1;
+static const uint FLAT = 2;
+[[vk::constant_id(13)]] const uint SHADING = 0;
+// Whether some items are there only by chance, and whether there is a `haze`.
+[[vk::constant_id(14)]] const bool NOISY = false;
+[[vk::constant_id(12)]] const bool HAZY = false;
 
 // sRGB bytes, with red lowest.
 [[vk::binding(0, 1)]] RWTexture2D<uint> picture;
 [[vk::binding(1, 1)]] RWTexture2D<uint> cells;
-// The linear light of the samples that hit something, and their number.
+// The linear light and the opacity of all samples, added up, and the same for those that a translucent item won.
 [[vk::binding(2, 1)]] RWTexture2D<float4> sums;
+[[vk::binding(3, 1)]] RWTexture2D<float4> veils;
+// The linear light and the opacity of the volumes in front of the surface.
+[[vk::binding(4, 1)]] Texture2D<float4> haze;
 
 struct LightConstants {
     float3 toward_sun;
     // How many samples `sums` holds.
     uint earlier_samples;
-    // In linear light.
-    float3 background;
-    // 0 if the picture goes over an application's own background, to which ours would add a fringe. Otherwise 1.
-    float background_weight;
+    // In linear light. The alpha is 0 if the picture goes over an application's own, to which ours would add a fringe.
+    float4 background;
 };
 [[vk::push_constant]] ConstantBuffer<LightConstants> light;
 
@@ -57,6 +67,9 @@ float openness_at(uint2 pixel, float depth, float facing) {
 // Whether the next pixel shows another face or item of the same page.
 bool differs(uint2 next, uint page, uint item) {
     next = min(next, frame.size - 1);
+    if (NOISY && is_translucent_material(surface_material[next])) {
+        return false;
+    }
     uint other_page = surface_page[next];
     return (other_page >> 16) == (page >> 16) && ((other_page ^ page) | (surface_item[next] ^ item)) != 0;
 }
@@ -72,7 +85,7 @@ float edge_light(uint2 pixel, float face_pixels) {
 float3 lit(uint2 pixel, float depth) {
     Material material = unpack_material(surface_material[pixel]);
     float facing = facing_at(pixel, material.normal, ORTHOGRAPHIC);
-    float openness = AMBIENT_OCCLUSION ? openness_at(pixel, depth, facing) : 1;
+    float openness = AMBIENT_OCCLUSION && !material.is_translucent ? openness_at(pixel, depth, facing) : 1;
     float3 ambient = lerp(GROUND, SKY, material.normal.z * 0.5 + 0.5);
     float3 sun = SUN * saturate(dot(material.normal, light.toward_sun));
     float3 albedo = srgb_to_linear(unpack_color(material.color));
@@ -85,6 +98,14 @@ float3 lit(uint2 pixel, float depth) {
     return EDGES ? color * edge_light(pixel, material.pixels * facing) : color;
 }
 
+float3 shaded(uint2 pixel, float depth) {
+    if (SHADING == FULL) {
+        return lit(pixel, depth);
+    }
+    Material material = unpack_material(surface_material[pixel]);
+    return srgb_to_linear(unpack_color(material.color) * (SHADING == FACES ? face_light(material.normal) : 1));
+}
+
 [numthreads(GROUP_SIDE, GROUP_SIDE, 1)]
 void cs_main(uint3 thread : SV_DispatchThreadID) {
     if (any(thread.xy >= frame.size)) {
@@ -94,12 +115,18 @@ void cs_main(uint3 thread : SV_DispatchThreadID) {
     float4 sum = 0;
     // A loop, because a CPU driver runs both sides of a branch, and skips only loops.
     [loop] for (bool pending = depth != 0; pending; pending = false) {
-        sum = float4(lit(thread.xy, depth), 1);
+        sum = float4(shaded(thread.xy, depth), 1);
+    }
+    if (HAZY) {
+        sum = haze[thread.xy] + (1 - haze[thread.xy].a) * sum;
+    }
+    if (NOISY) {
+        bool is_veiled = depth != 0 && is_translucent_material(surface_material[thread.xy]);
+        veils[thread.xy] = (is_veiled ? float4(sum.rgb, 1) : 0) + (light.earlier_samples > 0 ? veils[thread.xy] : 0);
     }
     if (ACCUMULATE) {
         sum += light.earlier_samples > 0 ? sums[thread.xy] : 0;
         sums[thread.xy] = sum;
     }
-    float misses = sum.a == 0 ? 1 : (light.earlier_samples + 1 - sum.a) * light.background_weight;
-    picture[thread.xy] = pack_color(linear_to_srgb((sum.rgb + misses * light.background) / (sum.a + misses)));
+    picture[thread.xy] = mean_color(sum, light.earlier_samples + 1, light.background);
 }

@@ -22,6 +22,8 @@ static const float LOWEST_HORIZON = 0.08;
 static const float TAU = 6.2831853;
 
 [[vk::constant_id(0)]] const bool ORTHOGRAPHIC = false;
+// Whether the surface may show translucent items.
+[[vk::constant_id(14)]] const bool NOISY = false;
 
 [[vk::binding(0, 1)]] RWTexture2D<uint> cells;
 
@@ -50,13 +52,21 @@ float3 offset_to(Ray ray, float depth, float2 pixels, float other_depth) {
     return aside - (ray.direction + aside) * (nearer / max(other_depth, depth / 1024));
 }
 
+// Translucent items come and go by the pixel, which would pass for relief. They neither cast shade nor take any.
+float solid_depth(uint2 pixel) {
+    if (NOISY && is_translucent_material(surface_material[pixel])) {
+        return 0;
+    }
+    return asfloat(surface_depth[pixel]);
+}
+
 [numthreads(GROUP_SIDE, GROUP_SIDE, 1)]
 void cs_main(uint3 thread : SV_DispatchThreadID) {
     if (any(thread.xy >= cell_count())) {
         return;
     }
     uint2 pixel = 2 * thread.xy;
-    float depth = asfloat(surface_depth[pixel]);
+    float depth = solid_depth(pixel);
     float3 normal = unpack_material(surface_material[pixel]).normal;
     Ray ray = view_ray(frame.world, screen_of(pixel), ORTHOGRAPHIC);
     float2 pattern = pattern_at(thread.xy);
@@ -71,7 +81,7 @@ void cs_main(uint3 thread : SV_DispatchThreadID) {
         [unroll] for (uint i = 0; i < STEPS; i++) {
             int2 other = clamp(int2(pixel) + int2(round(stride)), 0, int2(frame.size) - 1);
             float2 pixels = float2(other - int2(pixel));
-            float other_depth = asfloat(surface_depth[other]);
+            float other_depth = solid_depth(uint2(other));
             float3 offset = offset_to(ray, depth, pixels, other_depth);
             float squared = dot(offset, offset) + 1e-30;
             float solid = floating * dot(pixels, pixels);

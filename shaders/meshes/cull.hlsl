@@ -21,6 +21,8 @@ static const uint BLOCK_SIZE = 128;
 // Whether instances lie so far along the view that single precision cannot place them across it.
 [[vk::constant_id(5)]] const bool LONG_LENS = false;
 [[vk::constant_id(11)]] const uint CUT_PLANES = 0;
+// Whether the instances that fail the filters are drawn all the same.
+[[vk::constant_id(13)]] const bool GHOSTS = false;
 
 // Instances of one mesh that follow each other in a page. Each has whole blocks, and a stretch of the list, to itself.
 struct Run {
@@ -88,12 +90,11 @@ Placement load_placement(uint index) {
     return placement;
 }
 
-bool passes_look(Placement placement, uint item) {
-    bool passes = !CLIPS || is_inside(cull.clip, placement.translation, residual_of(placement));
+bool passes_filters(uint item) {
     if (FILTERED) {
-        passes = passes && has_bit(shown[item / 32], item);
+        return has_bit(shown[item / 32], item);
     }
-    return passes;
+    return true;
 }
 
 // Whether the instance's bounds cover the centre of any pixel.
@@ -131,8 +132,9 @@ void cs_test(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
     GroupMemoryBarrierWithGroupSync();
     if (index < run.count) {
         Placement placement = load_placement(run.first + index);
-        if (passes_look(placement, cull.first_item + run.first + index)) {
-            if (CLIPS || FILTERED) {
+        bool passes = passes_filters(cull.first_item + run.first + index);
+        if ((passes || GHOSTS) && (!CLIPS || is_inside(cull.clip, placement.translation, residual_of(placement)))) {
+            if ((CLIPS || FILTERED) && passes) {
                 InterlockedAdd(partial[4], 1);
             }
             if ((!CULLS || may_be_seen(placement, run)) && !is_cut_away(placement, run)) {

@@ -6,6 +6,7 @@
 #include "common/frame.hlsli"
 #include "common/look.hlsli"
 #include "common/material.hlsli"
+#include "common/opacity.hlsli"
 #include "meshes/placement.hlsli"
 #include "meshes/shown.hlsli"
 
@@ -29,6 +30,8 @@ static const uint BY_VERTEX_RAMP = 4;
 [[vk::constant_id(4)]] const bool HIDES_INSTANCES = false;
 // How many planes cut the layer.
 [[vk::constant_id(11)]] const uint CUT_PLANES = 0;
+// How the triangles let light through, as the bits in `common/opacity.hlsli`.
+[[vk::constant_id(13)]] const uint VEIL = 0;
 
 // In place of a hidden vertex's paint. It outweighs the other corners wherever it has a share.
 static const float HIDDEN = -1e15;
@@ -54,6 +57,9 @@ struct MeshConstants {
     uint vertex_bits;
     // 1 if the look filters by an attribute of the instances, and else 0.
     uint filters_instances;
+    // The look's opacity, and that of what its filters hide.
+    float opacity;
+    float ghost;
 };
 
 [[vk::binding(0, 1)]] ConstantBuffer<MeshConstants> shape;
@@ -68,7 +74,7 @@ struct MeshVertex {
     float4 position_u : POSITION;
     float4 normal_v : NORMAL;
     float4 weights : WEIGHTS;
-    // Four joints, then linear red, green and blue, in 16 bits each.
+    // Four joints, then linear red, green, blue and alpha, in 16 bits each.
     uint4 joints_color : JOINTS;
 };
 
@@ -76,8 +82,12 @@ struct Corner {
     float4 position : SV_Position;
     float3 normal : NORMAL;
     float2 uv : TEXCOORD;
-    float3 paint : PAINT;
+    float4 paint : PAINT;
+    // The shares of the triangle's first two corners, in a wireframe.
+    float2 shares : SHARES;
     nointerpolation uint2 item_color : ITEM;
+    // What tells the triangle from others of its instance, and the bits of what multiplies its opacity.
+    nointerpolation uint2 vertex_weight : VERTEX;
 };
 
 uint4 halves(uint2 words) {
@@ -122,14 +132,19 @@ void apply_look(inout Corner corner, uint vertex_number) {
     uint face = starts_face ? vertex_number - shape.own_vertices : 0;
     uint vertex = starts_face ? shape.first_face_vertex + face : shape.first_vertex + vertex_number;
     if (COLORING == BY_VERTEX_RAMP) {
-        corner.uv.x = ramp_position(value_of(vertex));
+        corner.uv = float2(ramp_position(value_of(vertex)), rough_value(value_of(vertex)));
     } else if (COLORING != OWN_COLORS) {
         uint element = COLORING == BY_INSTANCE ? corner.item_color.x : COLORING == BY_FACE ? shape.first_face + face : vertex;
         corner.item_color.y = look_up(value_of(element));
+        corner.vertex_weight.y = asuint(has(VEIL, TRANSLUCENT) ? weight_of(value_of(element)) : 1.0);
     }
     if (HIDES_FACES) {
         uint bit = shape.vertex_bits + vertex;
         corner.paint.r = has_bit(shown[bit / 32], bit) ? corner.paint.r : HIDDEN;
+    }
+    if (has(VEIL, VARIED)) {
+        uint item = corner.item_color.x;
+        corner.paint.r = has_bit(shown[item / 32], item) ? corner.paint.r : HIDDEN;
     }
 }
 
@@ -138,7 +153,7 @@ uint color_of(Corner at, float3 texel) {
     if (COLORING == BY_VERTEX_RAMP) {
         return ramp_color(at.uv.x);
     }
-    return PAINTED ? pack_color(linear_to_srgb(at.paint * texel)) : at.item_color.y;
+    return PAINTED ? pack_color(linear_to_srgb(at.paint.rgb * texel)) : at.item_color.y;
 }
 
 // Whether the cuts remove a fragment. A triangle in a cut's own plane stays, whatever snapping has done to its depth.
@@ -166,11 +181,13 @@ Corner corner_of(MeshVertex vertex, uint vertex_number, Instance instance) {
     corner.position.zw += instance.along * float2(shape.view.depth_slope, 1 - float(shape.view.orthographic));
     corner.normal = carry_normal(normal, instance.x, instance.y, instance.z);
     corner.item_color = uint2(instance.item, instance.color);
+    corner.vertex_weight = uint2(vertex_number, asuint(float(instance.color >> 24) / 255));
+    corner.shares = 0;
     corner.uv = 0;
     corner.paint = 0;
     if (PAINTED) {
         corner.uv = float2(vertex.position_u.w, vertex.normal_v.w);
-        corner.paint = halves(vertex.joints_color.zw).rgb / 65535.0 * srgb_to_linear(unpack_color(instance.color));
+        corner.paint = halves(vertex.joints_color.zw) / 65535.0 * float4(srgb_to_linear(unpack_color(instance.color)), 1);
     }
     apply_look(corner, vertex_number);
     return corner;

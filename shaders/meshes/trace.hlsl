@@ -96,7 +96,7 @@ Stroke vs_main(uint vertex : SV_VertexID, uint number : SV_InstanceID) {
 
     float3 middle = lerp(start_shares, end_shares, 0.5 * (part.x + part.y));
     a.uv = middle.x * a.uv + middle.y * b.uv + middle.z * c.uv;
-    bool is_hidden = HIDES_FACES && min(a.paint.r, min(b.paint.r, c.paint.r)) < 0;
+    bool is_hidden = (HIDES_FACES || has(VEIL, VARIED)) && min(a.paint.r, min(b.paint.r, c.paint.r)) < 0;
     a.paint = middle.x * a.paint + middle.y * b.paint + middle.z * c.paint;
 
     Stroke stroke;

@@ -30,6 +30,8 @@ pub(crate) struct Raster {
     pub depth_write: bool,
     /// 1 moves depths toward the eye, in reversed Z, by more than snapping and rounding can. -1 moves them away.
     pub depth_bias: i8,
+    /// Whether colours, which have their alpha multiplied in, go over what the attachments hold.
+    pub blends: bool,
     pub streams: &'static [VertexStream],
 }
 
@@ -46,6 +48,7 @@ impl Raster {
             depth_test: vk::CompareOp::GREATER,
             depth_write: true,
             depth_bias: 0,
+            blends: false,
             streams: &[],
         }
     }

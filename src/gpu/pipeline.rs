@@ -161,10 +161,15 @@ impl Gpu {
             .depth_write_enable(has_depth && raster.depth_write)
             .depth_compare_op(raster.depth_test);
         let colors: Vec<_> = formats.colors.into_iter().filter(|&format| format != vk::Format::UNDEFINED).collect();
-        let overwrite =
-            vk::PipelineColorBlendAttachmentState::default().color_write_mask(vk::ColorComponentFlags::RGBA);
-        let overwrite = vec![overwrite; colors.len()];
-        let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&overwrite);
+        let write = vk::PipelineColorBlendAttachmentState::default()
+            .color_write_mask(vk::ColorComponentFlags::RGBA)
+            .blend_enable(raster.blends)
+            .src_color_blend_factor(vk::BlendFactor::ONE)
+            .src_alpha_blend_factor(vk::BlendFactor::ONE)
+            .dst_color_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
+            .dst_alpha_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA);
+        let writes = vec![write; colors.len()];
+        let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&writes);
         let dynamic = vk::PipelineDynamicStateCreateInfo::default()
             .dynamic_states(&[vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR]);
         let mut rendering = vk::PipelineRenderingCreateInfo::default()

@@ -7,7 +7,8 @@ use super::cuts::{Cutter, Span};
 use super::hit::LocalHit;
 use super::rays::{Caster, LayerRays};
 use super::style::Style;
-use crate::scene::{Bounds, Boxes, Layer, Ray, SceneError};
+use super::wires;
+use crate::scene::{Appearance, Bounds, Boxes, Layer, Ray, SceneError};
 
 /// The depth at which a ray enters an item and the normal of that face, if it does so beyond `near`.
 pub(super) fn entered(span: Option<Span>, near: f64) -> Option<(f64, DVec3)> {
@@ -52,24 +53,29 @@ struct Solid {
 }
 
 impl Solid {
-    /// The span of `ray` in what `cuts` leave of it.
-    fn span(&self, ray: &Ray, cuts: &Cutter) -> Option<Span> {
+    fn whole_span(&self, ray: &Ray) -> Option<Span> {
         let to_box = self.axes.transpose();
         let own = Ray { origin: to_box * (ray.origin - self.center), direction: to_box * ray.direction };
         let (entry, exit, normal) = span(&Bounds::around(DVec3::ZERO, self.half), &own)?;
-        cuts.span(
-            self.center,
-            self.axes * DMat3::from_diagonal(self.half),
-            Some((entry, exit, self.axes * normal)),
-            ray,
-        )
+        Some((entry, exit, self.axes * normal))
+    }
+
+    /// From its centre to its faces.
+    fn half_edges(&self) -> DMat3 {
+        self.axes * DMat3::from_diagonal(self.half)
+    }
+
+    /// The span of `ray` in what `cuts` leave of it.
+    fn span(&self, ray: &Ray, cuts: &Cutter) -> Option<Span> {
+        cuts.span(self.center, self.half_edges(), Some(self.whole_span(ray)?), ray)
     }
 }
 
 impl<'a> BoxCaster<'a> {
     pub fn new(boxes: &'a Boxes, layer: &Layer) -> Result<Self, SceneError> {
         boxes.validate()?;
-        Ok(Self { boxes, style: Style::new(layer)? })
+        let style = Style::new(layer)?;
+        Ok(Self { boxes, style: if layer.look.wireframe { style.on_surfaces() } else { style } })
     }
 
     #[inline]
@@ -82,12 +88,28 @@ impl<'a> BoxCaster<'a> {
         }
     }
 
-    fn hit(&self, index: usize, solid: &Solid, ray: &Ray, near: f64) -> Option<LocalHit> {
-        let (depth, normal) = entered(solid.span(ray, &self.style.cuts), near)?;
+    fn appearance(&self, index: usize, solid: &Solid) -> Option<Appearance> {
         let value = |attribute: usize| self.boxes.attributes[attribute].values.value(index);
-        self.style.shows(solid.center, value).then(|| {
-            let color = self.style.color(self.boxes.colors.get(index), value);
-            LocalHit { item: index as u64, depth, normal, color }
+        self.style.appearance(solid.center, self.boxes.colors.get(index), value)
+    }
+
+    fn hit(&self, index: usize, solid: &Solid, rays: &LayerRays, ray: &Ray) -> Option<LocalHit> {
+        let (entry, exit, normal) = solid.span(ray, &self.style.cuts).filter(|span| span.0 > rays.near())?;
+        let Appearance { color, opacity } = self.appearance(index, solid)?;
+        let mut depth = entry;
+        if self.style.look.wireframe {
+            let (whole_entry, whole_exit, _) = solid.whole_span(ray)?;
+            let [front, back] = wires::on_box(rays, ray, solid.center, solid.half_edges());
+            if !(front && entry <= whole_entry) {
+                depth = (back && exit >= whole_exit).then_some(entry + wires::BACK_WIRES * (exit - entry))?;
+            }
+        }
+        Some(LocalHit {
+            item: index as u64,
+            depth,
+            normal,
+            color,
+            opacity: opacity.over(rays.length(ray, [entry, exit])),
         })
     }
 }
@@ -97,7 +119,7 @@ impl Caster for BoxCaster<'_> {
         (0..self.boxes.len()).into_par_iter().filter(|&index| !self.boxes.centers.is_gap(index)).for_each(|index| {
             let solid = self.solid(index);
             rays.through(solid.center, solid.axes.abs() * solid.half, |number, ray| {
-                if let Some(hit) = self.hit(index, &solid, ray, rays.near()) {
+                if let Some(hit) = self.hit(index, &solid, rays, ray) {
                     rays.offer(number, hit);
                 }
             });
@@ -106,6 +128,7 @@ impl Caster for BoxCaster<'_> {
 
     fn depth_of(&self, item: u64, ray: &Ray, near: f64) -> Option<f64> {
         let index = usize::try_from(item).ok().filter(|&index| self.boxes.centers.get(index).is_finite())?;
-        self.hit(index, &self.solid(index), ray, near).map(|hit| hit.depth)
+        let solid = self.solid(index);
+        self.appearance(index, &solid).and(entered(solid.span(ray, &self.style.cuts), near)).map(|(depth, _)| depth)
     }
 }

@@ -15,6 +15,8 @@ pub struct Hit {
     pub normal: DVec3,
     /// The item's colour before lighting.
     pub color: Color,
+    /// The share of what lies behind that it hides on this ray.
+    pub opacity: f64,
 }
 
 /// A [`Hit`] in one layer's own coordinates.
@@ -25,4 +27,5 @@ pub(super) struct LocalHit {
     /// Of any length but zero.
     pub normal: DVec3,
     pub color: Color,
+    pub opacity: f64,
 }

@@ -125,7 +125,7 @@ impl Reference<'_> {
         let excuses = |suspect: &WrongPixel, offset: DVec2, nearest: &Option<Hit>| match (suspect.found, nearest) {
             (Some(found), Some(nearest)) if found != nearest.id => self
                 .depth_of(found, &frustum.ray(center_of(suspect.pixel) + offset), frustum.near)
-                .is_some_and(|depth| depth - nearest.depth <= DEPTH_TIE * nearest.depth.abs()),
+                .is_some_and(|depth| (depth - nearest.depth).abs() <= DEPTH_TIE * nearest.depth.abs()),
             (found, nearest) => found.is_some() == nearest.is_some(),
         };
         let wrong = std::iter::zip(suspects, hits.chunks(offsets.len()))

@@ -2,13 +2,14 @@
 
 use std::fmt;
 
-use glam::{DAffine3, DVec2};
+use glam::{DAffine3, DVec2, DVec4};
 
 use super::hit::Hit;
 use super::pixels::all_pixels;
 use super::rays::{self, Caster, Rays};
+use super::stack::Stack;
 use super::{boxes, meshes, voxels};
-use crate::scene::{Content, Frustum, ItemId, Layer, Ray, SceneError};
+use crate::scene::{Color, Content, Frustum, ItemId, Layer, Ray, SceneError};
 
 struct PlacedLayer<'a> {
     caster: Box<dyn Caster + 'a>,
@@ -61,15 +62,34 @@ impl<'a> Reference<'a> {
         self.trace(frustum, &all_pixels(frustum.size))
     }
 
-    /// For each pixel in turn, the nearest hit at each of `offsets` from its centre.
+    /// The linear light that the ray through the centre of each of `pixels` gathers, unlit, and how much it is stopped.
+    pub fn blend(&self, frustum: &Frustum, pixels: &[[u32; 2]]) -> Vec<DVec4> {
+        self.cast(frustum, pixels, &[DVec2::ZERO]).finish(Stack::blend)
+    }
+
+    /// The flat picture, top row first: the exact [blend](Self::blend) of each pixel, over `background`.
+    pub fn colors(&self, frustum: &Frustum, background: Color) -> Vec<Color> {
+        let behind = background.to_linear().extend(1.0) * background.alpha();
+        let color = |blend: DVec4| match blend + behind * (1.0 - blend.w) {
+            sum if sum.w > 0.0 => Color::from_linear(sum.truncate() / sum.w).with_alpha(sum.w),
+            _ => background,
+        };
+        self.blend(frustum, &all_pixels(frustum.size)).into_iter().map(color).collect()
+    }
+
+    /// For each pixel in turn, the hit that stands for the ray at each of `offsets` from its centre.
     pub(super) fn trace_around(&self, frustum: &Frustum, pixels: &[[u32; 2]], offsets: &[DVec2]) -> Vec<Option<Hit>> {
+        self.cast(frustum, pixels, offsets).finish(Stack::chosen)
+    }
+
+    fn cast<'f>(&self, frustum: &'f Frustum, pixels: &[[u32; 2]], offsets: &[DVec2]) -> Rays<'f> {
         let rays = Rays::new(frustum, pixels, offsets);
         if !pixels.is_empty() {
             for (number, layer) in self.layers.iter().enumerate().filter(|(_, layer)| layer.visible) {
                 layer.caster.cast(&rays.in_layer(number, &layer.transform));
             }
         }
-        rays.into_nearest()
+        rays
     }
 
     /// The depth at which a ray of the world meets one item.

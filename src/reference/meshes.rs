@@ -1,14 +1,16 @@
 //! Rays against mesh instances, skinned on the CPU.
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, DVec4};
 use rayon::prelude::*;
 
 use super::hit::LocalHit;
 use super::rays::{Caster, LayerRays};
 use super::style::Style;
 use super::traces::{Passing, trace};
+use super::wires;
 use crate::scene::{
-    Attribute, Bounds, Color, Group, Instance, Layer, Mesh, Meshes, Number, Per, Ray, SceneError, Texture, Wrap,
+    Appearance, Attribute, Bounds, Color, Group, Instance, Layer, Mesh, Meshes, Number, Per, Ray, SceneError, Texture,
+    Wrap,
 };
 
 pub(super) struct MeshCaster<'a> {
@@ -46,7 +48,7 @@ impl<'a> MeshCaster<'a> {
             first_vertex += Per::Vertex.count_in(group);
             first_face += Per::Face.count_in(group);
         }
-        Ok(Self { groups, attributes: &meshes.attributes, style: Style::new(layer)?, time })
+        Ok(Self { groups, attributes: &meshes.attributes, style: Style::new(layer)?.on_surfaces(), time })
     }
 
     /// An attribute's value at one corner of a face.
@@ -59,22 +61,37 @@ impl<'a> MeshCaster<'a> {
         })
     }
 
-    fn shows(&self, face: Face) -> bool {
-        let center = face.of.group.instances[face.instance].transform.transform_point3(face.of.bounds.center());
-        (0..3).all(|corner| self.style.shows(center, |attribute| self.value(attribute, face, corner)))
-    }
-
-    fn color(&self, face: Face, weights: DVec3) -> Color {
-        let group = face.of.group;
-        let own = group.instances[face.instance].color.to_linear() * paint(&group.mesh, face.triangle, weights);
-        let is_ramp = self.style.look.colors.as_ref().is_some_and(|table| table.is_ramp());
-        self.style.color(Color::from_linear(own), |attribute| match self.attributes[attribute].0 {
-            Per::Vertex if is_ramp => {
+    /// The same at the point where the corners have these shares, as the look colours it.
+    fn value_at(&self, attribute: usize, face: Face, weights: DVec3) -> Option<Number> {
+        match self.attributes[attribute].0 {
+            Per::Vertex if self.style.look.colors.as_ref().is_some_and(|table| table.is_ramp()) => {
                 let share = |corner| Some(self.value(attribute, face, corner)?.to_f64() * weights[corner]);
                 (0..3).map(share).sum::<Option<f64>>().map(Number::from)
             }
             _ => self.value(attribute, face, 0),
-        })
+        }
+    }
+
+    /// Whether a face passes the filters, or `None` if its instance is outside the clip box.
+    fn passes(&self, face: Face) -> Option<bool> {
+        let center = face.of.group.instances[face.instance].transform.transform_point3(face.of.bounds.center());
+        let keeps = |corner| self.style.look.keeps(|attribute| self.value(attribute, face, corner));
+        self.style.is_inside(center).then(|| (0..3).all(keeps))
+    }
+
+    fn own_color(&self, face: Face, weights: DVec3) -> Color {
+        let group = face.of.group;
+        let own = linear(group.instances[face.instance].color) * paint(&group.mesh, face.triangle, weights);
+        Color::from_linear(own.truncate()).with_alpha(own.w)
+    }
+
+    /// How a point of a face is drawn, if at all.
+    fn appearance(&self, face: Face, weights: DVec3) -> Option<Appearance> {
+        let value = |attribute| self.value_at(attribute, face, weights);
+        match self.passes(face)? {
+            true => self.style.look.kept_appearance(self.own_color(face, weights), value),
+            false => self.style.look.ghost_appearance(),
+        }
     }
 
     /// The corners of each of an instance's triangles, in the layer's coordinates.
@@ -95,22 +112,24 @@ impl<'a> MeshCaster<'a> {
         if !is_in_reach && self.style.look.kept.section().is_none() {
             return;
         }
+        let item = (numbered.first_id + index) as u64;
         for (triangle, corners) in self.triangles(group, instance).enumerate() {
             let face = Face { of: numbered, instance: index, triangle };
             let bounds: Bounds = corners.into_iter().collect();
             rays.through(bounds.center(), bounds.size() / 2.0, |number, ray| {
                 if let Some(Crossing { depth, normal, weights }) = cross(corners, ray, rays.near())
                     && self.style.cuts.keeps(ray.at(depth))
-                    && self.shows(face)
+                    && let Some(Appearance { color, opacity }) = self.appearance(face, weights)
+                    && (!self.style.look.wireframe || wires::on_triangle(rays, ray, corners))
                 {
-                    let color = self.color(face, weights);
-                    rays.offer(number, LocalHit { item: (numbered.first_id + index) as u64, depth, normal, color });
+                    rays.offer(number, LocalHit { item, depth, normal, color, opacity: opacity.over(0.0) });
                 }
             });
             trace(&self.style, corners, rays, |number, Passing { depth, normal, weights }| {
-                if self.shows(face) {
-                    let color = self.color(face, weights);
-                    rays.offer(number, LocalHit { item: (numbered.first_id + index) as u64, depth, normal, color });
+                if self.passes(face) == Some(true) {
+                    let value = |attribute| self.value_at(attribute, face, weights);
+                    let color = self.style.color(self.own_color(face, weights), value).with_alpha(1.0);
+                    rays.offer(number, LocalHit { item, depth, normal, color, opacity: 1.0 });
                 }
             });
         }
@@ -131,8 +150,8 @@ impl Caster for MeshCaster<'_> {
         let instance = numbered.group.instances.get(item - numbered.first_id)?;
         let depth = |(triangle, corners)| {
             let face = Face { of: numbered, instance: item - numbered.first_id, triangle };
-            let depth = cross(corners, ray, near)?.depth;
-            (self.style.cuts.keeps(ray.at(depth)) && self.shows(face)).then_some(depth)
+            let Crossing { depth, weights, .. } = cross(corners, ray, near)?;
+            (self.style.cuts.keeps(ray.at(depth)) && self.appearance(face, weights).is_some()).then_some(depth)
         };
         self.triangles(numbered.group, instance).enumerate().filter_map(depth).reduce(f64::min)
     }
@@ -163,17 +182,23 @@ fn cross(corners: [DVec3; 3], ray: &Ray, near: f64) -> Option<Crossing> {
     })
 }
 
-/// The mesh's own linear colour at a point of a triangle, seen from close by.
-fn paint(mesh: &Mesh, triangle: usize, weights: DVec3) -> DVec3 {
+/// A colour in linear light, with its alpha.
+fn linear(color: Color) -> DVec4 {
+    color.to_linear().extend(color.alpha())
+}
+
+/// The mesh's own linear colour and alpha at a point of a triangle, seen from close by.
+fn paint(mesh: &Mesh, triangle: usize, weights: DVec3) -> DVec4 {
     let corners =
         [0, 1, 2].map(|corner| (mesh.vertices[mesh.indices[3 * triangle + corner] as usize], weights[corner]));
-    let color: DVec3 = corners.iter().map(|(vertex, weight)| vertex.color.as_dvec3() * weight).sum();
+    let color: DVec4 =
+        corners.iter().map(|(vertex, weight)| vertex.color.extend(vertex.alpha).as_dvec4() * weight).sum();
     let uv: DVec2 = corners.iter().map(|(vertex, weight)| vertex.uv.as_dvec2() * weight).sum();
     let part = &mesh.parts[mesh.parts.partition_point(|part| part.indices.end as usize <= 3 * triangle)];
     part.texture.as_ref().map_or(color, |texture| color * sample(texture, uv))
 }
 
-fn sample(texture: &Texture, uv: DVec2) -> DVec3 {
+fn sample(texture: &Texture, uv: DVec2) -> DVec4 {
     let texel = |at: DVec2| {
         let [x, y] = [0, 1].map(|axis| {
             let size = f64::from(texture.size[axis]);
@@ -184,7 +209,7 @@ fn sample(texture: &Texture, uv: DVec2) -> DVec3 {
             };
             inside.clamp(0.0, size - 1.0) as usize
         });
-        texture.texels[y * texture.size[0] as usize + x].to_linear()
+        linear(texture.texels[y * texture.size[0] as usize + x])
     };
     let at = uv * DVec2::from_array(texture.size.map(f64::from));
     if !texture.smooth {

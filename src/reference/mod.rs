@@ -4,6 +4,9 @@
 //! nearest triangle, from either side. So a box that contains the eye is not drawn. Ties go to the lowest id.
 //! Where a layer is cut, an item is what the cuts leave of it, and a section also shows a mesh's trace.
 //!
+//! Translucent items [blend](Reference::blend) from front to back. The one that stands for their pixel is that at which
+//! the opacity adds up to a half, or else the one that adds most.
+//!
 //! ```
 //! use gigacube::reference::Reference;
 //! use gigacube::scene::{Boxes, Camera, Content, Layer};
@@ -24,11 +27,13 @@ mod layers;
 mod meshes;
 mod pixels;
 mod rays;
+mod stack;
 mod style;
 #[cfg(test)]
 mod tests;
 mod traces;
 mod voxels;
+mod wires;
 
 pub use hit::Hit;
 pub use judge::{Tolerance, Verdict, WrongPixel};

@@ -1,11 +1,13 @@
-//! The rays of one query, and the nearest hit of each so far.
+//! The rays of one query, and the hits of each so far.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use glam::{DAffine3, DMat3, DVec2, DVec3};
 use parking_lot::Mutex;
+use rayon::prelude::*;
 
 use super::hit::{Hit, LocalHit};
+use super::stack::Stack;
 use crate::scene::{Frustum, ItemId, Ray};
 
 /// Added to screen bounds, in pixels. It is far above `f64` rounding, and too small to bring in needless rays.
@@ -31,8 +33,8 @@ pub(super) struct Rays<'a> {
 }
 
 struct Nearest {
-    hit: Mutex<Option<Hit>>,
-    /// The bits of the hit's depth, which can be read without the lock.
+    stack: Mutex<Stack>,
+    /// The bits of the nearest opaque hit's depth, which can be read without the lock.
     depth: AtomicU64,
 }
 
@@ -47,7 +49,7 @@ impl<'a> Rays<'a> {
         rows.iter_mut().for_each(|row| row.sort_unstable());
         let bundle = |&pixel| offsets.iter().map(move |&offset| frustum.ray(center_of(pixel) + offset));
         let rays: Vec<Ray> = pixels.iter().flat_map(bundle).collect();
-        let nothing = |_| Nearest { hit: Mutex::new(None), depth: f64::INFINITY.to_bits().into() };
+        let nothing = |_| Nearest { stack: Mutex::default(), depth: f64::INFINITY.to_bits().into() };
         let nearest = rays.iter().map(nothing).collect();
         let reach = offsets.iter().map(|offset| offset.abs().max_element()).fold(0.0, f64::max) + PIXEL_SLACK;
         Self { frustum, rays, nearest, rays_per_pixel: offsets.len(), reach, rows }
@@ -71,8 +73,9 @@ impl<'a> Rays<'a> {
         }
     }
 
-    pub fn into_nearest(self) -> Vec<Option<Hit>> {
-        self.nearest.into_iter().map(|nearest| nearest.hit.into_inner()).collect()
+    /// What `finish` makes of each ray's hits.
+    pub fn finish<T: Send>(self, finish: fn(Stack) -> T) -> Vec<T> {
+        self.nearest.into_par_iter().map(|nearest| finish(nearest.stack.into_inner())).collect()
     }
 }
 
@@ -104,7 +107,7 @@ impl LayerRays<'_> {
         self.all.frustum.near
     }
 
-    /// Calls `visit` with each ray for which something within `half` of `center` on each axis could be the nearest hit.
+    /// Calls `visit` with each ray for which something within `half` of `center` on each axis could show.
     #[inline]
     pub fn through(&self, center: DVec3, half: DVec3, mut visit: impl FnMut(usize, &Ray)) {
         let Rays { frustum, reach, rows, rays_per_pixel, nearest, .. } = self.all;
@@ -143,22 +146,47 @@ impl LayerRays<'_> {
         }
     }
 
-    /// Keeps `hit` if it is the nearest so far on ray number `ray`, or as near and of a lower id.
+    /// The length in the world of the stretch of `ray` between two depths.
+    pub fn length(&self, ray: &Ray, [entry, exit]: [f64; 2]) -> f64 {
+        self.to_view.transform_vector3(ray.direction).length() * (exit - entry)
+    }
+
+    /// Whether the eye of `ray` sees the side of a face that `outward` points to. `point` is on the face.
+    pub fn faces_eye(&self, ray: &Ray, point: DVec3, outward: DVec3) -> bool {
+        outward.dot(if self.all.frustum.orthographic { ray.direction } else { point - ray.origin }) < 0.0
+    }
+
+    /// How many pixels `ray` passes beside a line between two points. It is infinite beyond the line's ends.
+    pub fn pixels_beside(&self, ray: &Ray, ends: [DVec3; 2]) -> f64 {
+        let Frustum { orthographic, near, .. } = *self.all.frustum;
+        let [a, b] = ends.map(|end| self.to_view.transform_point3(end));
+        let ahead = |end: DVec3, other: DVec3| match orthographic || end.z >= near {
+            true => end,
+            false => end.lerp(other, ((near - end.z) / (other.z - end.z)).clamp(0.0, 1.0)),
+        };
+        let in_picture =
+            |point: DVec3| point.truncate() / if orthographic { 1.0 } else { point.z } * self.pixels_per_unit;
+        let start = in_picture(ahead(a, b));
+        let line = in_picture(ahead(b, a)) - start;
+        let offset = in_picture(self.to_view.transform_point3(ray.at(1.0))) - start;
+        let is_beside = (0.0..=1.0).contains(&(offset.dot(line) / line.length_squared()));
+        if is_beside { offset.perp_dot(line).abs() / line.length() } else { f64::INFINITY }
+    }
+
+    /// Adds `hit` to those of ray number `ray`.
     pub fn offer(&self, ray: usize, hit: LocalHit) {
         let nearest = &self.all.nearest[ray];
         let id = ItemId { layer: self.layer, item: hit.item };
-        let mut best = nearest.hit.lock();
-        if best.is_none_or(|best| (hit.depth, id) < (best.depth, best.id)) {
-            let normal = (self.normals_to_world * hit.normal).normalize();
-            *best = Some(Hit { id, depth: hit.depth, normal, color: hit.color });
-            nearest.depth.store(hit.depth.to_bits(), Relaxed);
-        }
+        let normal = (self.normals_to_world * hit.normal).normalize();
+        let mut stack = nearest.stack.lock();
+        let limit = stack.add(Hit { id, depth: hit.depth, normal, color: hit.color, opacity: hit.opacity });
+        nearest.depth.store(limit.to_bits(), Relaxed);
     }
 }
 
 /// Casts rays at one kind of content, in the content's own coordinates. An affine map leaves depths as they are.
 pub(super) trait Caster: Sync {
-    /// Offers `rays` every hit on a shown item that may be a ray's nearest.
+    /// Offers `rays` every hit on a shown item that no opaque one hides.
     fn cast(&self, rays: &LayerRays);
 
     /// The depth at which `ray` meets `item` beyond `near`, if there is such an item and it is shown.

@@ -3,7 +3,7 @@
 use glam::{DAffine3, DVec3};
 
 use super::cuts::Cutter;
-use crate::scene::{Color, Layer, Number, ResolvedLook, SceneError};
+use crate::scene::{Appearance, Color, Layer, Number, ResolvedLook, SceneError};
 
 /// Says whether an item is shown, and in what colour.
 ///
@@ -26,6 +26,22 @@ impl Style {
     /// Whether the item at `center`, in the layer's coordinates, passes the clip box and every filter.
     pub fn shows(&self, center: DVec3, value: impl Fn(usize) -> Option<Number>) -> bool {
         self.look.shows(self.transform.transform_point3(center), value)
+    }
+
+    /// Whether the item at `center`, in the layer's coordinates, is inside the clip box.
+    pub fn is_inside(&self, center: DVec3) -> bool {
+        self.look.clip.is_none_or(|clip| clip.contains(self.transform.transform_point3(center)))
+    }
+
+    /// How the item at `center` is drawn, if at all. Its own colour is `own`.
+    pub fn appearance(&self, center: DVec3, own: Color, value: impl Fn(usize) -> Option<Number>) -> Option<Appearance> {
+        self.is_inside(center).then(|| self.look.appearance(own, value))?
+    }
+
+    /// The same style for things that have no inside.
+    pub fn on_surfaces(mut self) -> Self {
+        self.look.opacity = self.look.opacity.on_surfaces();
+        self
     }
 
     /// The colour of an item whose own is `own`.

@@ -40,7 +40,8 @@ fn is_right(layer: Layer, shown: Option<ItemId>, tolerance: Tolerance) -> bool {
 fn nearest_box_gives_its_id_depth_normal_and_color() {
     let colors = vec![Color::rgb(1, 2, 3), Color::rgb(4, 5, 6)];
     let boxes = Boxes::new(vec![[0.0, 5.0, 0.0], [0.0, 1.0, 0.0]]).size([1.0, 4.0, 1.0]).colors(colors);
-    let expected = Hit { id: id(1).unwrap(), depth: 9.0, normal: DVec3::NEG_Y, color: Color::rgb(4, 5, 6) };
+    let expected =
+        Hit { id: id(1).unwrap(), depth: 9.0, normal: DVec3::NEG_Y, color: Color::rgb(4, 5, 6), opacity: 1.0 };
     assert_eq!(center_hit(&[layer(boxes)], front()), Some(expected));
 }
 

@@ -29,7 +29,7 @@ impl<'a> VoxelCaster<'a> {
         let (depth, normal) = boxes::entered(self.span(cell, ray), near)?;
         let value = |attribute| voxel.number(attribute);
         let shown = self.style.shows(self.voxels.center(cell), value);
-        shown.then(|| LocalHit { item, depth, normal, color: self.style.color(voxel.color(), value) })
+        shown.then(|| LocalHit { item, depth, normal, color: self.style.color(voxel.color(), value), opacity: 1.0 })
     }
 
     /// The span of `ray` in what the cuts leave of a cell.

@@ -7,13 +7,15 @@ use super::projection::Projection;
 use super::surface::Surface;
 use crate::bindings::ComposeBindings;
 use crate::gpu::{Access, Attachment, Attachments, Commands, Image, Raster, Result};
+use crate::scene::Color;
 use crate::shaders::{compose, shader_struct};
 
 shader_struct! {
     struct ComposeConstants {
         to_depth: Vec4,
         far_depth: f32,
-        _padding: [u32; 3],
+        background: u32,
+        _padding: [u32; 2],
     }
 }
 
@@ -28,7 +30,7 @@ pub struct Target {
     pub format: vk::Format,
     /// Its layout: one that can be drawn to.
     pub layout: vk::ImageLayout,
-    /// Leaves the pixels that show nothing as they are.
+    /// Leaves the pixels that show nothing as they are, and blends a translucent scene over them.
     pub keep_background: bool,
     /// The depth attachment through which the application's geometry and the layers hide each other.
     pub depth: Option<DepthTarget>,
@@ -58,15 +60,24 @@ pub struct DepthTarget {
     pub projection: DMat4,
 }
 
+/// A finished picture.
+pub(super) struct Source<'a> {
+    pub picture: &'a Image,
+    pub background: Color,
+    pub is_translucent: bool,
+}
+
 /// # Safety
 /// `target` must be as its fields describe, and live until the commands have run.
 pub(super) unsafe fn draw(
     cmd: &mut Commands,
     view: &Projection,
     surface: &Surface,
-    picture: &Image,
+    source: Source,
     target: &Target,
 ) -> Result<()> {
+    let Source { picture, background, is_translucent } = source;
+    let blends = is_translucent && target.keep_background;
     // Our depth gives a distance, and that gives theirs. Both steps are ratios of linear functions, so one does it.
     let projection = target.depth.map_or(DMat4::IDENTITY, |depth| depth.projection);
     let slope = -projection.z_axis;
@@ -79,15 +90,21 @@ pub(super) unsafe fn draw(
         slope.w * b + offset.w * d,
     );
     let nearer_is_less = slope.z * offset.w > offset.z * slope.w;
-    let constants =
-        ComposeConstants { to_depth: to_depth.as_vec4(), far_depth: u8::from(nearer_is_less).into(), _padding: [0; 3] };
+    let constants = ComposeConstants {
+        to_depth: to_depth.as_vec4(),
+        far_depth: u8::from(nearer_is_less).into(),
+        background: background.to_bits(),
+        _padding: [0; 2],
+    };
     let depth_test = if nearer_is_less { vk::CompareOp::LESS_OR_EQUAL } else { vk::CompareOp::GREATER_OR_EQUAL };
-    let raster =
-        Raster { depth_test, ..Raster::new(&compose::VS_MAIN, &compose::PS_MAIN) }.with_variant(compose::Variant {
+    let raster = Raster { depth_test, blends, ..Raster::new(&compose::VS_MAIN, &compose::PS_MAIN) }.with_variant(
+        compose::Variant {
             linear_target: Target::holds_linear_light(target.format),
             keep_background: target.keep_background,
             orthographic: view.frustum.orthographic,
-        });
+            blends,
+        },
+    );
 
     // SAFETY: the caller's promise.
     let (color, depth) = unsafe {

@@ -7,6 +7,7 @@ use glam::{DAffine3, UVec2, UVec4, Vec2};
 use super::look::{BoundTable, Table};
 use super::projection::{LayerView, Projection};
 use super::pyramid::Pyramid;
+use super::sample::Sample;
 use super::settings::Settings;
 use super::surface::Surface;
 use crate::bindings::common::FrameBindings;
@@ -21,19 +22,31 @@ shader_struct! {
         half_size: Vec2,
         pyramid_levels: [UVec4; MAX_PYRAMID_LEVELS as usize],
         pixel_slack: f32,
-        _padding: [u32; 3],
+        run_place: u32,
+        run_shift: u32,
+        run_start: u32,
     }
 }
 
 /// What fills the slots that a variant of a shader never touches.
+#[derive(Clone)]
 pub(crate) struct Blanks {
     pub buffer: Buffer,
+    /// For slots that shaders could write, which must not seem to race with those that they read.
+    pub unused: Buffer,
     pub table: Table,
+    /// The filter that keeps what is not zero.
+    pub nonzero: Table,
 }
 
 impl Blanks {
     pub fn new(uploads: &mut Uploads) -> Result<Self> {
-        Ok(Self { buffer: uploads.filled("blank", 4, 0)?, table: Table::none(uploads)? })
+        Ok(Self {
+            buffer: uploads.filled("blank", 16, 0)?,
+            unused: uploads.filled("unused", 16, 0)?,
+            table: Table::none(uploads)?,
+            nonzero: Table::nonzero(uploads)?,
+        })
     }
 
     /// The look's set for a pass that looks nothing up.
@@ -47,6 +60,7 @@ pub(crate) struct Scenery<'a> {
     pub view: Projection,
     pub time: f64,
     pub settings: &'a Settings,
+    pub sample: Sample,
     pub surface: &'a Surface,
     pub pyramid: &'a Pyramid,
     /// A word for each pixel, which passes may use until shading makes it the picture.
@@ -54,6 +68,8 @@ pub(crate) struct Scenery<'a> {
     pub blanks: &'a Blanks,
     /// Whether what was visible in the last frame is a good guess at what is now.
     pub has_history: bool,
+    /// While translucent items are peeled off in order, what is known of each pixel.
+    pub tallies: Option<&'a Buffer>,
 }
 
 /// The same, bound for shaders.
@@ -77,13 +93,16 @@ impl<'a> FrameContext<'a> {
         let Scenery { surface, pyramid, .. } = scenery;
         let size = UVec2::from(surface.size());
         let snapping = 0.5_f32.powi(cmd.gpu().limits().subpixel_bits as i32);
+        let run = scenery.sample.run();
         let constants = cmd.uniform(&FrameConstants {
             world: scenery.view.for_layer(&DAffine3::IDENTITY),
             size,
             half_size: size.as_vec2() / 2.0,
             pyramid_levels: pyramid.levels,
             pixel_slack: snapping + size.max_element() as f32 * 4.0 * f32::EPSILON,
-            _padding: [0; 3],
+            run_place: scenery.sample.index - run.start,
+            run_shift: run.len().ilog2(),
+            run_start: run.start,
         })?;
         let set = cmd.set(FrameBindings {
             frame: &constants,
@@ -92,6 +111,7 @@ impl<'a> FrameContext<'a> {
             surface_item: &surface.item,
             surface_material: &surface.material,
             pyramid: &pyramid.buffer,
+            tallies: scenery.tallies.unwrap_or(&scenery.blanks.unused),
         })?;
         Ok(Self { scenery, set, raster_depth_cleared: Cell::new(false) })
     }

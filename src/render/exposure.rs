@@ -4,7 +4,7 @@ use glam::{DVec2, UVec2};
 
 use super::error::Error;
 use super::frame::Frame;
-use super::readback::{Channels, SurfaceRead, TileRead};
+use super::readback::{Channels, TileRead};
 use super::settings::{Settings, Shading};
 use super::store::Store;
 use super::view::View;
@@ -72,7 +72,7 @@ impl Exposure {
     /// Whether the store has seen the GPU finish it.
     pub fn has_arrived(&self) -> bool {
         self.tiles.iter().all(|Tile { read, .. }| {
-            read.colors.iter().all(Readback::has_arrived) && read.surface.iter().all(SurfaceRead::has_arrived)
+            read.colors.iter().all(Readback::has_arrived) && read.surface.iter().all(|part| part.read.has_arrived())
         })
     }
 
@@ -89,9 +89,8 @@ impl Exposure {
     /// Gives each pixel the `value` of its item and depth, if those were read.
     pub fn fill<T>(&self, pixels: &mut [T], value: impl Fn(Option<ItemId>, f32) -> T) {
         for tile in &self.tiles {
-            let Some(surface) = &tile.read.surface else { continue };
-            for (number, row) in self.rows_of(tile, pixels).enumerate() {
-                surface.fill_row(number, row, &value);
+            for part in &tile.read.surface {
+                part.fill(self.rows_of(tile, pixels), &value);
             }
         }
     }

@@ -30,6 +30,16 @@ pub(crate) trait Items: Any + Send {
     /// How many items pass `look`, once a frame has counted them.
     fn passing_count(&self, look: &GpuLook) -> Option<u64>;
 
+    /// Whether `look` leaves some items to chance, so that a picture needs many samples.
+    fn is_noisy(&self, _look: &GpuLook) -> bool {
+        false
+    }
+
+    /// Whether `look` lets anything show through some items, so that a pixel has more than one.
+    fn is_translucent(&self, look: &GpuLook) -> bool {
+        self.is_noisy(look)
+    }
+
     /// Whether the picture changes with the frame's time.
     fn is_animated(&self) -> bool {
         false

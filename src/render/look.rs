@@ -4,10 +4,13 @@ use std::ops::Range;
 
 use glam::UVec2;
 
+use super::knots;
 use crate::bindings::common::LookBindings;
 use crate::gpu::{Buffer, Commands, Result, Set, Uploads};
 use crate::scene::column::Encoding;
-use crate::scene::{AttributeInfo, Bounds, Color, ColorTable, Column, Number, ResolvedLook, Scalar, ValueTest};
+use crate::scene::{
+    AttributeInfo, Bounds, Color, ColorTable, Column, Number, ResolvedLook, Scalar, ValueTest, Weights,
+};
 use crate::shaders::common::look;
 use crate::shaders::shader_struct;
 
@@ -20,7 +23,10 @@ shader_struct! {
         last_step: u32,
         guess_start: f32,
         guess_scale: f32,
-        _padding: UVec2,
+        first_knot: u32,
+        last_knot: u32,
+        missing_weight: f32,
+        _padding: [u32; 3],
     }
 }
 
@@ -28,7 +34,7 @@ shader_struct! {
     struct Step {
         first_key: UVec2,
         answer: u32,
-        _padding: u32,
+        value: f32,
     }
 }
 
@@ -43,7 +49,8 @@ pub(crate) struct GpuLook {
 impl GpuLook {
     /// `resolved` must have been worked out for `attributes`.
     pub fn new(uploads: &mut Uploads, resolved: ResolvedLook, attributes: &[AttributeInfo]) -> Result<Self> {
-        let colors = resolved.colors.as_ref().map(|table| Table::of_colors(uploads, table, attributes)).transpose()?;
+        let of_colors = |table| Table::of_colors(uploads, table, resolved.weights.as_ref(), attributes);
+        let colors = resolved.colors.as_ref().map(of_colors).transpose()?;
         let filters = resolved.tests.iter().map(|test| Table::of_test(uploads, test, attributes));
         Ok(Self { colors, filters: filters.collect::<Result<_>>()?, resolved })
     }
@@ -54,6 +61,7 @@ impl GpuLook {
 }
 
 /// An answer for every value of one attribute.
+#[derive(Clone)]
 pub(crate) struct Table {
     /// The attribute's position among those of its layer.
     pub attribute: usize,
@@ -92,11 +100,22 @@ impl Table {
     /// Stands in where a pass needs no table.
     pub fn none(uploads: &mut Uploads) -> Result<Self> {
         let encoding = &Encoding::plain(Scalar::U32);
-        Self::new(uploads, 0, Steps { encoding, missing: 0, starts: vec![(0, 0)], span: None })
+        Self::new(uploads, 0, Steps { encoding, missing: 0, starts: vec![(0, 0)], span: None }, None)
+    }
+
+    /// A filter that keeps the words that are not zero.
+    pub fn nonzero(uploads: &mut Uploads) -> Result<Self> {
+        let encoding = &Encoding::plain(Scalar::U32);
+        Self::new(uploads, 0, Steps { encoding, missing: 0, starts: vec![(0, 0), (1, 1)], span: None }, None)
     }
 
     /// The edges between colours are found from the CPU's own colouring, so the two agree for every value.
-    fn of_colors(uploads: &mut Uploads, table: &ColorTable, attributes: &[AttributeInfo]) -> Result<Self> {
+    fn of_colors(
+        uploads: &mut Uploads,
+        table: &ColorTable,
+        weights: Option<&Weights>,
+        attributes: &[AttributeInfo],
+    ) -> Result<Self> {
         let last = table.colors.len() - 1;
         let falls = table.span().is_some_and(|[start, end]| end < start);
         let in_order = |index: usize| if falls { last - index } else { index };
@@ -108,7 +127,7 @@ impl Table {
             span: table.span().map(|[start, end]| [start.min(end), start.max(end)]),
         };
         (1..=last).for_each(|step| steps.push(color(step), |value| in_order(table.index(value)) >= step));
-        Self::new(uploads, table.attribute, steps)
+        Self::new(uploads, table.attribute, steps, weights)
     }
 
     fn of_test(uploads: &mut Uploads, test: &ValueTest, attributes: &[AttributeInfo]) -> Result<Self> {
@@ -119,13 +138,13 @@ impl Table {
             steps.push(inside, |value| !interval.is_above(value));
             steps.push(outside, |value| interval.is_below(value));
         }
-        Self::new(uploads, test.attribute, steps)
+        Self::new(uploads, test.attribute, steps, None)
     }
 
-    fn new(uploads: &mut Uploads, attribute: usize, steps: Steps) -> Result<Self> {
+    fn new(uploads: &mut Uploads, attribute: usize, steps: Steps, weights: Option<&Weights>) -> Result<Self> {
         let Steps { encoding, missing, starts, span } = steps;
         let words = |key: u64| UVec2::new(key as u32, (key >> 32) as u32);
-        let step = |key: u64, answer: u32| Step { first_key: words(key), answer, _padding: 0 };
+        let step = |key: u64, answer: u32| Step { first_key: words(key), answer, value: 0.0 };
         let reached = starts.iter().take_while(|(key, _)| *key <= encoding.present[1].into());
         let mut table = vec![step(0, missing)];
         table.extend(reached.map(|&(key, answer)| step(key as u64, answer)));
@@ -133,6 +152,14 @@ impl Table {
         table.push(step(u64::MAX, missing));
 
         let finite = |value: f64| (value as f32).clamp(f32::MIN, f32::MAX);
+        let first_knot = table.len() as u32;
+        table.extend(knots::of(weights, encoding).into_iter().map(|(key, weight)| Step {
+            value: finite(encoding.number(key).to_f64() * encoding.divisor()),
+            ..step(key, finite(weight).to_bits())
+        }));
+        let last_knot = table.len() as u32 - 1;
+        table.push(table[last_knot as usize]);
+
         let [start, end] = span.map_or([0.0, f64::INFINITY], |span| span.map(|value| value * encoding.divisor()));
         let lookup = Lookup {
             first_present: words(encoding.present[0]),
@@ -142,7 +169,10 @@ impl Table {
             last_step,
             guess_start: finite(start),
             guess_scale: finite(starts.len() as f64 / (end - start)),
-            _padding: UVec2::ZERO,
+            first_knot,
+            last_knot,
+            missing_weight: weights.map_or(1.0, |weights| finite(weights.weight(None))),
+            _padding: [0; 3],
         };
         Ok(Self { attribute, scalar: encoding.scalar, lookup, steps: uploads.buffer("look steps", &table)? })
     }

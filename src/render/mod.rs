@@ -12,6 +12,7 @@ mod exposure;
 mod frame;
 mod highlight;
 mod id;
+mod knots;
 mod layers;
 mod light;
 mod look;
@@ -29,6 +30,7 @@ mod settings;
 mod shade;
 mod store;
 pub(crate) mod surface;
+mod targets;
 mod view;
 pub(crate) mod voxels;
 

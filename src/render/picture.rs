@@ -6,7 +6,7 @@ use std::path::Path;
 
 use crate::scene::Color;
 
-/// Opaque sRGB pixels, top row first.
+/// sRGB pixels, top row first. They are opaque unless the background is not, and their alpha is not multiplied in.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Picture {
     /// The width and height.
@@ -16,18 +16,23 @@ pub struct Picture {
 }
 
 impl Picture {
-    /// Encodes the picture as a PNG.
+    /// Encodes the picture as a PNG, which has an alpha channel if any pixel needs one.
     ///
     /// # Errors
     /// If writing fails, or there is not one colour for each pixel.
     pub fn write_png(&self, writer: impl Write) -> io::Result<()> {
         let mut encoder = png::Encoder::new(writer, self.size[0], self.size[1]);
-        encoder.set_color(png::ColorType::Rgb);
+        let is_opaque = self.pixels.iter().all(|pixel| pixel.is_opaque());
+        encoder.set_color(if is_opaque { png::ColorType::Rgb } else { png::ColorType::Rgba });
         encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
         encoder.set_compression(png::Compression::Fast);
-        let bytes: Vec<[u8; 3]> = self.pixels.iter().map(|&Color([red, green, blue, _])| [red, green, blue]).collect();
         let mut writer = encoder.write_header()?;
-        writer.write_image_data(bytes.as_flattened())?;
+        if is_opaque {
+            let bytes: Vec<_> = self.pixels.iter().map(|&Color([red, green, blue, _])| [red, green, blue]).collect();
+            writer.write_image_data(bytes.as_flattened())?;
+        } else {
+            writer.write_image_data(bytemuck::cast_slice(&self.pixels))?;
+        }
         Ok(writer.finish()?)
     }
 

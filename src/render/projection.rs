@@ -101,6 +101,16 @@ impl Projection {
         }
     }
 
+    /// The part of the picture that has this corner and size, with the same depths.
+    pub fn cropped(&self, corner: UVec2, size: UVec2) -> Self {
+        let whole = self.frustum;
+        let at = |pixel: UVec2| DVec2::new(whole.min.x, whole.max.y) + pixel.as_dvec2() * whole.pixel_step();
+        let first = at(corner);
+        let end = at(corner + size);
+        let frustum = Frustum { min: first.with_y(end.y), max: end.with_y(first.y), size: size.into(), ..whole };
+        Self { frustum, ..*self }
+    }
+
     /// The distance along the view axis of a pixel whose depth is not 0.
     #[inline]
     pub fn distance(&self, depth: f32) -> f64 {

@@ -9,6 +9,8 @@ use crate::gpu::{Commands, GpuError, Readback, ReadbackPool};
 use crate::scene::ItemId;
 
 /// What each pixel of a frame shows, top row first.
+///
+/// Of several translucent items, it is the one at which their opacity adds up to a half, or else the one that adds most.
 #[derive(Clone, Debug, PartialEq)]
 pub struct SurfaceData {
     /// The width and height.
@@ -49,13 +51,44 @@ impl Channels {
 /// A rectangle of one frame on its way back.
 pub(super) struct TileRead {
     pub colors: Option<Readback>,
-    pub surface: Option<SurfaceRead>,
+    pub surface: Vec<SurfacePart>,
+}
+
+/// A part of a rectangle of the surface, and where in that it starts.
+pub(super) struct SurfacePart {
+    pub corner: [u32; 2],
+    pub read: SurfaceRead,
+}
+
+impl SurfacePart {
+    /// Gives each of its pixels among the rectangle's `rows` the `value` of its item and its distance.
+    pub fn fill<'a, T: 'a>(&self, rows: impl Iterator<Item = &'a mut [T]>, value: impl Fn(Option<ItemId>, f32) -> T) {
+        let [left, top] = self.corner.map(|at| at as usize);
+        let [width, height] = self.read.size.map(|side| side as usize);
+        for (number, row) in rows.skip(top).take(height).enumerate() {
+            self.read.fill_row(number, &mut row[left..][..width], &value);
+        }
+    }
+}
+
+impl SurfaceData {
+    /// Joins parts that have arrived.
+    pub(super) fn of_parts(size: [u32; 2], parts: &[SurfacePart]) -> Self {
+        let [width, height] = size.map(|side| side as usize);
+        let mut whole = Self { size, ids: vec![None; width * height], depths: vec![f32::INFINITY; width * height] };
+        for part in parts {
+            part.fill(whole.ids.chunks_mut(width), |id, _| id);
+            part.fill(whole.depths.chunks_mut(width), |_, depth| depth);
+        }
+        whole
+    }
 }
 
 /// What makes sense of the words in a surface.
 #[derive(Clone)]
 pub(super) struct Drawn {
     pub view: Projection,
+    pub time: f64,
     pub pages: PageTable,
 }
 
@@ -100,7 +133,7 @@ impl SurfaceRead {
     }
 
     /// Gives each pixel of the row with this `number` the `value` of its item and its distance.
-    pub fn fill_row<T>(&self, number: usize, row: &mut [T], value: impl Fn(Option<ItemId>, f32) -> T) {
+    fn fill_row<T>(&self, number: usize, row: &mut [T], value: impl Fn(Option<ItemId>, f32) -> T) {
         let start = number * self.size[0] as usize;
         let [depths, pages, items] =
             self.images.each_ref().map(|image| image.get::<u32>().and_then(|all| all.get(start..)).unwrap_or_default());

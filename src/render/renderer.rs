@@ -138,6 +138,8 @@ forward! {
     fn bounds() -> Bounds;
     fn revision() -> u64;
     fn is_animated() -> bool;
+    fn is_translucent() -> bool;
+    fn is_noisy() -> bool;
     fn attributes(layer: LayerId) -> Result<&[AttributeInfo], Error>;
     fn is_visible(layer: LayerId) -> Result<bool, Error>;
     fn look(layer: LayerId) -> Result<&Look, Error>;
@@ -202,6 +204,7 @@ forward! {
     View, |this: &mut Self| (&mut this.view);
     fn forget_history();
     fn hold_samples(is_held: bool);
+    fn set_samples_per_frame(samples: u32);
     fn request_pick(pixel: [u32; 2]);
     fn take_pick() -> Option<Pick>;
     fn box_counts() -> Option<BoxCounts>;

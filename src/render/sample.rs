@@ -1,5 +1,7 @@
 //! Which sample of its picture a frame draws.
 
+use std::ops::Range;
+
 use glam::{DVec2, Vec2};
 
 /// The fraction whose multiples are the most evenly spread.
@@ -11,11 +13,27 @@ const PLASTIC: DVec2 = DVec2::new(0.754_877_666_246_693, 0.569_840_290_998_053);
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Sample {
     pub index: u32,
+    /// How many the finished picture has.
+    pub count: u32,
     /// Whether the picture goes over an application's own background.
     pub keeps_background: bool,
 }
 
 impl Sample {
+    /// The one sample of a picture that needs no more.
+    pub const ONLY: Self = Self { index: 0, count: 1, keeps_background: false };
+
+    /// The samples among which this one shares out its luck evenly. There is a run for each bit of their count.
+    pub fn run(self) -> Range<u32> {
+        let length = 1 << (self.index ^ self.count).ilog2();
+        let start = self.index & !(length - 1);
+        start..start + length
+    }
+
+    pub fn is_last(self) -> bool {
+        self.index + 1 == self.count
+    }
+
     /// The first sample is at the pixel's centre. It alone gives ids and depths.
     pub fn is_first(self) -> bool {
         self.index == 0
@@ -39,7 +57,7 @@ mod tests {
 
     #[test]
     fn samples_start_at_the_center_and_leave_no_wide_gap() {
-        let offset = |index| Sample { index, keeps_background: false }.offset();
+        let offset = |index| Sample { index, ..Sample::ONLY }.offset();
         assert_eq!(offset(0), DVec2::ZERO);
         for (count, axis) in (2..=64).flat_map(|count| [(count, 0), (count, 1)]) {
             let mut places: Vec<f64> = (0..count).map(|index| offset(index)[axis]).collect();

@@ -45,7 +45,8 @@ pub struct Settings {
     pub freeze_culling: bool,
     /// How the surface is lit.
     pub shading: Shading,
-    /// How many samples a pixel gets with [`Shading::Full`], one in each frame. 8 on a CPU driver, and otherwise 32.
+    /// How many samples a pixel gets with [`Shading::Full`] or translucent boxes or meshes, one in each frame. 8 on a
+    /// CPU driver, and otherwise 32.
     pub samples: u32,
     /// Whether [`Shading::Full`] darkens creases and hollows.
     pub ambient_occlusion: bool,
@@ -53,7 +54,7 @@ pub struct Settings {
     pub edges: bool,
     /// An item to tint and outline.
     pub highlight: Option<ItemId>,
-    /// The colour where nothing is drawn.
+    /// The colour where nothing is drawn. With [`Color::TRANSPARENT`], pictures have an alpha.
     pub background: Color,
     /// Counts the boxes that take each path, and vertex invocations. This costs a little time.
     pub statistics: bool,
@@ -78,11 +79,6 @@ impl Settings {
             statistics: false,
             tuning: Tuning::for_device(gpu),
         }
-    }
-
-    /// How many frames make the finished picture.
-    pub(super) fn sample_count(&self) -> u32 {
-        if self.shading == Shading::Full { self.samples.max(1) } else { 1 }
     }
 }
 
@@ -159,7 +155,7 @@ impl Tuning {
             first_large_boxes: 1 << 19,
             page_boxes: u32::MAX,
             voxel_page_bytes: u32::MAX,
-            // A mesh's vertex writes at most 64 bytes.
+            // A mesh's vertex writes at most 80 bytes.
             mesh_vertices_per_render_pass: if limits.tile_based { 1 << 21 } else { u32::MAX },
             page_instances: u32::MAX,
             // Fetching is faster on an H200. A tile-based GPU gains from knowing which attribute is the position.

@@ -3,8 +3,7 @@
 use ash::vk;
 
 use super::context::FrameContext;
-use super::light::Light;
-use super::sample::Sample;
+use super::light::{Blend, Light};
 use super::settings::Shading;
 use crate::bindings::ShadeBindings;
 use crate::gpu::{Commands, Gpu, Image, Result};
@@ -19,7 +18,7 @@ shader_struct! {
 pub(super) struct Shade {
     /// sRGB bytes packed in one word, with red lowest.
     pub picture: Image,
-    /// Kept only while the full look is asked for.
+    /// Kept only while samples are added up or blended.
     light: Option<Light>,
 }
 
@@ -29,14 +28,14 @@ impl Shade {
         Ok(Self { picture: Image::new(gpu, "picture", vk::Format::R32_UINT, size, usage)?, light: None })
     }
 
-    pub fn run(&mut self, cmd: &mut Commands, frame: &FrameContext, sample: Sample) -> Result<()> {
+    pub fn run(&mut self, cmd: &mut Commands, frame: &FrameContext, blend: Blend) -> Result<()> {
         cmd.discard(&[&self.picture]);
-        if frame.settings.shading == Shading::Full {
+        if frame.settings.shading == Shading::Full || blend.is_noisy || blend.haze.is_some() {
             let light = match &mut self.light {
                 Some(light) => light,
                 none => none.insert(Light::new(cmd.gpu(), self.picture.size())?),
             };
-            return light.run(cmd, frame, sample, &self.picture);
+            return light.run(cmd, frame, blend, &self.picture);
         }
         self.light = None;
         let set = cmd.set(ShadeBindings { picture: &self.picture })?;

@@ -6,7 +6,7 @@ use glam::DVec3;
 
 use super::SceneError;
 
-/// An sRGB colour as red, green, blue and alpha bytes. Everything is drawn opaque, whatever its alpha.
+/// An sRGB colour as red, green, blue and alpha bytes. An item's own alpha multiplies its opacity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(transparent)]
 pub struct Color(pub [u8; 4]);
@@ -16,6 +16,10 @@ impl Color {
     pub const DEFAULT: Self = Self::rgb(200, 204, 212);
     /// The colour of an item that lacks the attribute being shown.
     pub const MISSING: Self = Self::rgb(128, 128, 128);
+    /// The colour of what the filters hide, where a look shows it as a [ghost](crate::Look::ghost).
+    pub const GHOST: Self = Self::rgb(176, 176, 176);
+    /// As a background, leaves a picture clear where nothing is drawn. A window shows the usual dark one.
+    pub const TRANSPARENT: Self = Self([0x1b, 0x1e, 0x24, 0]);
     /// The colour of a mesh instance that shows its mesh's own colours.
     pub const WHITE: Self = Self::rgb(255, 255, 255);
 
@@ -42,6 +46,23 @@ impl Color {
         self.to_linear().dot(DVec3::new(0.2126, 0.7152, 0.0722)) > 0.2
     }
 
+    /// The alpha, from 0 to 1.
+    pub fn alpha(self) -> f64 {
+        f64::from(self.0[3]) / 255.0
+    }
+
+    /// The same colour with the nearest alpha to `alpha`, from 0 to 1.
+    #[must_use]
+    pub fn with_alpha(self, alpha: f64) -> Self {
+        let [red, green, blue, _] = self.0;
+        Self([red, green, blue, (alpha * 255.0).round() as u8])
+    }
+
+    /// Whether its alpha is 255.
+    pub const fn is_opaque(self) -> bool {
+        self.0[3] == u8::MAX
+    }
+
     /// The word that shaders read, with red in the low byte.
     pub const fn to_bits(self) -> u32 {
         u32::from_le_bytes(self.0)
@@ -54,11 +75,14 @@ impl From<[u8; 3]> for Color {
     }
 }
 
-/// Reads `RRGGBB`, with or without a leading `#`.
+/// Reads `RRGGBB`, with or without a leading `#`, or `transparent`.
 impl FromStr for Color {
     type Err = SceneError;
 
     fn from_str(text: &str) -> Result<Self, SceneError> {
+        if text.eq_ignore_ascii_case("transparent") {
+            return Ok(Self::TRANSPARENT);
+        }
         let digits = text.strip_prefix('#').unwrap_or(text);
         let is_hex = digits.len() == 6 && digits.bytes().all(|digit| digit.is_ascii_hexdigit());
         let value = u32::from_str_radix(digits, 16).ok().filter(|_| is_hex);
@@ -68,10 +92,12 @@ impl FromStr for Color {
     }
 }
 
-/// Writes `rrggbb`.
+/// Writes `rrggbb`, or `transparent`.
 impl fmt::Display for Color {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [red, green, blue, _] = self.0;
-        write!(f, "{red:02x}{green:02x}{blue:02x}")
+        match self.0 {
+            [_, _, _, 0] => f.write_str("transparent"),
+            [red, green, blue, _] => write!(f, "{red:02x}{green:02x}{blue:02x}"),
+        }
     }
 }

@@ -6,6 +6,7 @@ use super::color::Color;
 use super::colormap::Colormap;
 use super::column::Number;
 use super::error::SceneError;
+use super::opacity::OpacityMap;
 use super::summary::{AttributeInfo, AttributeKind};
 
 /// Colours items by one of their attributes.
@@ -22,12 +23,21 @@ pub struct ColorBy {
     /// that are not listed follow in their own order.
     #[serde(default)]
     pub order: Vec<String>,
+    /// Weights by the attribute's value, which multiply the look's opacity.
+    #[serde(default)]
+    pub opacity_map: OpacityMap,
 }
 
 impl ColorBy {
     /// The default colours of `attribute`.
     pub fn new(attribute: impl Into<String>) -> Self {
-        Self { attribute: attribute.into(), colormap: None, range: None, order: Vec::new() }
+        Self {
+            attribute: attribute.into(),
+            colormap: None,
+            range: None,
+            order: Vec::new(),
+            opacity_map: OpacityMap::default(),
+        }
     }
 }
 

@@ -10,6 +10,7 @@ use super::cut::{Kept, Plane, Section};
 use super::error::SceneError;
 use super::filter::{Condition, Filter, ValueTest, find_name};
 use super::interval::Interval;
+use super::opacity::{Appearance, Opacity, OpacityMap, Weights};
 use super::summary::AttributeInfo;
 
 /// Which of a layer's items are shown, and in what colours. The default shows all, in their own.
@@ -25,6 +26,12 @@ use super::summary::AttributeInfo;
 pub struct Look {
     /// The attribute to colour by, if not each item's own colour.
     pub color: Option<ColorBy>,
+    /// How much an item hides of what lies behind it.
+    pub opacity: Opacity,
+    /// The opacity, from 0 to 1, with which the items that the filters hide are drawn in grey.
+    pub ghost: f64,
+    /// Whether only the edges of boxes and triangles are drawn. Voxels stay as they are.
+    pub wireframe: bool,
     /// An item is drawn if it passes all of these.
     pub filters: Vec<Filter>,
     /// An item is drawn if its centre is inside these world bounds, which may be infinite.
@@ -43,6 +50,36 @@ impl Look {
     /// Shows all items, coloured by `attribute`.
     pub fn color_by(attribute: impl Into<String>) -> Self {
         Self { color: Some(ColorBy::new(attribute)), ..Self::default() }
+    }
+
+    /// Lets each item show `share` of its colour, and the rest of what lies behind it.
+    #[must_use]
+    pub fn opacity(self, share: f64) -> Self {
+        Self { opacity: Opacity::Surface(share), ..self }
+    }
+
+    /// Lets boxes and voxels [absorb](Opacity::Absorption) light, at `density` for each unit of length.
+    #[must_use]
+    pub fn absorption(self, density: f64) -> Self {
+        Self { opacity: Opacity::Absorption(density), ..self }
+    }
+
+    /// Weights the opacity by the attribute that the look colours by. It has no effect if there is none.
+    #[must_use]
+    pub fn opacity_map(self, opacity_map: OpacityMap) -> Self {
+        Self { color: self.color.map(|by| ColorBy { opacity_map, ..by }), ..self }
+    }
+
+    /// Draws what the filters hide in grey, with this opacity.
+    #[must_use]
+    pub fn ghost(self, ghost: f64) -> Self {
+        Self { ghost, ..self }
+    }
+
+    /// Draws only the edges of boxes and triangles.
+    #[must_use]
+    pub fn wireframe(self) -> Self {
+        Self { wireframe: true, ..self }
     }
 
     /// Keeps only the items whose `attribute` is in `range`. As in Rust, `2.0..5.0` leaves out 5 and `2.0..=5.0` keeps it.
@@ -119,7 +156,14 @@ impl Look {
         if self.clip.is_some_and(|clip| clip.min.is_nan() || clip.max.is_nan()) {
             return Err(SceneError::BadLook("a clip box's corners must be numbers".into()));
         }
+        let weights = |by: &ColorBy| find(&by.attribute).and_then(|(_, info)| by.opacity_map.resolve(info));
         Ok(ResolvedLook {
+            opacity: self.opacity.checked()?,
+            weights: self.color.as_ref().map(weights).transpose()?.flatten(),
+            ghost: Opacity::Surface(self.ghost)
+                .checked()
+                .map(|_| if self.filters.is_empty() { 0.0 } else { self.ghost })?,
+            wireframe: self.wireframe,
             colors: self.color.as_ref().map(table).transpose()?,
             tests: self.filters.iter().map(test).collect::<Result<_, _>>()?,
             clip: self.clip,
@@ -131,6 +175,14 @@ impl Look {
 /// A [`Look`] worked out for one layer, in terms of attribute numbers and category codes.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ResolvedLook {
+    /// How much an item hides, before its weight or its own alpha.
+    pub opacity: Opacity,
+    /// What multiplies that, by the attribute of `colors`.
+    pub weights: Option<Weights>,
+    /// The opacity of the items that the filters hide. It is 0 if there is no filter.
+    pub ghost: f64,
+    /// Whether only the edges of boxes and triangles are drawn.
+    pub wireframe: bool,
     /// The colours by attribute, if not each item's own.
     pub colors: Option<ColorTable>,
     /// An item is drawn if it passes all of these.
@@ -158,6 +210,32 @@ impl ResolvedLook {
     #[inline]
     pub fn shows(&self, center: DVec3, value: impl Fn(usize) -> Option<Number>) -> bool {
         self.clip.is_none_or(|clip| clip.contains(center)) && self.keeps(value)
+    }
+
+    /// Whether anything may show through an item whose own colour is opaque.
+    pub fn is_translucent(&self) -> bool {
+        self.opacity != Opacity::OPAQUE || self.weights.is_some() || self.ghost > 0.0
+    }
+
+    /// How an item inside the clip box is drawn, if at all. Its own colour is `own`.
+    pub fn appearance(&self, own: Color, value: impl Fn(usize) -> Option<Number>) -> Option<Appearance> {
+        if self.keeps(&value) { self.kept_appearance(own, value) } else { self.ghost_appearance() }
+    }
+
+    /// The same for an item that is known to pass the filters.
+    pub fn kept_appearance(&self, own: Color, value: impl Fn(usize) -> Option<Number>) -> Option<Appearance> {
+        let weight = match (&self.colors, &self.weights) {
+            (Some(table), Some(weights)) => weights.weight(value(table.attribute)),
+            (Some(_), None) => 1.0,
+            (None, _) => own.alpha(),
+        };
+        let opacity = self.opacity.times(weight);
+        (opacity.strength() > 0.0).then(|| Appearance { color: self.color(own, value).with_alpha(1.0), opacity })
+    }
+
+    /// The same for an item that the filters hide.
+    pub fn ghost_appearance(&self) -> Option<Appearance> {
+        (self.ghost > 0.0).then_some(Appearance { color: Color::GHOST, opacity: Opacity::Surface(self.ghost) })
     }
 
     /// The colour of an item whose own is `own`.

@@ -25,6 +25,7 @@ mod legend;
 mod like;
 mod look;
 mod meshes;
+mod opacity;
 mod random;
 mod summary;
 pub(crate) mod text;
@@ -53,6 +54,7 @@ pub use legend::{Legend, LegendEntry, Scale, Swatch, Tick};
 pub use like::Like;
 pub use look::{Look, ResolvedLook};
 pub use meshes::{Animation, Group, Influence, Instance, Mesh, Meshes, Part, Per, Pose, Texture, Vertex, Wrap};
+pub use opacity::{Appearance, Opacity, OpacityMap, Weights};
 pub use summary::{AttributeInfo, AttributeKind};
 pub use voxels::{
     CellBox, Material, Paint, RegionWriter, Shape, Voxel, VoxelColors, VoxelData, VoxelHit, VoxelRef, Voxels,

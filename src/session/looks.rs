@@ -9,6 +9,7 @@ use crate::scene::{AttributeInfo, AttributeKind, ColorBy, Condition, Filter, Loo
 pub(super) fn fitted(look: &Look, attributes: &[AttributeInfo]) -> (Look, Vec<String>) {
     let mut lapses = Vec::new();
     let mut fitted = Look { filters: Vec::new(), ..look.clone() };
+    fit_opacity_map(&mut fitted, attributes, &mut lapses);
     if let Err(error @ SceneError::UnknownAttribute { .. }) = fitted.resolve(attributes) {
         lapses.push(format!("it shows its own colours for now: {error}"));
         fitted.color = None;
@@ -20,6 +21,21 @@ pub(super) fn fitted(look: &Look, attributes: &[AttributeInfo]) -> (Look, Vec<St
         }
     }
     (fitted, lapses)
+}
+
+/// Drops the weights of categories that no item has, and a whole map that no longer suits its attribute.
+fn fit_opacity_map(look: &mut Look, attributes: &[AttributeInfo], lapses: &mut Vec<String>) {
+    let Some(by) = look.color.as_mut() else { return };
+    let Some(info) = info_of(&by.attribute, attributes) else { return };
+    let points = &mut by.opacity_map.points;
+    match info.labels() {
+        Some(labels) => points.retain(|(label, _)| find_name(labels.iter(), label).is_some()),
+        None if points.iter().any(|(text, _)| text.parse::<f64>().is_err()) => {
+            lapses.push(format!("its opacity map has no effect for now: {:?} holds numbers", info.name));
+            points.clear();
+        }
+        None => {}
+    }
 }
 
 /// A category that no item has matches nothing, so leaving it out keeps the filter's meaning.

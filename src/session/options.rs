@@ -4,7 +4,7 @@
 
 use super::error::SessionError;
 use super::input::LayerSettings;
-use crate::scene::{Bounds, ColorBy, SceneError};
+use crate::scene::{Bounds, ColorBy, Opacity, SceneError};
 
 /// Which layers an option is usually set on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -93,6 +93,46 @@ impl LookOption {
                 let range = wanted.look.color.as_ref().and_then(|by| by.range);
                 texts(range.map(|[low, high]| format!("{low}..{high}")))
             },
+            ..USUAL
+        },
+        Self {
+            name: "opacity",
+            value_name: Some("A"),
+            help: "Let each item show A of its colour, from 0 to 1, and the rest of what lies behind it",
+            set: |layer, text| put(&mut layer.look.opacity, opacity(text, Opacity::Surface)?),
+            write: |wanted, now| new_opacity(wanted, now, false),
+            ..USUAL
+        },
+        Self {
+            name: "absorption",
+            value_name: Some("D"),
+            help: "Let boxes and voxels absorb light: a length L has opacity 1 - exp(-D*L)",
+            opposite: Some("opacity"),
+            set: |layer, text| put(&mut layer.look.opacity, opacity(text, Opacity::Absorption)?),
+            write: |wanted, now| new_opacity(wanted, now, true),
+            ..USUAL
+        },
+        Self {
+            name: "opacity-map",
+            value_name: Some("V:W,V:W,..."),
+            help: "Multiply the opacity or the absorption by W, over the values or categories V of the colour attribute",
+            set: |layer, text| put(&mut color(layer)?.opacity_map, text.parse()?),
+            write: |wanted, _| texts(wanted.look.color.iter().map(|by| &by.opacity_map).filter(|map| !map.is_empty())),
+            ..USUAL
+        },
+        Self {
+            name: "ghost",
+            value_name: Some("A"),
+            help: "Draw what the filters hide in grey, with opacity A",
+            set: |layer, text| put(&mut layer.look.ghost, opacity(text, Opacity::Surface)?.strength()),
+            write: |wanted, now| texts((wanted.look.ghost != now.look.ghost).then_some(wanted.look.ghost)),
+            ..USUAL
+        },
+        Self {
+            name: "wireframe",
+            help: "Draw only the edges of boxes and triangles",
+            set: |layer, _| put(&mut layer.look.wireframe, true),
+            write: |wanted, now| flag(wanted.look.wireframe && !now.look.wireframe),
             ..USUAL
         },
         Self {
@@ -191,6 +231,17 @@ fn range(text: &str) -> Result<[f64; 2], SceneError> {
 fn thickness(text: &str) -> Result<f64, SceneError> {
     let thickness = text.trim().parse().ok().filter(|thickness| (0.0..f64::INFINITY).contains(thickness));
     thickness.ok_or_else(|| SceneError::bad_text(text, "a thickness", "write a finite number that is not negative"))
+}
+
+fn opacity(text: &str, kind: fn(f64) -> Opacity) -> Result<Opacity, SceneError> {
+    let strength = text.trim().parse().map_err(|_| SceneError::bad_text(text, "a number", "write one such as 0.25"))?;
+    kind(strength).checked()
+}
+
+/// The strength of the wanted opacity, if it is new and of this kind.
+fn new_opacity(wanted: &LayerSettings, now: &LayerSettings, absorbs: bool) -> Vec<String> {
+    let opacity = wanted.look.opacity;
+    texts((opacity != now.look.opacity && opacity.absorbs() == absorbs).then_some(opacity.strength()))
 }
 
 fn flag(is_set: bool) -> Vec<String> {

@@ -21,6 +21,9 @@ use crate::render::Overlay;
 use crate::render::{CullMode, Frame, Renderer, Shading};
 use crate::scene::{AttributeInfo, Bounds, Camera, Fit, ItemId, Legend, SceneError};
 
+/// By default, translucent boxes and meshes get this many times the samples that smooth edges take.
+const NOISY_SAMPLES: u32 = 4;
+
 /// Other ways to draw, for comparison. The lab has some.
 pub trait Techniques: fmt::Debug + Sync {
     /// The names of those that have something to draw in `scene`. The first is the usual way.
@@ -189,11 +192,12 @@ impl Stage {
     fn show_picture(&mut self, picture: &PictureSettings) -> Result<(), SessionError> {
         picture.highlight.map_or(Ok(()), |item| self.check_layer(item.layer))?;
         self.extents.follow(self.inputs.versions().zip(&self.loaded.scene.layers).filter(|_| picture.axes));
+        let default_samples = self.default_samples * if self.loaded.renderer.is_noisy() { NOISY_SAMPLES } else { 1 };
         let settings = self.loaded.renderer.settings_mut();
         settings.highlight =
             picture.highlight.map(|item| ItemId { layer: self.loaded.ids[item.layer].index(), ..item });
         settings.background = picture.background;
-        settings.samples = picture.samples.unwrap_or(self.default_samples);
+        settings.samples = picture.samples.unwrap_or(default_samples);
         settings.edges = picture.edges;
         settings.ambient_occlusion = picture.ambient_occlusion;
         settings.shading = if picture.flat { Shading::Flat } else { Shading::Full };

@@ -24,6 +24,7 @@ mod import;
 mod legend;
 mod look;
 mod meshes;
+mod opacity;
 #[cfg(feature = "import")]
 mod session;
 mod showcase;

@@ -47,7 +47,7 @@ impl Document<'_> {
             return Err(Fault::malformed("its type is unknown"));
         };
         let layout = Layout { component: component.0, normalized: accessor.normalized, width: kind.multiplicity() };
-        // A colour may have an alpha, which nothing reads.
+        // A colour may have an alpha, which is read apart.
         if layout.width != N && !(N == 3 && kind == Type::Vec4) {
             return Err(Fault::malformed(format!("its elements have {} components, not {N}", layout.width)));
         }

@@ -19,6 +19,8 @@ use crate::scene::{Texture, Wrap};
 pub(super) struct Paint {
     /// Linear, and multiplies the texture.
     pub color: Vec3,
+    /// If it blends, what multiplies the alphas of the vertices and the texture.
+    pub alpha: Option<f32>,
     /// Whether it is wholly transparent, as collision shapes and helpers are.
     pub is_invisible: bool,
     pub texture: Option<Arc<Texture>>,
@@ -45,10 +47,18 @@ struct TextureTransform {
     tex_coord: Option<u32>,
 }
 
+/// What a material makes of its texture's alpha.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Coverage {
+    Blended,
+    /// A texel is opaque from this alpha on, and else clear.
+    From(u8),
+}
+
 /// Reads materials, and each of their textures once.
 pub(super) struct Materials<'a> {
     document: &'a Document<'a>,
-    textures: HashMap<usize, Option<Arc<Texture>>>,
+    textures: HashMap<(usize, Coverage), Option<Arc<Texture>>>,
     /// Why each texture that is left out cannot be had.
     pub lost: Vec<Fault>,
 }
@@ -59,8 +69,14 @@ impl<'a> Materials<'a> {
     }
 
     pub fn paint(&mut self, material: Option<Index<json::Material>>) -> Result<Paint, Fault> {
-        let mut paint =
-            Paint { color: Vec3::ONE, is_invisible: false, texture: None, uv_set: 0, uv_transform: Affine2::IDENTITY };
+        let mut paint = Paint {
+            color: Vec3::ONE,
+            alpha: None,
+            is_invisible: false,
+            texture: None,
+            uv_set: 0,
+            uv_transform: Affine2::IDENTITY,
+        };
         let Some(index) = material else { return Ok(paint) };
         let material = self.document.get("material", index)?;
         let others = material.extensions.as_ref().map(|extensions| &extensions.others);
@@ -74,10 +90,18 @@ impl<'a> Materials<'a> {
             }
         };
         paint.color = Vec3::from_slice(&factor);
-        paint.is_invisible = match material.alpha_mode {
-            Checked::Valid(AlphaMode::Blend) => factor[3] == 0.0,
-            Checked::Valid(AlphaMode::Mask) => factor[3] < material.alpha_cutoff.unwrap_or_default().0,
-            _ => false,
+        let coverage = match material.alpha_mode {
+            Checked::Valid(AlphaMode::Blend) => {
+                paint.alpha = Some(factor[3].clamp(0.0, 1.0));
+                paint.is_invisible = factor[3] <= 0.0;
+                Coverage::Blended
+            }
+            Checked::Valid(AlphaMode::Mask) => {
+                let cutoff = material.alpha_cutoff.unwrap_or_default().0;
+                paint.is_invisible = factor[3] < cutoff;
+                Coverage::From((cutoff / factor[3] * 255.0).ceil() as u8)
+            }
+            _ => Coverage::From(0),
         };
         if let Some(info) = info.filter(|_| !paint.is_invisible) {
             let others = info.extensions.as_ref().map(|extensions| &extensions.others);
@@ -87,25 +111,33 @@ impl<'a> Materials<'a> {
             // The rotation is counter-clockwise in an image, whose V points down.
             paint.uv_transform = Affine2::from_scale_angle_translation(scale, -rotation, offset.into());
             paint.uv_set = tex_coord.unwrap_or(info.tex_coord);
-            paint.texture = self.texture(info.index)?;
+            paint.texture = self.texture(info.index, coverage)?;
         }
         Ok(paint)
     }
 
     /// A texture that is missing or damaged is left out, since the shape is still worth seeing.
-    fn texture(&mut self, index: Index<json::Texture>) -> Result<Option<Arc<Texture>>, Fault> {
-        if let Some(texture) = self.textures.get(&index.value()) {
+    fn texture(&mut self, index: Index<json::Texture>, coverage: Coverage) -> Result<Option<Arc<Texture>>, Fault> {
+        if let Some(texture) = self.textures.get(&(index.value(), coverage)) {
             return Ok(texture.clone());
         }
         let texture = match self.read_texture(index) {
-            Ok(texture) => Some(Arc::new(texture)),
+            Ok(mut texture) => {
+                if let Coverage::From(least) = coverage {
+                    texture
+                        .texels
+                        .iter_mut()
+                        .for_each(|texel| texel.0[3] = if texel.0[3] >= least { u8::MAX } else { 0 });
+                }
+                Some(Arc::new(texture))
+            }
             Err(fault) if fault.kind == FaultKind::TooLarge => return Err(fault),
             Err(fault) => {
                 self.lost.push(fault);
                 None
             }
         };
-        self.textures.insert(index.value(), texture.clone());
+        self.textures.insert((index.value(), coverage), texture.clone());
         Ok(texture)
     }
 

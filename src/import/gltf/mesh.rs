@@ -71,13 +71,19 @@ impl Reader<'_> {
         }
         let corners = if normals.is_empty() { indices.len() } else { 0 };
         self.document.reserve(count.max(corners) * BYTES_PER_VERTEX)?;
-        let vertex = |position| Vertex { color: paint.color, ..Vertex::new(position, Vec3::ZERO) };
+        let alpha = paint.alpha.unwrap_or(1.0);
+        let vertex = |position| Vertex { color: paint.color, alpha, ..Vertex::new(position, Vec3::ZERO) };
         let mut mesh = Mesh::new(positions.into_iter().map(vertex).collect(), indices);
         for (vertex, normal) in mesh.vertices.iter_mut().zip(&normals) {
             vertex.normal = normal.normalize_or_zero();
         }
         for (vertex, color) in mesh.vertices.iter_mut().zip(self.values(Semantic::Colors(0), count)?) {
             vertex.color *= DVec3::from(color).as_vec3();
+        }
+        if paint.alpha.is_some() && self.colors_have_alpha()? {
+            for (vertex, [.., alpha]) in mesh.vertices.iter_mut().zip(self.values::<4>(Semantic::Colors(0), count)?) {
+                vertex.alpha *= alpha.clamp(0.0, 1.0) as f32;
+            }
         }
         if let Some(texture) = paint.texture {
             for (vertex, uv) in mesh.vertices.iter_mut().zip(self.values(Semantic::TexCoords(paint.uv_set), count)?) {
@@ -94,6 +100,11 @@ impl Reader<'_> {
 
     fn attribute(&self, semantic: Semantic) -> Option<Index<Accessor>> {
         self.primitive.attributes.get(&Checked::Valid(semantic)).copied()
+    }
+
+    fn colors_have_alpha(&self) -> Result<bool, Fault> {
+        let Some(colors) = self.attribute(Semantic::Colors(0)) else { return Ok(false) };
+        Ok(self.document.get("accessor", colors)?.type_ == Checked::Valid(json::accessor::Type::Vec4))
     }
 
     /// An attribute of `count` vertices, or nothing if they lack it. What is not finite is zero.

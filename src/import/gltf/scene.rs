@@ -130,9 +130,6 @@ fn describe(root: &json::Root, report: &mut Report) {
         0 => {}
         count => report.warn(format!("{} of points or lines left out", counted(count, "primitive", "primitives"))),
     }
-    if root.materials.iter().any(|material| material.alpha_mode != Checked::Valid(json::material::AlphaMode::Opaque)) {
-        report.warn("transparent materials are drawn opaque");
-    }
 }
 
 struct Builder<'a> {

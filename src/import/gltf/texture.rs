@@ -59,6 +59,7 @@ fn texture(size: [u32; 2], channels: &[u8], per_texel: usize) -> Texture {
     let color = |texel: &[u8]| match *texel {
         [red, green, blue, alpha] => Color([red, green, blue, alpha]),
         [red, green, blue] => Color::rgb(red, green, blue),
+        [grey, alpha] => Color([grey, grey, grey, alpha]),
         _ => Color::rgb(texel[0], texel[0], texel[0]),
     };
     Texture::new(size, channels.chunks_exact(per_texel).map(color).collect())

@@ -10,6 +10,11 @@ use crate::import::error::{Fault, Place};
 use crate::import::text::quoted;
 use crate::scene::Color;
 
+/// The clearest glass still shows by how it bends light. None is bent here, so it keeps this opacity.
+const CLEAREST_GLASS: f64 = 0.05;
+/// The type of glass in a `MATT` chunk, which came before `MATL`.
+const OLD_GLASS: u32 = 2;
+
 /// A transform, a group or a shape. One type serves, since each is a part of it.
 #[derive(Default)]
 pub(super) struct Node {
@@ -24,7 +29,7 @@ pub(super) struct Node {
 pub(super) struct Document<'a> {
     pub version: u32,
     pub models: Vec<Model<'a>>,
-    /// By colour index.
+    /// By colour index. An alpha is that of the index's material: the editor takes no notice of the palette's own.
     pub palette: [Color; 256],
     pub nodes: HashMap<u32, Node>,
     pub hidden_layers: HashSet<u32>,
@@ -46,6 +51,7 @@ impl<'a> Document<'a> {
             return Err(Fault::malformed("the first chunk is not MAIN").at(Place::Byte(8)));
         }
         let mut size = None;
+        let mut transparencies = HashMap::new();
         while !chunks.rest.is_empty() {
             let (id, mut content, _) = chunks.chunk()?;
             match id {
@@ -55,8 +61,13 @@ impl<'a> Document<'a> {
                 b"RGBA" => {
                     // Some writers stop after the last colour that they use.
                     let colors = content.rest.as_chunks().0;
-                    document.palette[1..].iter_mut().zip(colors).for_each(|(entry, &color)| *entry = Color(color));
+                    document.palette[1..]
+                        .iter_mut()
+                        .zip(colors)
+                        .for_each(|(entry, &color)| *entry = Color(color).with_alpha(1.0));
                 }
+                // A material that is cut short is left out, since the shape is still worth seeing.
+                b"MATL" | b"MATT" => transparencies.extend(content.transparency(id).ok()),
                 b"LAYR" => {
                     let layer = content.word()?;
                     document.hidden_layers.extend(content.dictionary()?.is_hidden().then_some(layer));
@@ -69,6 +80,10 @@ impl<'a> Document<'a> {
                 }
                 _ => {}
             }
+        }
+        for (index, color) in (0..).zip(&mut document.palette).skip(1) {
+            let transparency = transparencies.get(&index).copied().filter(|share: &f64| *share > 0.0).unwrap_or(0.0);
+            *color = color.with_alpha((1.0 - transparency).max(CLEAREST_GLASS));
         }
         Ok(document)
     }
@@ -181,6 +196,23 @@ impl<'a> Bytes<'a> {
     fn compressed_model(&mut self) -> Result<Model<'a>, Fault> {
         let size = self.size()?;
         Model::new(size, Stored::Compressed(self.rest)).map_err(|cause| self.fault(cause))
+    }
+
+    /// A material's colour index, and the share of light that it lets through.
+    fn transparency(&mut self, id: &[u8]) -> Result<(u32, f64), Fault> {
+        let index = self.word()?;
+        if id == b"MATT" {
+            let is_glass = self.word()? == OLD_GLASS;
+            return Ok((index, if is_glass { f32::from_bits(self.word()?).into() } else { 0.0 }));
+        }
+        let material = self.dictionary()?;
+        // The editor has had three names for it.
+        let keys: &[&str] = match material.get("_type").as_deref() {
+            Some("_glass") => &["_trans", "_alpha", "_weight"],
+            Some("_blend") => &["_trans", "_alpha"],
+            _ => &[],
+        };
+        Ok((index, keys.iter().find_map(|key| material.get(key)?.trim().parse().ok()).unwrap_or(0.0)))
     }
 
     /// A node, after its number. Of its key frames, the earliest is in force.

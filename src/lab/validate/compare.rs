@@ -135,7 +135,7 @@ mod tests {
         let second_ids = ids.clone();
         let lit = picture.clone();
         let mut drawn = Drawn { ids, tolerance: Tolerance::Rays, flat: picture, second_ids, lit };
-        let hit = Hit { id: ID, depth: 1.0, normal: DVec3::Z, color: GREEN };
+        let hit = Hit { id: ID, depth: 1.0, normal: DVec3::Z, color: GREEN, opacity: 1.0 };
         let expected = Expected::new(vec![Some(hit); 25], drawn.clone());
         let mut verdict = Verdict::default();
         spoil(&mut drawn, &mut verdict);

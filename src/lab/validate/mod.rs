@@ -1,5 +1,6 @@
 //! The self-check: small hard scenes, drawn with every technique and every fallback and compared with the reference.
 
+mod blends;
 mod boxes;
 mod case;
 mod compare;
@@ -108,6 +109,7 @@ impl Validation {
             progress(checks.len() as f64 / ways.len() as f64);
             checks.push(self.check(&gpus[usize::from(way.minimal)], way, &cases, &mut expected));
         }
+        checks.push(blends::check(&gpus[0], self.compile_only));
         checks.extend([finish::check(&gpus[0], self.compile_only), every_shader(&gpus)]);
         let shaders = gpus[0].shader_statistics()?;
         // Closing the devices lets the layer report leaks.

@@ -10,7 +10,7 @@ use super::shown::{Cover, PageDraw};
 use super::stage::{Lists, Phase, Stage};
 use crate::gpu::{Access, Commands, Result, Uploads};
 use crate::render::context::FrameContext;
-use crate::render::layers::{Layers, Open};
+use crate::render::layers::{Items, Layers, Open};
 use crate::render::surface::{ItemCode, PageTable};
 use crate::shaders::boxes::lists::{self, BATCH_BOXES};
 use crate::shaders::boxes::{page, resolve};
@@ -60,11 +60,14 @@ impl BoxRenderer {
         table: &mut PageTable,
     ) -> Result<BoxFrame<'a>> {
         history.forget_removed_pages();
-        // The comparison techniques know no cuts.
-        let is_compared =
-            self.drawer.is_some() && layers.visible::<BoxLayer>().all(|layer| layer.look.resolved.kept.is_all());
+        // The comparison techniques draw only whole, opaque boxes.
+        let is_plain = |Open { items, look, .. }: Open<BoxLayer>| {
+            look.resolved.kept.is_all() && !look.resolved.wireframe && !items.is_noisy(look)
+        };
+        let is_compared = self.drawer.is_some() && layers.visible().all(is_plain);
         let mut pages = Vec::new();
         for Open { number, items: boxes, transform, look } in layers.visible::<BoxLayer>() {
+            boxes.pages.iter_mut().try_for_each(|page| page.follow_look(cmd.gpu(), &look.resolved))?;
             let mut bind = |page: &Page| {
                 let word = table.add(number, ItemCode::Boxes { first: page.first as u64 })?;
                 page.bind(cmd, &frame.view, transform, &look.resolved.kept, word, &frame.blanks.buffer)
@@ -74,6 +77,7 @@ impl BoxRenderer {
             for (page, mut binding) in boxes.pages.iter().zip(bindings) {
                 let cover = Cover::new(frame, page, transform, boxes.gpu_written, !look.resolved.kept.is_all());
                 binding.variant.by_spans = cover.by_spans && !is_compared;
+                binding.variant.veil = page.veil.bits(frame.tallies.is_some());
                 pages.push(PageDraw { page, binding, history: history.take(cmd.gpu(), page)?, look, cover });
             }
         }
@@ -141,7 +145,7 @@ impl BoxFrame<'_> {
         for (draw, _) in self.pages.iter_mut().zip(&self.stages).filter(|(_, stage)| stage.counts_large_boxes) {
             draw.history.count_large_boxes(cmd, draw.page)?;
         }
-        if !self.pages.is_empty() {
+        if !self.pages.is_empty() && self.frame.tallies.is_none() {
             cmd.pass("resolve boxes", |cmd| {
                 self.pages.iter().try_for_each(|draw| resolve_page(cmd, self.frame, draw))
             })?;

@@ -7,6 +7,7 @@ use glam::{DVec3, Vec3};
 
 use super::changes::CenterEdit;
 use super::page::{Page, Stream};
+use super::veil::has_alpha;
 use crate::bindings::boxes::ScatterBindings;
 use crate::gpu::{Access, Buffer, Commands, Result, Uploads};
 use crate::render::projection::split;
@@ -116,7 +117,11 @@ impl Page {
             Stream::Each(buffer) => buffer.clone(),
         };
         uploads.write(&buffer, item, colors)?;
+        self.veil.has_alpha |= has_alpha(colors) || self.shared_color().is_some_and(|color| !color.is_opaque());
         self.colors = Stream::Each(buffer);
+        if self.veil.has_alpha {
+            self.edits.touch_all();
+        }
         Ok(())
     }
 

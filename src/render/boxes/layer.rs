@@ -140,6 +140,10 @@ impl Items for BoxLayer {
         self.pages.iter_mut().for_each(|page| page.epoch += 1);
     }
 
+    fn is_noisy(&self, look: &GpuLook) -> bool {
+        self.pages.iter().any(|page| page.veil.recipe_for(&look.resolved, page.shared_color()).is_translucent())
+    }
+
     fn passing_count(&self, look: &GpuLook) -> Option<u64> {
         let in_page = |page: &Page| match look.resolved.hides_any() {
             false => Some(u64::from(page.count)),

@@ -13,6 +13,7 @@ mod refill;
 mod refit;
 mod shown;
 mod stage;
+mod veil;
 
 pub use edit::BoxPage;
 pub use history::BoxCounts;

@@ -9,12 +9,13 @@ use rayon::prelude::*;
 
 use super::changes::Edits;
 use super::cluster::{self, Entry, NO_SLOT};
+use super::veil::{self, Veil};
 use crate::bindings::boxes::PageBindings;
 use crate::gpu::{Buffer, Commands, Gpu, Readback, Result, Set, Uploads};
 use crate::render::cuts::{Cuts, plane_count};
 use crate::render::look::upload_values;
 use crate::render::projection::{LayerView, Projection, split};
-use crate::scene::{AttributeInfo, Bounds, Boxes, Centers, Color, Kept, PerBox};
+use crate::scene::{AttributeInfo, Bounds, Boxes, Centers, Color, Kept, PerBox, ResolvedLook};
 use crate::shaders::boxes::lists::COUNTS_PER_PHASE;
 use crate::shaders::boxes::page::{self, CLUSTER_SIZE, GROUP_CLUSTERS, MASK_WORDS};
 use crate::shaders::shader_struct;
@@ -28,7 +29,8 @@ shader_struct! {
         count: u32,
         word: u32,
         item_count: u32,
-        _padding: [u32; 2],
+        strength: f32,
+        longest_unit: f32,
     }
 }
 
@@ -99,6 +101,7 @@ pub(crate) struct Page {
     pub(super) colors: Stream<Color>,
     /// The values of each attribute, by item.
     pub(super) attributes: Vec<Buffer>,
+    pub(super) veil: Veil,
 
     pub(super) groups: Buffer,
     pub(super) clusters: Buffer,
@@ -213,6 +216,11 @@ impl Page {
                 .transpose()?,
             sizes: Stream::new(uploads, "box sizes", &boxes.sizes, range.clone())?,
             rotations: Stream::new(uploads, "box rotations", &boxes.rotations, range.clone())?,
+            veil: if let PerBox::Each(colors) = &boxes.colors {
+                Veil::of(&colors[range.clone()])
+            } else {
+                Veil::default()
+            },
             colors: Stream::new(uploads, "box colors", &boxes.colors, range)?,
             attributes,
             groups: Buffer::of::<Node>(gpu, "cluster groups", clusters.div_ceil(GROUP_CLUSTERS as usize))?,
@@ -240,6 +248,27 @@ impl Page {
     /// A buffer with so many words for each cluster that the page has room for.
     pub fn words_by_cluster(&self, gpu: &Gpu, name: &str, words: u32) -> Result<Buffer> {
         Buffer::of::<u32>(gpu, name, self.clusters.size() as usize / size_of::<Node>() * words as usize)
+    }
+
+    /// The colour of all its boxes, unless each has its own.
+    pub fn shared_color(&self) -> Option<Color> {
+        self.colors.buffer().is_none().then(|| self.colors.shared())
+    }
+
+    /// Gets ready to draw with the opacities of `look`.
+    pub fn follow_look(&mut self, gpu: &Gpu, look: &ResolvedLook) -> Result<()> {
+        if self.veil.follow(gpu, look, self.shared_color(), self.item_count)? {
+            self.edits.touch_all();
+        }
+        if self.veil.strengths.is_some() && self.passing.is_none() {
+            self.passing = Some(self.words_by_cluster(gpu, "passing boxes", MASK_WORDS)?);
+            self.edits.touch_all();
+        }
+        // Strengths are worked out from a whole mask of what passes the filters.
+        if self.veil.strengths.is_some() && self.edits != Edits::default() {
+            self.edits.touch_all();
+        }
+        Ok(())
     }
 
     /// Whether any box may be turned against the layer's axes.
@@ -283,7 +312,8 @@ impl Page {
             count: self.count,
             word,
             item_count: self.item_count,
-            _padding: [0; 2],
+            strength: self.veil.strength(),
+            longest_unit: veil::longest_unit(transform),
         })?;
         let set = cmd.set(PageBindings {
             page: &constants,
@@ -292,6 +322,7 @@ impl Page {
             residuals: self.residuals.as_ref().unwrap_or(blank),
             sizes: self.sizes.buffer().unwrap_or(blank),
             rotations: self.rotations.buffer().unwrap_or(blank),
+            strengths: self.veil.strengths.as_ref().unwrap_or(blank),
         })?;
         let rotation = match self.rotations {
             Stream::Shared(rotation) if rotation == Quat::IDENTITY => page::UNROTATED,
@@ -307,6 +338,7 @@ impl Page {
             filtered: self.passing.is_some(),
             by_spans: false,
             cut_planes: plane_count(kept),
+            veil: self.veil.bits(false),
         };
         Ok(PageBinding { set, count: self.count, passing: self.passing.as_ref().unwrap_or(blank).clone(), variant })
     }

@@ -6,6 +6,7 @@ use glam::{DVec3, Quat, Vec3};
 use super::changes::Edits;
 use super::layer::{BoxLayer, BoxOrder, page_boxes};
 use super::page::Page;
+use super::veil::has_alpha;
 use crate::gpu::{Buffer, Result, Uploads};
 use crate::render::layers::{Change, Items};
 use crate::render::look::GpuLook;
@@ -98,6 +99,7 @@ impl Page {
             uploads.forget(buffer);
             uploads.write_staged(buffer, 0, staged);
         }
+        self.veil.has_alpha = has_alpha(&boxes.colors);
         let boxes = boxes.into_boxes();
         self.epoch += u64::from(self.count as usize != boxes.len());
         self.count = boxes.len() as u32;

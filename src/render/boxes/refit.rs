@@ -6,13 +6,14 @@ use super::changes::Edits;
 use super::edit::BoxPage;
 use super::layer::BoxLayer;
 use super::page::{Node, Page, PageBinding};
-use crate::bindings::boxes::{RefitBindings, TwinsBindings};
-use crate::gpu::{Access, Commands, Result, Set, Slice};
+use super::veil::Weighting;
+use crate::bindings::boxes::{RefitBindings, StrengthsBindings, TwinsBindings};
+use crate::gpu::{Access, Buffer, Commands, Result, Set, Slice};
 use crate::render::clip::ClipBox;
 use crate::render::context::FrameContext;
 use crate::render::look::{BoundTable, GpuLook};
 use crate::shaders::boxes::page::{self, GROUP_CLUSTERS, MASK_WORDS};
-use crate::shaders::boxes::{refit, twins};
+use crate::shaders::boxes::{refit, strengths, twins};
 use crate::shaders::{Shader, shader_struct};
 
 shader_struct! {
@@ -24,6 +25,12 @@ shader_struct! {
 shader_struct! {
     struct TwinConstants {
         clusters: u32,
+    }
+}
+
+shader_struct! {
+    struct StrengthConstants {
+        ghost: f32,
     }
 }
 
@@ -63,10 +70,13 @@ impl BoxLayer {
                     Ok(())
                 })?;
             }
-            cmd.pass("refit", |cmd| refit.page(cmd, page, binding))?;
+            cmd.pass("refit", |cmd| refit.page(cmd, page, binding, None))?;
             if refit.look.resolved.hides_any() {
                 let bytes = u64::from(page.group_count()) * size_of::<Node>() as u64;
                 page.counted_groups = Some(cmd.read(&page.groups.slice(0, bytes))?);
+            }
+            if let Some(strengths) = &page.veil.strengths {
+                cmd.pass("opacities", |cmd| refit.weigh(cmd, page, binding, strengths))?;
             }
             page.edits = Edits::default();
         }
@@ -75,7 +85,31 @@ impl BoxLayer {
 }
 
 impl Refit<'_> {
-    fn page(&self, cmd: &mut Commands, page: &Page, binding: &PageBinding) -> Result<()> {
+    /// Works out the `strengths` of a page whose mask is of what passes the look, and which has been counted. Then the
+    /// mask and the hierarchy are of what is drawn: with the ghosts, and without the boxes that are clear.
+    fn weigh(&self, cmd: &mut Commands, page: &Page, binding: &PageBinding, strengths: &Buffer) -> Result<()> {
+        let blanks = self.frame.blanks;
+        let recipe = &page.veil.recipe;
+        let (weighting, table) = match (&recipe.weighting, &self.look.colors, page.colors.buffer()) {
+            (Weighting::Attribute(attribute, _), Some(table), _) => {
+                (strengths::BY_ATTRIBUTE, table.bind(cmd, &page.attributes[*attribute])?)
+            }
+            (Weighting::OwnAlpha, _, Some(colors)) => (strengths::BY_OWN_ALPHA, blanks.table.bind(cmd, colors)?),
+            _ => (strengths::UNWEIGHTED, blanks.no_look(cmd)?),
+        };
+        let set = cmd.set(StrengthsBindings { passing: &binding.passing, new_strengths: strengths })?;
+        let of_page = page::Variant { orthographic: false, cut_planes: 0, veil: 0, ..binding.variant };
+        let variant = (of_page, strengths::Variant { weighting }, table.variant);
+        cmd.compute_with(&strengths::CS_MAIN, variant, &[self.frame.set, binding.set, table.set, set])?
+            .push(&StrengthConstants { ghost: recipe.ghost as f32 })
+            .dispatch_flat(page.count.div_ceil(strengths::THREADS));
+        cmd.barrier(Access::COMPUTE | Access::TRANSFER, Access::COMPUTE);
+        let drawn = blanks.nonzero.bind(cmd, strengths)?;
+        self.page(cmd, page, binding, Some(drawn))
+    }
+
+    /// `drawn` is a filter that takes the place of the look's.
+    fn page(&self, cmd: &mut Commands, page: &Page, binding: &PageBinding, drawn: Option<BoundTable>) -> Result<()> {
         let centers = page.center_bounds.transformed(self.transform);
         let clip = cmd.uniform(&ClipBox::new(self.look.clip(), centers, &page.to_world(self.transform)))?;
         let list = |cmd: &mut Commands, touched: &[u32], total: u32| -> Result<Nodes> {
@@ -88,7 +122,7 @@ impl Refit<'_> {
         };
         let run = |cmd: &mut Commands, shader: &'static Shader, nodes: &Nodes, table: BoundTable| -> Result<()> {
             // Refitting knows no camera, so one pipeline serves both kinds of view.
-            let of_page = page::Variant { orthographic: false, cut_planes: 0, ..binding.variant };
+            let of_page = page::Variant { orthographic: false, cut_planes: 0, veil: 0, ..binding.variant };
             let variant = (of_page, refit::Variant { all_nodes: page.edits.all }, table.variant);
             cmd.compute_with(shader, variant, &[self.frame.set, binding.set, table.set, nodes.set])?
                 .push(&RefitConstants { nodes: nodes.count })
@@ -102,7 +136,8 @@ impl Refit<'_> {
         if page.passing.is_some() {
             let first = if self.look.clip().is_some() { &refit::CS_CLIP } else { &refit::CS_PASS_ALL };
             run(cmd, first, &clusters, no_look)?;
-            for filter in &self.look.filters {
+            drawn.map_or(Ok(()), |table| run(cmd, &refit::CS_FILTER, &clusters, table))?;
+            for filter in self.look.filters.iter().filter(|_| drawn.is_none()) {
                 let table = filter.bind(cmd, &page.attributes[filter.attribute])?;
                 run(cmd, &refit::CS_FILTER, &clusters, table)?;
             }
@@ -119,7 +154,8 @@ impl Refit<'_> {
     fn hide_twins(&self, cmd: &mut Commands, page: &Page, binding: &PageBinding) -> Result<()> {
         let is_refitted = |cluster: &u32| page.edits.all || page.edits.clusters.binary_search(cluster).is_ok();
         let clusters: Vec<u32> = page.crowded.iter().copied().filter(is_refitted).collect();
-        if clusters.is_empty() {
+        // Translucent twins each add to the pixel.
+        if clusters.is_empty() || page.veil.recipe.is_translucent() {
             return Ok(());
         }
         let crowded = cmd.transient(&clusters)?;

@@ -23,7 +23,8 @@ pub(super) struct PageDraw<'a> {
 
 /// How a page can show in the picture.
 pub(super) struct Cover {
-    /// Whether the splat and the rasterizer would put edges in the wrong place, so that spans must draw every box.
+    /// Whether the splat and the rasterizer would put edges in the wrong place, or the rasterizer would hide what shows
+    /// through, so that spans must draw every box.
     pub by_spans: bool,
     /// Whether any box could be too large for the splat.
     pub has_large: bool,
@@ -49,8 +50,9 @@ impl Cover {
         let is_plain = frame.view.suits_single_precision(page.bounds(), transform, page.is_turned())
             && radius <= HUGE * frame.view.scale()
             && page.slenderness <= NEEDLE;
-        // A cut face is none of the three that the rasterizer draws, and a cut box hides less than they do.
-        let by_spans = (!is_plain && frame.settings.tuning.splat_pixels > 0) || (is_cut && !fits_splat);
+        // A cut face is none of the three that the rasterizer draws, and a cut or translucent box hides less than they do.
+        let is_open = is_cut || page.veil.lets_through();
+        let by_spans = (!is_plain && frame.settings.tuning.splat_pixels > 0) || (is_open && !fits_splat);
         Self { by_spans, has_large: !fits_splat, pixels }
     }
 }

@@ -1,13 +1,14 @@
 //! The full look: sun, sky, ambient occlusion and edges, averaged over the samples of a still picture.
 
 mod occlusion;
+mod smooth;
 
 use ash::vk;
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Vec3, Vec4};
 
 use super::context::FrameContext;
-use super::sample::Sample;
-use crate::bindings::light::AccumulateBindings;
+use super::settings::Shading;
+use crate::bindings::light::{AccumulateBindings, SmoothBindings};
 use crate::gpu::{Commands, Gpu, Image, Result};
 use crate::shaders::light::accumulate;
 use crate::shaders::shader_struct;
@@ -21,51 +22,92 @@ shader_struct! {
     struct LightConstants {
         toward_sun: Vec3,
         earlier_samples: u32,
-        background: Vec3,
-        background_weight: f32,
+        background: Vec4,
     }
+}
+
+/// What a sample holds beside the opaque items of its surface.
+#[derive(Clone, Copy)]
+pub(super) struct Blend<'a> {
+    /// Whether some items are there only by chance.
+    pub is_noisy: bool,
+    /// The linear light of the volumes in front of the surface and their opacity, as four floats that shaders can sample.
+    pub haze: Option<&'a Image>,
+    /// Whether the picture may be looked at before the next sample.
+    pub is_shown: bool,
 }
 
 pub(super) struct Light {
     occlusion: Occlusion,
     sums: Image,
+    /// The part of `sums` that translucent items won. It has the picture's size only once there are some.
+    veils: Image,
+    no_haze: Image,
 }
 
 impl Light {
     pub fn new(gpu: &Gpu, size: [u32; 2]) -> Result<Self> {
-        let sums = Image::new(gpu, "sample sums", vk::Format::R32G32B32A32_SFLOAT, size, vk::ImageUsageFlags::STORAGE)?;
-        Ok(Self { occlusion: Occlusion::new(gpu, size)?, sums })
+        Ok(Self {
+            occlusion: Occlusion::new(gpu, size)?,
+            sums: sums(gpu, size)?,
+            veils: sums(gpu, [1; 2])?,
+            no_haze: sums(gpu, [1; 2])?,
+        })
     }
 
     /// Lights the frame's surface as one more sample, and writes the mean of all so far to `picture`.
-    pub fn run(&self, cmd: &mut Commands, frame: &FrameContext, sample: Sample, picture: &Image) -> Result<()> {
+    pub fn run(&mut self, cmd: &mut Commands, frame: &FrameContext, blend: Blend, picture: &Image) -> Result<()> {
         let settings = frame.settings;
         let frustum = frame.view.frustum;
+        let sample = frame.sample;
+        let is_full = settings.shading == Shading::Full;
         if sample.is_first() {
-            cmd.discard(&[&self.sums, &self.occlusion.cells]);
+            if blend.is_noisy && self.veils.size() != picture.size() {
+                self.veils = sums(cmd.gpu(), picture.size())?;
+            }
+            cmd.discard(&[&self.sums, &self.veils, &self.no_haze, &self.occlusion.cells]);
         }
-        if settings.ambient_occlusion {
-            cmd.pass("ambient occlusion", |cmd| self.occlusion.run(cmd, frame, sample))?;
+        if is_full && settings.ambient_occlusion {
+            cmd.pass("ambient occlusion", |cmd| self.occlusion.run(cmd, frame, blend.is_noisy))?;
         }
         let toward_sun = frustum.right * TOWARD_SUN.x + frustum.up * TOWARD_SUN.y + frustum.forward * TOWARD_SUN.z;
+        let background_alpha = if sample.keeps_background { 0.0 } else { settings.background.alpha() };
         let constants = LightConstants {
             toward_sun: toward_sun.as_vec3(),
             earlier_samples: sample.index,
-            background: settings.background.to_linear().as_vec3(),
-            background_weight: u8::from(!sample.keeps_background).into(),
+            background: settings.background.to_linear().extend(background_alpha).as_vec4(),
         };
         let variant = accumulate::Variant {
             orthographic: frustum.orthographic,
             ambient_occlusion: settings.ambient_occlusion,
             edges: settings.edges,
-            accumulate: settings.sample_count() > 1,
+            accumulate: sample.count > 1 || blend.is_noisy,
+            shading: match settings.shading {
+                Shading::Full => accumulate::FULL,
+                Shading::Faces => accumulate::FACES,
+                Shading::Flat => accumulate::FLAT,
+            },
+            noisy: blend.is_noisy,
+            hazy: blend.haze.is_some(),
         };
-        let set = cmd.set(AccumulateBindings { picture, cells: &self.occlusion.cells, sums: &self.sums })?;
+        let Self { occlusion, sums, veils, .. } = &*self;
+        let haze = blend.haze.unwrap_or(&self.no_haze);
+        let set = cmd.set(AccumulateBindings { picture, cells: &occlusion.cells, sums, veils, haze })?;
         cmd.pass("light", |cmd| {
             cmd.compute_with(&accumulate::CS_MAIN, variant, &[frame.set, set])?
                 .push(&constants)
                 .dispatch(picture.size().map(|side| side.div_ceil(accumulate::GROUP_SIDE)));
             Ok(())
-        })
+        })?;
+        // A finished flat picture is for measuring, and stays the plain mean.
+        if blend.is_noisy && blend.is_shown && !(settings.shading == Shading::Flat && sample.is_last()) {
+            smooth::run(cmd, SmoothBindings { picture, sums, veils }, sample.index + 1, constants.background)?;
+        }
+        Ok(())
     }
+}
+
+fn sums(gpu: &Gpu, size: [u32; 2]) -> Result<Image> {
+    let usage = vk::ImageUsageFlags::STORAGE | vk::ImageUsageFlags::SAMPLED;
+    Image::new(gpu, "sample sums", vk::Format::R32G32B32A32_SFLOAT, size, usage)
 }

@@ -6,7 +6,6 @@ use glam::{IVec2, Vec2};
 use crate::bindings::light::{BlurBindings, HorizonsBindings};
 use crate::gpu::{Access, Commands, Gpu, Image, Result};
 use crate::render::context::FrameContext;
-use crate::render::sample::Sample;
 use crate::shaders::light::{blur, horizons};
 use crate::shaders::shader_struct;
 
@@ -35,15 +34,15 @@ impl Occlusion {
         Ok(Self { cells: image("ambient occlusion")?, half_blurred: image("half-blurred ambient occlusion")? })
     }
 
-    /// Fills `cells`, and ends with a barrier.
-    pub fn run(&self, cmd: &mut Commands, frame: &FrameContext, sample: Sample) -> Result<()> {
+    /// Fills `cells`, and ends with a barrier. A `noisy` surface may show translucent items.
+    pub fn run(&self, cmd: &mut Commands, frame: &FrameContext, noisy: bool) -> Result<()> {
         let orthographic = frame.view.frustum.orthographic;
         let groups = |group_side: u32| self.cells.size().map(|side| side.div_ceil(group_side));
         cmd.discard(&[&self.half_blurred]);
 
         let set = cmd.set(HorizonsBindings { cells: &self.cells })?;
-        cmd.compute_with(&horizons::CS_MAIN, horizons::Variant { orthographic }, &[frame.set, set])?
-            .push(&HorizonConstants { shift: sample.pattern_shift() })
+        cmd.compute_with(&horizons::CS_MAIN, horizons::Variant { orthographic, noisy }, &[frame.set, set])?
+            .push(&HorizonConstants { shift: frame.sample.pattern_shift() })
             .dispatch(groups(horizons::GROUP_SIDE));
         cmd.barrier(Access::COMPUTE, Access::COMPUTE);
 

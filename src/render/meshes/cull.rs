@@ -5,14 +5,16 @@ use glam::Vec3;
 use super::frame::{Draw, INSTANCE_STREAMS, MeshFrame, PageDraw, Target};
 use super::layer::{Block, Page};
 use super::placement::Placement;
+use super::shape::Geometry;
 use super::trace::draw_trace;
-use crate::bindings::meshes::{CullBindings, DrawFetchingBindings};
+use crate::bindings::meshes::{CullBindings, DrawFetchingBindings, DrawWiresBindings};
 use crate::gpu::{Access, Buffer, Commands, DrawCommand, Result, Set, Slice};
 use crate::render::clip::ClipBox;
 use crate::render::cuts::Cuts;
 use crate::render::projection::LayerView;
 use crate::render::settings::CullMode;
-use crate::shaders::meshes::{cull, draw, draw_fetching};
+use crate::shaders::common::opacity::{VARIED, WIREFRAME};
+use crate::shaders::meshes::{cull, draw, draw_fetching, draw_wires};
 use crate::shaders::shader_struct;
 
 shader_struct! {
@@ -52,7 +54,8 @@ struct Job {
 }
 
 pub(super) fn cull_and_draw(cmd: &mut Commands, frame: &MeshFrame, mut targets: Vec<Target>) -> Result<()> {
-    let draws = frame.draws(true);
+    let is_wireframe = |page: &PageDraw| page.layer.veil & WIREFRAME != 0;
+    let draws = frame.draws(!frame.pages.iter().any(is_wireframe));
     let mut jobs = Vec::new();
     let mut first_draw = 0;
     let pages = targets.iter_mut().flat_map(|target| target.pages.iter_mut()).zip(&frame.pages);
@@ -80,9 +83,16 @@ pub(super) fn cull_and_draw(cmd: &mut Commands, frame: &MeshFrame, mut targets: 
         frame.render(cmd, &draws, |cmd, position, draw| {
             let Job { list, commands, first_draw, .. } = &jobs[draw.page];
             let position = (position - first_draw) as u32;
-            bind_list(cmd, frame, draw, list)?;
             let command = commands.values::<DrawCommand>(position..position + 1);
-            cmd.draw_indexed_indirect(&command);
+            if is_wireframe(&frame.pages[draw.page]) {
+                let Geometry { vertices, indices, .. } = &**draw.geometry;
+                let set = cmd.set(DrawWiresBindings { vertices, indices, list })?;
+                frame.bind(cmd, draw, &draw_wires::VS_MAIN, &[], Some(set))?;
+                cmd.push(&draw.instances.start).draw_indirect(&command);
+            } else {
+                bind_list(cmd, frame, draw, list)?;
+                cmd.draw_indexed_indirect(&command);
+            }
             draw_trace(cmd, frame, draw, list, &command)
         })
     })?;
@@ -196,6 +206,7 @@ impl Job {
                 filtered: page.layer.filters_instances,
                 long_lens: page.layer.long_lens,
                 cut_planes: page.layer.cut_planes,
+                ghosts: page.layer.veil & VARIED != 0,
             },
             runs: runs.len() as u32,
             blocks: block_count,

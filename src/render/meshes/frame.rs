@@ -16,10 +16,11 @@ use crate::gpu::{Buffer, Commands, Image, Raster, Readback, Result, Sampling, Se
 use crate::render::clip::ClipBox;
 use crate::render::context::FrameContext;
 use crate::render::cuts::{Cuts, plane_count};
-use crate::render::layers::Open;
+use crate::render::layers::{Items, Open};
 use crate::render::look::BoundTable;
 use crate::render::projection::LayerView;
 use crate::scene::{ColorTable, Per};
+use crate::shaders::common::opacity::{PEELS, TRANSLUCENT, VARIED, WIREFRAME};
 use crate::shaders::meshes::{draw, mesh};
 use crate::shaders::{Shader, shader_struct};
 
@@ -58,7 +59,8 @@ shader_struct! {
         first_face: u32,
         vertex_bits: u32,
         filters_instances: u32,
-        _padding: [u32; 2],
+        opacity: f32,
+        ghost: f32,
     }
 }
 
@@ -77,6 +79,10 @@ pub(super) struct LayerDraw<'a> {
     pub long_lens: bool,
     /// The mask of what passes the filters. It means something only if there are any.
     pub shown: Buffer,
+    /// The shaders' `VEIL`.
+    pub veil: u32,
+    opacity: f32,
+    ghost: f32,
     word: u32,
     columns: &'a Columns,
     coloring: u32,
@@ -135,6 +141,13 @@ impl<'a> MeshFrame<'a> {
     pub(super) fn add(&mut self, cmd: &mut Commands, layer: Open<'a, MeshLayer>, word: u32) -> Result<Target<'a>> {
         let Open { items, transform, look, .. } = layer;
         let count = items.count();
+        let is_translucent = items.is_noisy(look);
+        let veil = [
+            (TRANSLUCENT, is_translucent),
+            (VARIED, look.resolved.ghost > 0.0),
+            (WIREFRAME, look.resolved.wireframe),
+            (PEELS, is_translucent && self.context.tallies.is_some()),
+        ];
         let MeshLayer { groups, origin, bounds, page_size, pages, host, columns, counted, .. } = items;
         columns.bring_up_to_date(cmd, self.context, look)?;
         let to_world = *transform * DAffine3::from_translation(*origin);
@@ -163,6 +176,9 @@ impl<'a> MeshFrame<'a> {
             long_lens: !self.context.view.suits_single_precision(*bounds, transform, false),
             filters_instances: columns.filters_instances(look),
             shown: columns.shown.as_ref().unwrap_or(&self.context.blanks.buffer).clone(),
+            veil: veil.into_iter().filter(|bit| bit.1).map(|bit| bit.0).sum(),
+            opacity: look.resolved.opacity.on_surfaces().strength() as f32,
+            ghost: look.resolved.ghost as f32,
             word,
             coloring,
             hides_faces: columns.filters_faces(look),
@@ -279,7 +295,8 @@ impl<'a> MeshFrame<'a> {
             first_face: draw.shape.first_face as u32,
             vertex_bits: vertex_bits as u32,
             filters_instances: layer.filters_instances.into(),
-            _padding: [0; 2],
+            opacity: layer.opacity,
+            ghost: layer.ghost,
         })?;
         let texture = draw.geometry.parts[draw.part].texture.as_ref();
         let set = cmd.set(MeshBindings {
@@ -296,6 +313,7 @@ impl<'a> MeshFrame<'a> {
             hides_faces: layer.hides_faces,
             hides_instances: layer.clips || layer.filters_instances,
             cut_planes: layer.cut_planes,
+            veil: layer.veil,
         };
         let raster = raster.with_variant((variant, layer.table.variant));
         let sets: Vec<Set> = [self.context.set, set, layer.table.set].into_iter().chain(own).collect();

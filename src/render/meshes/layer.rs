@@ -13,7 +13,7 @@ use crate::gpu::{Buffer, Gpu, Readback, Result, Uploads};
 use crate::render::layers::{Change, Items};
 use crate::render::look::GpuLook;
 use crate::render::settings::Tuning;
-use crate::scene::{AttributeInfo, Bounds, Instance, Meshes};
+use crate::scene::{AttributeInfo, Bounds, Instance, Meshes, Opacity};
 use crate::shaders::meshes::cull;
 use crate::shaders::shader_struct;
 
@@ -44,6 +44,8 @@ pub(crate) struct MeshLayer {
     /// The placements, in [`Storage::Host`].
     pub(super) host: Vec<Placement>,
     pub(super) columns: Columns,
+    /// Whether the colour of any instance may be translucent.
+    pub(super) has_alpha: bool,
     /// For each page, how many instances pass the look, once a frame has counted them.
     pub(super) counted: Option<Vec<Readback>>,
 }
@@ -111,7 +113,8 @@ impl MeshLayer {
             uploads.buffer_with("mesh instances", count, |index| placement(first + index)).map(Page::new)
         };
         let pages = (0..count).step_by(page_size).map(page).collect::<Result<_>>()?;
-        Ok(Self { storage, groups, origin, bounds, page_size, pages, host, columns, counted: None })
+        let has_alpha = meshes.groups.iter().any(|group| group.instances.par_iter().any(|it| !it.color.is_opaque()));
+        Ok(Self { storage, groups, origin, bounds, page_size, pages, host, columns, has_alpha, counted: None })
     }
 
     pub fn count(&self) -> usize {
@@ -136,6 +139,7 @@ impl MeshLayer {
                 none => none.insert(Slots::new(uploads, count)?).update(index as u32, placement)?,
             },
         }
+        self.has_alpha |= !instance.color.is_opaque();
         self.bounds = self.bounds.union(bounds.transformed(&instance.transform));
         self.counted = None;
         Ok(())
@@ -164,6 +168,13 @@ impl Items for MeshLayer {
             return Some(self.count() as u64);
         }
         self.counted.as_ref()?.iter().map(|page| Some(u64::from(page.get::<u32>()?[0]))).sum()
+    }
+
+    fn is_noisy(&self, look: &GpuLook) -> bool {
+        let look = &look.resolved;
+        let has_alpha = self.has_alpha || self.groups.iter().any(|(shape, _)| shape.geometry.has_alpha);
+        let is_weighted = if look.colors.is_some() { look.weights.is_some() } else { has_alpha };
+        is_weighted || look.ghost > 0.0 || look.opacity.on_surfaces() != Opacity::OPAQUE
     }
 
     fn is_animated(&self) -> bool {

@@ -31,6 +31,7 @@ struct Placer {
     /// The corners of the instances' bounds.
     min: Vec3A,
     max: Vec3A,
+    is_opaque: bool,
 }
 
 impl Placer {
@@ -40,6 +41,7 @@ impl Placer {
         let reach = world.matrix3.abs() * self.half_size;
         self.min = self.min.min(translation - reach);
         self.max = self.max.max(translation + reach);
+        self.is_opaque &= color.is_opaque();
         Placement::new(Affine3A { translation, ..world }, color, phase)
     }
 }
@@ -52,7 +54,7 @@ impl<'a> Refill<'a> {
             return None;
         }
         let [pivot, half_size] = [shape.bounds.center(), shape.bounds.size() / 2.0].map(|vector| vector.as_vec3a());
-        let placer = Placer { pivot, half_size, min: Vec3A::INFINITY, max: Vec3A::NEG_INFINITY };
+        let placer = Placer { pivot, half_size, min: Vec3A::INFINITY, max: Vec3A::NEG_INFINITY, is_opaque: true };
         let host = Vec::with_capacity(layer.host.len());
         Some(Self { layer, uploads, placer, count: 0, chunk: None, chunks: Vec::new(), host })
     }
@@ -125,6 +127,7 @@ impl<'a> Refill<'a> {
         layer.host = self.host;
         layer.origin = DVec3::ZERO;
         layer.counted = None;
+        layer.has_alpha = !self.placer.is_opaque;
         layer.groups[0].1 = 0..count;
         layer.bounds = Bounds::new(self.placer.min.as_dvec3(), self.placer.max.as_dvec3());
         Ok(())

@@ -31,6 +31,7 @@ pub(crate) struct Geometry {
     pub indices: Buffer,
     pub(super) parts: Vec<Part>,
     pub(super) is_painted: bool,
+    pub(super) has_alpha: bool,
     center: DVec3,
 }
 
@@ -111,7 +112,8 @@ impl<'a> Shapes<'a> {
             let index = index.checked_sub(own).map_or(index, |face| mesh.indices[3 * face] as usize);
             let vertex = mesh.vertices[index];
             let influence = mesh.influence(index);
-            let color = vertex.color.extend(1.0).to_array().map(|share| (share * f32::from(u16::MAX)).round() as u16);
+            let color =
+                vertex.color.extend(vertex.alpha).to_array().map(|share| (share * f32::from(u16::MAX)).round() as u16);
             MeshVertex {
                 position_u: (vertex.position.as_dvec3() - center).as_vec3().extend(vertex.uv.x),
                 normal_v: vertex.normal.normalize_or_zero().extend(vertex.uv.y),
@@ -134,6 +136,7 @@ impl<'a> Shapes<'a> {
             indices: self.uploads.buffer_with("mesh indices", mesh.indices.len(), index)?,
             parts,
             is_painted: mesh.is_painted(),
+            has_alpha: mesh.has_alpha(),
             center,
         })
     }

@@ -55,9 +55,12 @@ impl Overlay {
         for Patch { min, max, color, opacity } in &self.patches {
             let rows = pixels.chunks_mut(width.max(1) as usize).take(max[1] as usize).skip(min[1] as usize);
             for Color(pixel) in rows.flat_map(|row| row.iter_mut().take(max[0] as usize).skip(min[0] as usize)) {
+                let alpha = 1.0 - (1.0 - f32::from(pixel[3]) / 255.0) * (1.0 - opacity);
+                let share = if alpha > 0.0 { opacity / alpha } else { 0.0 };
                 for (old, new) in pixel.iter_mut().zip(color.0).take(3) {
-                    *old = epaint::emath::lerp(f32::from(*old)..=f32::from(new), *opacity).round() as u8;
+                    *old = epaint::emath::lerp(f32::from(*old)..=f32::from(new), share).round() as u8;
                 }
+                pixel[3] = (alpha * 255.0).round() as u8;
             }
         }
     }

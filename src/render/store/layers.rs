@@ -56,6 +56,16 @@ impl Store {
         self.layers.iter().any(|(_, layer)| layer.visible && layer.items.is_animated())
     }
 
+    /// Whether anything shows through the items of a visible layer. Finding a pixel's item then takes several passes.
+    pub fn is_translucent(&self) -> bool {
+        self.layers.iter().any(|(_, layer)| layer.visible && layer.items.is_translucent(&layer.gpu_look))
+    }
+
+    /// Whether translucent boxes or meshes are visible, whose picture is grainy until it has many samples.
+    pub fn is_noisy(&self) -> bool {
+        self.layers.iter().any(|(_, layer)| layer.visible && layer.items.is_noisy(&layer.gpu_look))
+    }
+
     /// A summary of each of a layer's attributes.
     ///
     /// # Errors

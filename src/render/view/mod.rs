@@ -1,6 +1,8 @@
 //! What belongs to one picture, and the passes that draw it from a store.
 
+mod geometry;
 mod passes;
+mod peel;
 mod read;
 mod rendering;
 mod state;

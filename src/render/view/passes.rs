@@ -1,22 +1,25 @@
 //! One frame, from uploads to the picture.
 
-use glam::UVec2;
+use glam::{DVec2, UVec2};
 
-use super::state::{Progress, Targets, View};
+use super::geometry::{Settled, settle_surface};
+use super::peel::Picking;
+use super::state::{Progress, View};
 use crate::gpu::Commands;
-use crate::render::boxes::Phase;
-use crate::render::compose::{self, Target};
+use crate::render::compose::{self, Source, Target};
 use crate::render::context::{FrameContext, Scenery};
 use crate::render::error::{Error, Misuse};
 use crate::render::frame::Frame;
 use crate::render::highlight;
+use crate::render::light::Blend;
 use crate::render::meshes::MeshLayer;
 use crate::render::projection::Projection;
 use crate::render::readback::{Drawn, SurfaceRead};
 use crate::render::sample::Sample;
-use crate::render::settings::CullMode;
+use crate::render::settings::Shading;
 use crate::render::store::Store;
-use crate::render::surface::{PageTable, Surface};
+use crate::render::surface::Surface;
+use crate::render::targets::Targets;
 use crate::scene::Bounds;
 
 /// A turn of the camera by more than this many radians in one frame makes its history useless. So does a move that
@@ -34,21 +37,32 @@ impl View {
         target: Option<&Target>,
     ) -> Result<(), Error> {
         self.check_store(store)?;
-        if let Some(sample) = self.next_sample(store, frame, target.is_some_and(|target| target.keep_background)) {
+        for left in (0..self.samples_per_frame).rev() {
+            let keeps_background = target.is_some_and(|target| target.keep_background);
+            let Some(sample) = self.next_sample(store, frame, keeps_background) else { break };
             self.progress = None;
-            self.draw_sample(store, cmd, frame, sample)?;
+            self.draw_sample(store, cmd, frame, sample, sample.is_last() || (left == 0 && target.is_some()))?;
             let settings = self.settings.clone();
             self.progress = Some(Progress { frame: *frame, settings, revision: store.revision(), last: sample });
+            if sample.is_last() {
+                break;
+            }
         }
         let (targets, drawn) = self.targets.as_ref().zip(self.drawn.as_ref()).ok_or(Misuse::NothingDrawn)?;
         let Targets { surface, shade, .. } = targets;
+        let is_translucent = store.is_translucent();
         if let Some(target) = target {
+            let source = Source { picture: &shade.picture, background: self.settings.background, is_translucent };
             // SAFETY: the caller's promise.
-            cmd.pass("compose", |cmd| unsafe { compose::draw(cmd, &drawn.view, surface, &shade.picture, target) })?;
+            cmd.pass("compose", |cmd| unsafe { compose::draw(cmd, &drawn.view, surface, source, target) })?;
         }
+        self.picks.iter_mut().try_for_each(|picking| picking.go_on(store, cmd, &mut self.boxes))?;
         for pixel in self.wanted_picks.drain(..) {
-            let pixel = UVec2::from(pixel).min(UVec2::from(frame.size) - 1);
-            self.picks.push_back(SurfaceRead::new(cmd, surface, drawn, [pixel.into(), [1; 2]])?);
+            let pixel = UVec2::from(pixel).min(UVec2::from(frame.size) - 1).into();
+            self.picks.push_back(match is_translucent {
+                true => Picking::peel(store, cmd, &mut self.boxes, (drawn, &self.settings), pixel)?,
+                false => Picking::read(pixel, SurfaceRead::new(cmd, surface, drawn, [pixel, [1; 2]])?),
+            });
         }
         Ok(())
     }
@@ -63,11 +77,13 @@ impl View {
         cmd: &mut Commands,
         frame: &Frame,
         sample: Sample,
+        is_shown: bool,
     ) -> Result<(), Error> {
         let scene = store.bounds();
         let rasterizes_boxes = store.boxes.drawer.is_some() || self.settings.tuning.splat_pixels == 0;
         let rasterized = if rasterizes_boxes { scene } else { store.layers.bounds_of::<MeshLayer>() };
-        let view = Projection::new(frame.frustum()?.jittered(sample.offset()), frame.camera.target, scene, rasterized);
+        let offset = if self.settings.shading == Shading::Full { sample.offset() } else { DVec2::ZERO };
+        let view = Projection::new(frame.frustum()?.jittered(offset), frame.camera.target, scene, rasterized);
         let is_steady = self.drawn.as_ref().is_some_and(|last| !is_jump(&last.view, &view, scene));
         let has_history = !std::mem::take(&mut self.history_lost) && is_steady;
         self.drawn.take_if(|_| sample.is_first());
@@ -85,44 +101,27 @@ impl View {
             store.record_uploads(cmd);
             Ok(())
         })?;
-        let Store { layers, blanks, .. } = store;
         let scenery = Scenery {
             view,
             time: frame.time,
             settings: &self.settings,
+            sample,
             surface,
             pyramid,
             scratch: &shade.picture.clone(),
-            blanks,
+            blanks: &store.blanks.clone(),
             has_history,
+            tallies: None,
         };
         let context = FrameContext::new(cmd, scenery)?;
-        let mut pages = PageTable::default();
 
         cmd.pass("clear", |cmd| surface.clear(cmd, context.set))?;
-        store.meshes.draw(cmd, &context, layers, &mut pages)?;
-        let voxels = store.voxel_renderer.begin(cmd, &context, layers, &mut pages)?;
-        let mut boxes = store.boxes.begin(cmd, &context, layers, &mut self.boxes, &mut pages)?;
-        boxes.draw_comparison(cmd)?;
-        self.voxel_counts = voxels.trace(cmd)?;
-        match self.settings.cull {
-            _ if boxes.is_done() => {}
-            CullMode::None => cmd.pass("all boxes", |cmd| boxes.draw(cmd, Phase::Everything))?,
-            CullMode::Frustum => cmd.pass("boxes in view", |cmd| boxes.draw(cmd, Phase::Frustum))?,
-            CullMode::Occlusion if self.settings.freeze_culling => {
-                cmd.pass("frozen", |cmd| boxes.draw(cmd, Phase::Frozen))?
-            }
-            CullMode::Occlusion => {
-                cmd.pass("visible last frame", |cmd| boxes.draw(cmd, Phase::Early))?;
-                cmd.pass("depth pyramid", |cmd| pyramid.build(cmd, context.set))?;
-                cmd.pass("newly visible", |cmd| boxes.draw(cmd, Phase::Late))?;
-            }
-        }
-        boxes.resolve(cmd)?;
-        voxels.resolve(cmd)?;
-        cmd.pass("shade", |cmd| shade.run(cmd, &context, sample))?;
+        let Settled { pages, voxel_counts } = settle_surface(store, cmd, &context, &mut self.boxes)?;
+        self.voxel_counts = voxel_counts;
+        let blend = Blend { is_noisy: store.is_noisy(), haze: None, is_shown };
+        cmd.pass("shade", |cmd| shade.run(cmd, &context, blend))?;
 
-        let drawn = self.drawn.get_or_insert(Drawn { view, pages });
+        let drawn = self.drawn.get_or_insert(Drawn { view, time: frame.time, pages });
         if let Some(item) = self.settings.highlight.and_then(|id| drawn.pages.words(id)) {
             cmd.pass("highlight", |cmd| highlight::draw(cmd, &shade.picture, centers, item))?;
         }

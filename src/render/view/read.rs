@@ -1,12 +1,14 @@
 //! Reading a view's last frame back: its picture, its ids and depths, or what is under one pixel.
 
-use super::state::{Targets, View};
+use super::peel::peel_area;
+use super::state::View;
 use crate::gpu::{GpuError, ReadbackPool};
 use crate::render::error::{Error, Misuse};
 use crate::render::frame::Frame;
 use crate::render::picture::Picture;
-use crate::render::readback::{Channels, Drawn, Pick, SurfaceData, SurfaceRead, TileRead};
+use crate::render::readback::{Channels, Drawn, Pick, SurfaceData, SurfacePart, SurfaceRead, TileRead};
 use crate::render::store::Store;
+use crate::render::targets::Targets;
 use crate::scene::Color;
 
 impl View {
@@ -23,15 +25,23 @@ impl View {
 
     /// The last frame's ids and depths. This submits to the queue and waits for the GPU.
     ///
+    /// A [translucent](Store::is_translucent) store is drawn again, once for each item in front of the answer.
+    ///
     /// # Errors
     /// If no frame was drawn, or the GPU fails.
     pub fn read_surface(&self, store: &mut Store) -> Result<SurfaceData, Error> {
         let (Targets { surface, .. }, drawn) = self.last_frame(store)?;
+        if store.is_translucent() {
+            let parts = peel_area(store, drawn, &self.settings, [[0; 2], surface.size()])?;
+            return Ok(SurfaceData::of_parts(surface.size(), &parts));
+        }
         let read = store.run_and_wait(|_, cmd| Ok(SurfaceRead::new(cmd, surface, drawn, [[0; 2], surface.size()])?))?;
         Ok(read.data().ok_or(GpuError::DeviceLost)?)
     }
 
     /// Submits the samples that `channels` need of `frame`. The last one's commands also copy `area` back.
+    ///
+    /// The surface of a translucent store is peeled afterwards, which waits for the GPU.
     pub(in crate::render) fn expose(
         &mut self,
         store: &mut Store,
@@ -41,6 +51,7 @@ impl View {
         pool: &mut ReadbackPool,
     ) -> Result<TileRead, Error> {
         self.hold_samples(false);
+        let peels = channels.surface && store.is_translucent();
         loop {
             let read = store.run(self.settings.statistics, |store, cmd| {
                 // SAFETY: there is no target.
@@ -50,10 +61,15 @@ impl View {
                 }
                 let (Targets { surface, shade, .. }, drawn) = self.last_frame(store)?;
                 let colors = channels.color.then(|| cmd.read_image_in::<Color>(pool, &shade.picture, area));
-                let surface = channels.surface.then(|| SurfaceRead::pooled(cmd, pool, surface, drawn, area));
-                Ok(Some(TileRead { colors: colors.transpose()?, surface: surface.transpose()? }))
+                let surface =
+                    (channels.surface && !peels).then(|| SurfaceRead::pooled(cmd, pool, surface, drawn, area));
+                let surface = surface.transpose()?.map(|read| SurfacePart { corner: [0; 2], read });
+                Ok(Some(TileRead { colors: colors.transpose()?, surface: surface.into_iter().collect() }))
             })?;
-            if let Some(read) = read {
+            if let Some(mut read) = read {
+                if peels {
+                    read.surface = peel_area(store, self.last_frame(store)?.1, &self.settings, area)?;
+                }
                 return Ok(read);
             }
         }
@@ -70,8 +86,10 @@ impl View {
     }
 
     /// The answer to the oldest [`request_pick`](Self::request_pick), once its frame has finished.
+    ///
+    /// Under many faint items it takes further frames, so keep drawing until it comes.
     pub fn take_pick(&mut self) -> Option<Pick> {
-        let pick = self.picks.front()?.pick()?;
+        let pick = self.picks.front()?.answer()?;
         self.picks.pop_front();
         Some(pick)
     }

@@ -3,17 +3,16 @@
 use std::collections::VecDeque;
 use std::fmt;
 
-use crate::gpu::{self, Gpu, Readback};
+use super::peel::Picking;
+use crate::gpu::Readback;
 use crate::render::boxes::{BoxCounts, BoxHistory};
 use crate::render::frame::Frame;
 use crate::render::id::StoreId;
-use crate::render::pyramid::Pyramid;
-use crate::render::readback::{Drawn, SurfaceRead};
+use crate::render::readback::Drawn;
 use crate::render::sample::Sample;
 use crate::render::settings::{Settings, Shading};
-use crate::render::shade::Shade;
 use crate::render::store::Store;
-use crate::render::surface::Surface;
+use crate::render::targets::Targets;
 use crate::render::voxels::VoxelCounts;
 
 /// One picture of a [`Store`]: its settings, its images, its samples so far and what it last found visible.
@@ -46,29 +45,9 @@ pub struct View {
     pub(super) progress: Option<Progress>,
     /// Whether a picture that is up to date is left as it is.
     holds_samples: bool,
+    pub(super) samples_per_frame: u32,
     pub(super) wanted_picks: Vec<[u32; 2]>,
-    pub(super) picks: VecDeque<SurfaceRead>,
-}
-
-/// All that has the picture's size.
-pub(super) struct Targets {
-    /// What is at the pixels' centres.
-    pub surface: Surface,
-    /// Where later samples are drawn, so that `surface` stays. Made when it is first needed.
-    pub jittered: Option<Surface>,
-    pub pyramid: Pyramid,
-    pub shade: Shade,
-}
-
-impl Targets {
-    pub fn new(gpu: &Gpu, size: [u32; 2]) -> gpu::Result<Self> {
-        Ok(Self {
-            surface: Surface::new(gpu, size)?,
-            jittered: None,
-            pyramid: Pyramid::new(gpu, size)?,
-            shade: Shade::new(gpu, size)?,
-        })
-    }
+    pub(super) picks: VecDeque<Picking>,
 }
 
 /// All that the picture depends on, and the last sample that went into it.
@@ -92,6 +71,7 @@ impl View {
             history_lost: true,
             progress: None,
             holds_samples: false,
+            samples_per_frame: 1,
             wanted_picks: Vec::new(),
             picks: VecDeque::new(),
         }
@@ -104,10 +84,10 @@ impl View {
 
     /// Whether the last frame's picture is the finished one for `frame`, so that a viewer may stop drawing.
     ///
-    /// With [`Shading::Full`], each frame adds a sample until there are [`Settings::samples`]. A change to the layers,
-    /// the settings, the camera, the size or the time starts again from one.
+    /// With [`Shading::Full`] or a [noisy](Store::is_noisy) store, each frame adds a sample until there are
+    /// [`Settings::samples`]. A change to the layers, the settings, the camera, the size or the time starts again from one.
     pub fn is_converged(&self, store: &Store, frame: &Frame) -> bool {
-        self.samples_drawn(store, frame) >= self.settings.sample_count()
+        self.samples_drawn(store, frame) >= self.sample_count(store).unwrap_or(1)
     }
 
     /// How many samples of `frame` the last frame's picture holds: 0 if it shows something else.
@@ -118,6 +98,11 @@ impl View {
     /// While held, a frame like the last only shows its picture again, so that a slow device can attend to a user.
     pub fn hold_samples(&mut self, is_held: bool) {
         self.holds_samples = is_held;
+    }
+
+    /// Lets each frame draw up to this many of the samples that its picture lacks, where it has the time. One by default.
+    pub fn set_samples_per_frame(&mut self, samples: u32) {
+        self.samples_per_frame = samples.max(1);
     }
 
     /// How many boxes took each path in a recent frame, if [`Settings::statistics`] is on.
@@ -133,9 +118,16 @@ impl View {
     /// The sample to draw, or `None` if the picture is finished. The plain shadings draw every frame afresh.
     pub(super) fn next_sample(&self, store: &Store, frame: &Frame, keeps_background: bool) -> Option<Sample> {
         let last = self.last_sample_of(store, frame).filter(|last| last.keeps_background == keeps_background);
-        let index = last.filter(|_| self.settings.shading == Shading::Full).map_or(0, |last| last.index + 1);
+        let count = self.sample_count(store);
+        let index = count.and(last).map_or(0, |last| last.index + 1);
+        let count = count.unwrap_or(1);
         let is_held = self.holds_samples && last.is_some();
-        (index < self.settings.sample_count() && !is_held).then_some(Sample { index, keeps_background })
+        (index < count && !is_held).then_some(Sample { index, count, keeps_background })
+    }
+
+    /// How many samples make the finished picture, if they add up.
+    fn sample_count(&self, store: &Store) -> Option<u32> {
+        (self.settings.shading == Shading::Full || store.is_noisy()).then_some(self.settings.samples.max(1))
     }
 
     fn last_sample_of(&self, store: &Store, frame: &Frame) -> Option<Sample> {

@@ -21,12 +21,14 @@ pub struct Vertex {
     pub uv: Vec2,
     /// Linear red, green and blue from 0 to 1, which multiply the texture and the instance's colour.
     pub color: Vec3,
+    /// From 0 to 1. It multiplies the alphas of the texture and of the instance's colour, and so the opacity.
+    pub alpha: f32,
 }
 
 impl Vertex {
-    /// A white vertex.
+    /// An opaque white vertex.
     pub fn new(position: Vec3, normal: Vec3) -> Self {
-        Self { position, normal, uv: Vec2::ZERO, color: Vec3::ONE }
+        Self { position, normal, uv: Vec2::ZERO, color: Vec3::ONE, alpha: 1.0 }
     }
 }
 
@@ -146,7 +148,14 @@ impl Mesh {
     /// Whether it has colours of its own, so that an instance is not all of one colour.
     pub fn is_painted(&self) -> bool {
         self.parts.iter().any(|part| part.texture.is_some())
-            || self.vertices.iter().any(|vertex| vertex.color != Vec3::ONE)
+            || self.vertices.iter().any(|vertex| vertex.color != Vec3::ONE || vertex.alpha < 1.0)
+    }
+
+    /// Whether its own colours are translucent anywhere.
+    pub fn has_alpha(&self) -> bool {
+        let mut textures = self.parts.iter().filter_map(|part| part.texture.as_deref());
+        self.vertices.iter().any(|vertex| vertex.alpha < 1.0)
+            || textures.any(|texture| texture.texels.iter().any(|texel| !texel.is_opaque()))
     }
 
     /// The bounds of the vertices, as they are stored.
@@ -168,7 +177,7 @@ impl Mesh {
             return Err(SceneError::BadMesh(format!("an index is {index}, but there are only {vertices} vertices")));
         }
         let is_good = |vertex: &Vertex| {
-            [vertex.position, vertex.normal, vertex.uv.extend(0.0), vertex.color].into_iter().all(is_in_range)
+            [vertex.position, vertex.normal, vertex.uv.extend(vertex.alpha), vertex.color].into_iter().all(is_in_range)
         };
         if let Some(vertex) = self.vertices.iter().position(|vertex| !is_good(vertex)) {
             let fault = format!("vertex {vertex} holds a value that is not finite or is beyond {MAX_MAGNITUDE:e}");

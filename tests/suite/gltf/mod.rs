@@ -287,6 +287,23 @@ fn primitives_with_no_positions_or_no_opacity_and_hidden_nodes_are_skipped() {
 }
 
 #[test]
+fn alpha_counts_as_the_material_s_mode_says() {
+    let mut bytes = std::io::Cursor::new(Vec::new());
+    let texels = image::RgbaImage::from_fn(2, 1, |x, _| [9, 9, 9, 100 + 100 * x as u8].into());
+    texels.write_to(&mut bytes, image::ImageFormat::Png).unwrap();
+    for (mode, vertex, texels) in [("OPAQUE", 1.0, [255, 255]), ("MASK", 1.0, [0, 255]), ("BLEND", 0.375, [100, 200])] {
+        let mut model = textured();
+        model.json["images"][0] = json!({"bufferView": model.view(bytes.get_ref())});
+        model.json["materials"][0]["alphaMode"] = mode.into();
+        model.json["materials"][0]["pbrMetallicRoughness"]["baseColorFactor"] = json!([1, 1, 1, 0.75]);
+        model.primitive()["attributes"]["COLOR_0"] = model.floats("VEC4", &[[1.0, 1.0, 1.0, 0.5]; 3]).into();
+        let mesh = model.meshes().groups[0].mesh.clone();
+        let texture = mesh.parts[0].texture.as_ref().unwrap();
+        assert_eq!((mesh.vertices[0].alpha, [0, 1].map(|at| texture.texels[at].0[3])), (vertex, texels), "{mode}");
+    }
+}
+
+#[test]
 fn normals_that_are_all_nan_are_as_none() {
     let mut model = Model::triangle();
     model.primitive()["attributes"]["NORMAL"] = model.floats("VEC3", &[[f32::NAN; 3]; 3]).into();

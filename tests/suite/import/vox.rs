@@ -131,6 +131,20 @@ fn teardown_s_compressed_models_equal_listed_ones() {
 }
 
 #[test]
+fn glass_is_translucent_and_the_palette_s_own_alpha_means_nothing() {
+    let material = |index: u32, pairs: &[(&str, &str)]| chunk("MATL", &[words(&[index]), dictionary(pairs)]);
+    let chunks = [
+        model([4, 1, 1], &[[0, 0, 0, 1], [1, 0, 0, 2], [2, 0, 0, 3], [3, 0, 0, 4]]),
+        material(2, &[("_type", "_glass"), ("_trans", "0.75"), ("_weight", "1")]),
+        material(3, &[("_type", "_metal"), ("_weight", "0.5"), ("_trans", "0.5")]),
+        chunk("MATT", &[words(&[4, 2, 0.5_f32.to_bits(), 0])]),
+        chunk("RGBA", &[[9, 9, 9, 0].repeat(4)]),
+    ];
+    let cells = cells(file(150, &chunks));
+    assert_eq!(cells.iter().map(|cell| cell.1.0[3]).collect::<Vec<_>>(), [255, 64, 255, 128]);
+}
+
+#[test]
 fn a_short_palette_gives_its_colors() {
     let chunks = [model([1; 3], &[[0, 0, 0, 2]]), chunk("RGBA", &[vec![1, 1, 1, 255, 9, 8, 7, 255]])];
     assert_eq!(cells(file(150, &chunks))[0].1, Color::rgb(9, 8, 7));

@@ -1,7 +1,7 @@
 //! Layers of meshes, against the reference.
 
 mod batch;
-mod looks;
+pub mod looks;
 #[cfg(feature = "lab")]
 mod techniques;
 mod updates;

@@ -1,0 +1,46 @@
+//! Drawing all layers into one surface.
+
+use crate::gpu::{Commands, Readback, Result};
+use crate::render::boxes::{BoxHistory, Phase};
+use crate::render::context::FrameContext;
+use crate::render::settings::CullMode;
+use crate::render::store::Store;
+use crate::render::surface::PageTable;
+
+/// What makes sense of a surface that has been settled.
+pub(super) struct Settled {
+    pub pages: PageTable,
+    pub voxel_counts: Option<Readback>,
+}
+
+/// Gives each pixel of the context's surface, which has been cleared, its nearest item.
+pub(super) fn settle_surface(
+    store: &mut Store,
+    cmd: &mut Commands,
+    context: &FrameContext,
+    history: &mut BoxHistory,
+) -> Result<Settled> {
+    let layers = &mut store.layers;
+    let mut pages = PageTable::default();
+    store.meshes.draw(cmd, context, layers, &mut pages)?;
+    let voxels = store.voxel_renderer.begin(cmd, context, layers, &mut pages)?;
+    let mut boxes = store.boxes.begin(cmd, context, layers, history, &mut pages)?;
+    boxes.draw_comparison(cmd)?;
+    let voxel_counts = voxels.trace(cmd)?;
+    match context.settings.cull {
+        _ if boxes.is_done() => {}
+        CullMode::None => cmd.pass("all boxes", |cmd| boxes.draw(cmd, Phase::Everything))?,
+        CullMode::Frustum => cmd.pass("boxes in view", |cmd| boxes.draw(cmd, Phase::Frustum))?,
+        CullMode::Occlusion if context.settings.freeze_culling => {
+            cmd.pass("frozen", |cmd| boxes.draw(cmd, Phase::Frozen))?
+        }
+        CullMode::Occlusion => {
+            cmd.pass("visible last frame", |cmd| boxes.draw(cmd, Phase::Early))?;
+            cmd.pass("depth pyramid", |cmd| context.pyramid.build(cmd, context.set))?;
+            cmd.pass("newly visible", |cmd| boxes.draw(cmd, Phase::Late))?;
+        }
+    }
+    boxes.resolve(cmd)?;
+    voxels.resolve(cmd)?;
+    Ok(Settled { pages, voxel_counts })
+}
