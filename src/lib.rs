@@ -9,6 +9,8 @@
 mod bindings;
 #[cfg(feature = "import")]
 pub mod draft;
+#[cfg(feature = "import")]
+pub mod export;
 pub mod gpu;
 #[cfg(feature = "import")]
 pub mod import;

@@ -23,6 +23,8 @@ static const uint BY_FACE = 2;
 // The first vertex of a triangle colours all of it, or else the values of all three are interpolated.
 static const uint BY_VERTEX = 3;
 static const uint BY_VERTEX_RAMP = 4;
+// The first word of `values` is the colour of all.
+static const uint ONE_COLOR = 5;
 [[vk::constant_id(2)]] const uint COLORING = 0;
 // Whether the look hides any vertices or faces.
 [[vk::constant_id(3)]] const bool HIDES_FACES = false;
@@ -131,7 +133,9 @@ void apply_look(inout Corner corner, uint vertex_number) {
     bool starts_face = vertex_number >= shape.own_vertices;
     uint face = starts_face ? vertex_number - shape.own_vertices : 0;
     uint vertex = starts_face ? shape.first_face_vertex + face : shape.first_vertex + vertex_number;
-    if (COLORING == BY_VERTEX_RAMP) {
+    if (COLORING == ONE_COLOR) {
+        corner.item_color.y = values[0];
+    } else if (COLORING == BY_VERTEX_RAMP) {
         corner.uv = float2(ramp_position(value_of(vertex)), rough_value(value_of(vertex)));
     } else if (COLORING != OWN_COLORS) {
         uint element = COLORING == BY_INSTANCE ? corner.item_color.x : COLORING == BY_FACE ? shape.first_face + face : vertex;

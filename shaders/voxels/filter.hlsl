@@ -28,7 +28,9 @@ static const uint FAMILIES_PER_COUNT = 8192;
 struct FilterConstants {
     uint family_count;
     uint record_bytes;
+    // Where the first voxel's value is, and how far apart values are. They need not lie in the records.
     uint value_offset;
+    uint value_stride;
 };
 [[vk::push_constant]] ConstantBuffer<FilterConstants> job;
 
@@ -68,12 +70,12 @@ void cs_bricks(uint3 group : SV_GroupID, uint slot : SV_GroupIndex) {
         return;
     }
     Node brick = load_node(address);
-    uint at = tree[offset_address(family.mask, family.link, slot)] + job.value_offset;
+    uint at = tree[offset_address(family.mask, family.link, slot)] / job.record_bytes * job.value_stride + job.value_offset;
     uint leaf = brick.link;
     uint2 shown_leaves = 0;
     for (uint2 leaves = brick.mask; any(leaves != 0); leaves ^= lowest_bit(leaves), leaf += LEAF_WORDS) {
         uint2 passing = 0;
-        for (uint2 voxels = load_mask(leaf); any(voxels != 0); voxels ^= lowest_bit(voxels), at += job.record_bytes) {
+        for (uint2 voxels = load_mask(leaf); any(voxels != 0); voxels ^= lowest_bit(voxels), at += job.value_stride) {
             passing |= look_up(value_at(at)) != 0 ? lowest_bit(voxels) : (uint2)0;
         }
         passing &= shown_so_far(leaf);

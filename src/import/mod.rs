@@ -26,7 +26,7 @@ mod lidar;
 mod message;
 mod numpy;
 mod options;
-mod ply;
+pub(crate) mod ply;
 mod readers;
 mod records;
 mod report;

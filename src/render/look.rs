@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use glam::UVec2;
 
+use super::expression::{Entries, GpuProgram};
 use super::knots;
 use crate::bindings::common::LookBindings;
 use crate::gpu::{Buffer, Commands, Result, Set, Uploads};
@@ -43,7 +44,9 @@ shader_struct! {
 pub(crate) struct GpuLook {
     pub resolved: ResolvedLook,
     pub colors: Option<Table>,
-    pub filters: Vec<Table>,
+    /// One word, if the look gives all items one colour.
+    pub solid: Option<Buffer>,
+    pub filters: Vec<GpuFilter>,
 }
 
 impl GpuLook {
@@ -51,12 +54,53 @@ impl GpuLook {
     pub fn new(uploads: &mut Uploads, resolved: ResolvedLook, attributes: &[AttributeInfo]) -> Result<Self> {
         let of_colors = |table| Table::of_colors(uploads, table, resolved.weights.as_ref(), attributes);
         let colors = resolved.colors.as_ref().map(of_colors).transpose()?;
-        let filters = resolved.tests.iter().map(|test| Table::of_test(uploads, test, attributes));
-        Ok(Self { colors, filters: filters.collect::<Result<_>>()?, resolved })
+        let filters = GpuFilter::all(uploads, &resolved, attributes)?;
+        let solid = resolved.solid.map(|color| uploads.buffer("solid color", &[color])).transpose()?;
+        Ok(Self { colors, solid, filters, resolved })
     }
 
     pub fn clip(&self) -> Option<Bounds> {
         self.resolved.clip
+    }
+}
+
+/// One filter: a table over an attribute's values, or over the answers of a program.
+pub(crate) struct GpuFilter {
+    /// An attribute that it reads. Any other has as many values.
+    pub attribute: usize,
+    pub program: Option<GpuProgram>,
+    table: Table,
+}
+
+impl GpuFilter {
+    fn all(uploads: &mut Uploads, look: &ResolvedLook, attributes: &[AttributeInfo]) -> Result<Vec<Self>> {
+        let mut all = Vec::new();
+        for test in &look.tests {
+            all.push(Self {
+                attribute: test.attribute,
+                program: None,
+                table: Table::of_test(uploads, test, attributes)?,
+            });
+        }
+        for program in &look.programs {
+            let answers = [AttributeInfo::outline("answers", &Column::repeated(0_u8, 0))];
+            let is_true = ValueTest { attribute: 0, intervals: vec![(1..).into()], negate: false };
+            let table = Table::of_test(uploads, &is_true, &answers)?;
+            let attribute = program.attributes()[0];
+            all.push(Self { attribute, program: Some(GpuProgram::new(program, attributes)), table });
+        }
+        Ok(all)
+    }
+
+    /// Binds its table beside the values of `count` items, after running any program. Then there is a byte for each.
+    pub fn bind<'a>(
+        &self,
+        cmd: &mut Commands,
+        count: usize,
+        entries: impl Fn(usize) -> Entries<'a>,
+    ) -> Result<BoundTable> {
+        let answers = self.program.as_ref().map(|program| program.run(cmd, count, &entries)).transpose()?;
+        self.table.bind(cmd, answers.as_ref().unwrap_or(entries(self.attribute).buffer))
     }
 }
 

@@ -9,6 +9,7 @@ mod context;
 mod cuts;
 mod error;
 mod exposure;
+mod expression;
 mod frame;
 mod highlight;
 mod id;

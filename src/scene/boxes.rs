@@ -179,6 +179,11 @@ impl Boxes {
 
     /// A summary of each attribute, in which [gaps](Self::with_gaps) do not count.
     pub fn summaries(&self) -> Vec<AttributeInfo> {
+        self.summaries_from(0)
+    }
+
+    /// The same for the attributes from number `first` on.
+    pub(crate) fn summaries_from(&self, first: usize) -> Vec<AttributeInfo> {
         let summary = |attribute: &Attribute| {
             let all = attribute.info();
             if !self.centers.has_gaps() {
@@ -187,7 +192,7 @@ impl Boxes {
             // The gaps' values are stored with the rest, so the encoding must hold them too.
             AttributeInfo { encoding: all.encoding, ..attribute.info_of(|row| !self.centers.is_gap(row)) }
         };
-        self.attributes.iter().map(summary).collect()
+        self.attributes[first..].iter().map(summary).collect()
     }
 
     /// The number of boxes, gaps included.

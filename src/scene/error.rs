@@ -1,5 +1,12 @@
 //! Why scene data cannot be drawn.
 
+use std::ops::Range;
+
+use super::names::suggestion;
+
+/// How many characters of an expression are shown on each side of a mistake's start.
+const CONTEXT_CHARS: usize = 60;
+
 /// Scene data, a look or a camera that cannot be drawn.
 ///
 /// Names that came from the user are printed quoted and escaped, so they stay text in a terminal.
@@ -71,7 +78,7 @@ pub enum SceneError {
         help: String,
     },
     /// A look names an attribute that the layer lacks.
-    #[error("there is no attribute {name:?}; the attributes are {known:?}")]
+    #[error("there is no attribute {name:?}; the attributes are {known:?}{}", suggestion(name, known))]
     UnknownAttribute {
         /// The name asked for.
         name: String,
@@ -79,7 +86,10 @@ pub enum SceneError {
         known: Vec<String>,
     },
     /// A filter names a category that the attribute lacks.
-    #[error("attribute {attribute:?} has no category {label:?}; its categories include {known:?}")]
+    #[error(
+        "attribute {attribute:?} has no category {label:?}; its categories include {known:?}{}",
+        suggestion(label, known)
+    )]
     UnknownCategory {
         /// The attribute's name.
         attribute: String,
@@ -87,6 +97,25 @@ pub enum SceneError {
         label: String,
         /// The first of the attribute's categories.
         known: Vec<String>,
+    },
+    /// Meshes were to be summed or exported.
+    #[error("layer {layer:?} holds meshes, and only boxes and voxels can be summed or exported")]
+    NotSolid {
+        /// The layer's name.
+        layer: String,
+    },
+    /// There are cut-offs, but no attribute is named for them and none colours the layer.
+    #[error("cut-offs need an attribute to apply to")]
+    NeedsGrade,
+    /// A mistake at one place in an expression. It displays as three lines, the last of which points at the place.
+    #[error("{cause}\n{}", pointer(text, place))]
+    InExpression {
+        /// The expression.
+        text: String,
+        /// The bytes of it that are wrong.
+        place: Range<usize>,
+        /// What is wrong with them.
+        cause: Box<Self>,
     },
     /// A built-in scene was asked for at a size that it does not have.
     #[error("{what} is from {} to {}, not {found}", allowed[0], allowed[1])]
@@ -104,4 +133,25 @@ impl SceneError {
     pub(crate) fn bad_text(text: &str, wanted: &'static str, help: impl Into<String>) -> Self {
         Self::BadText { text: text.into(), wanted, help: help.into() }
     }
+
+    /// The same mistake, at the bytes `place` of the expression `text`.
+    pub(super) fn at(self, text: &str, place: &Range<usize>) -> Self {
+        Self::InExpression { text: text.into(), place: place.clone(), cause: self.into() }
+    }
+
+    /// What is wrong, without the place in an expression.
+    pub fn cause(&self) -> &Self {
+        if let Self::InExpression { cause, .. } = self { cause } else { self }
+    }
+}
+
+/// A line of `text`, and one of carets under `place`.
+fn pointer(text: &str, place: &Range<usize>) -> String {
+    let chars_before = |byte: usize| text.char_indices().take_while(|(at, _)| *at < byte).count();
+    let start = chars_before(place.start);
+    let skipped = start.saturating_sub(CONTEXT_CHARS);
+    let shown = text.chars().skip(skipped).take(start - skipped + CONTEXT_CHARS);
+    let line: String = shown.map(|character| if character.is_control() { ' ' } else { character }).collect();
+    let carets = "^".repeat(chars_before(place.end).saturating_sub(start).clamp(1, CONTEXT_CHARS));
+    format!("  {line}\n  {}{carets}", " ".repeat(start - skipped))
 }

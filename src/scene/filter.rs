@@ -1,29 +1,32 @@
-//! Conditions on an attribute that an item must meet to be drawn.
+//! Conditions that an item must meet to be drawn.
 
 use std::{fmt, ops::Bound, str::FromStr};
 
-use super::column::Number;
 use super::error::SceneError;
+use super::expression::{Expression, Program, Work};
 use super::interval::{Interval, number};
+use super::names::{escape, split_unescaped, unescape};
 use super::summary::AttributeInfo;
+use super::value_test::{ValueTest, find_attribute, value_of};
 
-/// How many categories an error lists.
-const LISTED_CATEGORIES: usize = 20;
-
-/// The values that a [`Filter`] matches.
+/// The items that a [`Filter`] matches.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Condition {
-    /// The numbers of an interval.
+    /// Those with a number in an interval.
     Range(Interval),
-    /// Any of these categories, or of these numbers written as text.
+    /// Those with any of these categories, or of these numbers written as text.
     AnyOf(Vec<String>),
+    /// Those for which this holds. It names its own attributes, and the filter's other fields are unused.
+    Expression(Expression),
 }
 
-/// Keeps the items whose attribute matches a condition, or those whose attribute does not.
+/// Keeps the items that match a condition, or those that do not.
 ///
-/// A missing value matches nothing. As text, a filter is `grade=2..5`, `grade=2..`, `grade>2`, `grade<=5`,
-/// `rock=ore,waste` or `rock!=air`. A backslash makes the next character plain, so `\,` is a comma within a
-/// category.
+/// As text, a filter on one attribute is `grade=2..5`, `grade=2..`, `grade>2`, `grade<=5`, `rock=ore,waste` or
+/// `rock!=air`. A missing value matches nothing. A backslash makes the next character plain, so `\,` is a comma within a
+/// category. Any other text is an [`Expression`].
+///
+/// Text that could be either, as `cu-eq>2` could, is the first kind on a layer that has such an attribute.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Filter {
     /// The attribute's name.
@@ -34,74 +37,88 @@ pub struct Filter {
     pub negate: bool,
 }
 
-impl Filter {
-    /// Works the condition out for `info`, the layer's attribute number `attribute`.
-    pub(super) fn resolve(&self, attribute: usize, info: &AttributeInfo) -> Result<ValueTest, SceneError> {
-        let name = &info.name;
-        let refuse = |fault: String| Err(SceneError::BadLook(fault));
-        let mut intervals = match &self.condition {
-            Condition::Range(_) if info.labels().is_some() => {
-                return refuse(format!("attribute {name:?} holds categories: name them, not a range"));
-            }
-            Condition::Range(range) if !range.is_in_order() => {
-                return refuse(format!("the range {range} of {name:?} must start at its low end"));
-            }
-            Condition::Range(range) => vec![*range],
-            Condition::AnyOf(texts) => {
-                let mut values = texts.iter().map(|text| value_of(text, info)).collect::<Result<Vec<_>, _>>()?;
-                values.sort_by(|a, b| a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal));
-                values.into_iter().map(|value| Interval::from(value..=value)).collect()
-            }
-        };
-        if info.is_single {
-            intervals = intervals.into_iter().map(Interval::rounded_to_single).collect();
-        }
-        intervals.dedup();
-        Ok(ValueTest { attribute, intervals, negate: self.negate })
+impl From<Expression> for Filter {
+    fn from(expression: Expression) -> Self {
+        Self { attribute: String::new(), condition: Condition::Expression(expression), negate: false }
     }
 }
 
-/// The number, or the code of the category, that `text` names.
-fn value_of(text: &str, info: &AttributeInfo) -> Result<Number, SceneError> {
-    let name = &info.name;
-    let Some(labels) = info.labels() else {
-        let fault = || format!("attribute {name:?} holds numbers, and {text:?} is no number or range");
-        return number(text).ok_or_else(|| SceneError::BadLook(fault()));
-    };
-    find_name(labels.iter(), text).map(|code| Number::from(code as u64)).ok_or_else(|| SceneError::UnknownCategory {
-        attribute: name.clone(),
-        label: text.into(),
-        known: labels.iter().take(LISTED_CATEGORIES).cloned().collect(),
-    })
-}
+impl Filter {
+    /// Makes it the kind of filter that its text means on a layer with these attributes.
+    pub(crate) fn settle(&mut self, attributes: &[AttributeInfo]) {
+        let is_attribute = |name: &str| find_attribute(attributes, name).is_ok();
+        let resolves = |filter: &Self| filter.resolve_as_it_is(attributes).is_ok();
+        match &self.condition {
+            Condition::Expression(expression) => {
+                let Some(simple) = Self::on_one_attribute(&expression.to_string()) else { return };
+                let Ok(attribute) = find_attribute(attributes, &simple.attribute) else { return };
+                // Where neither reading works, the likelier one should say what is wrong.
+                let may_be_list = attributes[attribute].labels().is_some() || expression.check().is_err();
+                if resolves(&simple) || (may_be_list && !expression.is_unmistakable() && !resolves(self)) {
+                    *self = simple;
+                }
+            }
+            Condition::AnyOf(words) if words.len() == 1 && is_attribute(&words[0]) && !resolves(self) => {
+                let comparison = Self::from(Expression::new(&self.to_string()));
+                if resolves(&comparison) {
+                    *self = comparison;
+                }
+            }
+            Condition::AnyOf(_) | Condition::Range(_) => {}
+        }
+    }
 
-/// The position of `wanted` among `names`: the exact match, or else the only one that differs in letter case.
-pub(crate) fn find_name<'a>(names: impl Iterator<Item = &'a String> + Clone, wanted: &str) -> Option<usize> {
-    names.clone().position(|name| name == wanted).or_else(|| {
-        let mut alike = names.enumerate().filter(|(_, name)| name.eq_ignore_ascii_case(wanted));
-        alike.next().filter(|_| alike.next().is_none()).map(|(index, _)| index)
-    })
-}
+    /// Works it out for a layer with these attributes. An item must pass all of the tests and the programs.
+    pub(super) fn resolve(&self, attributes: &[AttributeInfo]) -> Result<(Vec<ValueTest>, Vec<Program>), SceneError> {
+        let mut settled = self.clone();
+        settled.settle(attributes);
+        settled.resolve_as_it_is(attributes)
+    }
 
-/// Splits at each `separator` that no backslash precedes.
-fn split_unescaped(text: &str, separator: char) -> impl Iterator<Item = &str> {
-    let mut escaped = false;
-    text.split(move |character| {
-        let splits = !escaped && character == separator;
-        escaped = !escaped && character == '\\';
-        splits
-    })
-}
+    fn resolve_as_it_is(&self, attributes: &[AttributeInfo]) -> Result<(Vec<ValueTest>, Vec<Program>), SceneError> {
+        let attribute = || find_attribute(attributes, &self.attribute).map(|index| (index, &attributes[index]));
+        let test = match &self.condition {
+            Condition::Expression(expression) => {
+                let mut programs = expression.conditions(attributes)?;
+                // What is only a test needs no program.
+                let mut tests = Vec::new();
+                programs.retain(|program| {
+                    let [(Work::Test(test), _)] = &program.steps[..] else { return true };
+                    tests.push(test.clone());
+                    false
+                });
+                return Ok((tests, programs));
+            }
+            Condition::Range(range) => {
+                let (attribute, info) = attribute()?;
+                ValueTest::of_range(attribute, info, *range)?
+            }
+            Condition::AnyOf(texts) => {
+                let (attribute, info) = attribute()?;
+                let values = texts.iter().map(|text| value_of(text, info)).collect::<Result<_, _>>()?;
+                ValueTest::of_values(attribute, info, values)
+            }
+        };
+        Ok((vec![ValueTest { negate: self.negate, ..test }], Vec::new()))
+    }
 
-fn unescape(text: &str) -> String {
-    let mut characters = text.trim().chars();
-    std::iter::from_fn(|| characters.next().map(|c| if c == '\\' { characters.next().unwrap_or(c) } else { c }))
-        .collect()
-}
-
-fn escape(text: &str) -> String {
-    let special = ['\\', ',', '=', '!', '<', '>'];
-    special.iter().fold(text.into(), |text: String, c| text.replace(*c, &format!("\\{c}"))).replace("..", ".\\.")
+    fn on_one_attribute(text: &str) -> Option<Self> {
+        let (name, operator, values) = parts_of(text)?;
+        let between = |low, high| Condition::Range(Interval::new(low, high));
+        let condition = match operator {
+            "<" => between(Bound::Unbounded, Bound::Excluded(number(values)?)),
+            "<=" => between(Bound::Unbounded, Bound::Included(number(values)?)),
+            ">" => between(Bound::Excluded(number(values)?), Bound::Unbounded),
+            ">=" => between(Bound::Included(number(values)?), Bound::Unbounded),
+            _ if values.is_empty() => return None,
+            _ => Interval::parse(values).map_or_else(
+                || Condition::AnyOf(split_unescaped(values, ',').map(unescape).collect()),
+                Condition::Range,
+            ),
+        };
+        let attribute = Some(unescape(name)).filter(|name| !name.is_empty())?;
+        Some(Self { attribute, condition, negate: operator == "!=" })
+    }
 }
 
 /// The name, the operator and the values of a filter.
@@ -123,25 +140,19 @@ impl FromStr for Filter {
     type Err = SceneError;
 
     fn from_str(text: &str) -> Result<Self, SceneError> {
-        let read = || {
-            let (name, operator, values) = parts_of(text)?;
-            let between = |low, high| Condition::Range(Interval::new(low, high));
-            let condition = match operator {
-                "<" => between(Bound::Unbounded, Bound::Excluded(number(values)?)),
-                "<=" => between(Bound::Unbounded, Bound::Included(number(values)?)),
-                ">" => between(Bound::Excluded(number(values)?), Bound::Unbounded),
-                ">=" => between(Bound::Included(number(values)?), Bound::Unbounded),
-                _ if values.is_empty() => return None,
-                _ => Interval::parse(values).map_or_else(
-                    || Condition::AnyOf(split_unescaped(values, ',').map(unescape).collect()),
-                    Condition::Range,
-                ),
-            };
-            let attribute = Some(unescape(name)).filter(|name| !name.is_empty())?;
-            Some(Self { attribute, condition, negate: operator == "!=" })
-        };
-        let help = "write grade=2..5, grade>2, grade<=5, rock=ore,waste or rock!=air";
-        read().ok_or_else(|| SceneError::bad_text(text, "a filter", help))
+        let expression = Expression::new(text);
+        let has_arithmetic = text.contains(['(', ')', '*', '+', '/', '^']) && !text.contains("..");
+        let may_be_meant = expression.is_unmistakable() || has_arithmetic;
+        match (Self::on_one_attribute(text), expression.check_condition()) {
+            (Some(simple), Ok(())) if expression.only_compares(&simple.attribute) => Ok(simple),
+            (Some(simple), Err(_)) if !may_be_meant => Ok(simple),
+            (Some(_), _) | (None, Ok(())) => Ok(expression.into()),
+            (None, Err(error)) if may_be_meant || matches!(error, SceneError::TooMany { .. }) => Err(error),
+            (None, Err(_)) => {
+                let help = "write grade=2..5, grade>2, rock=ore,waste, rock!=air, or an expression as in au>2 or cu>1";
+                Err(SceneError::bad_text(text, "a filter", help))
+            }
+        }
     }
 }
 
@@ -150,6 +161,7 @@ impl fmt::Display for Filter {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let name = escape(&self.attribute);
         let values = match &self.condition {
+            Condition::Expression(expression) => return expression.fmt(f),
             Condition::Range(range) => range.to_string(),
             Condition::AnyOf(texts) => texts.iter().map(|text| escape(text)).collect::<Vec<_>>().join(","),
         };
@@ -159,29 +171,6 @@ impl fmt::Display for Filter {
             (_, Some(high)) => write!(f, "{name}<{high}"),
             (None, None) => write!(f, "{name}={values}"),
         }
-    }
-}
-
-/// A [`Filter`] worked out for one layer.
-#[derive(Clone, Debug, PartialEq)]
-pub struct ValueTest {
-    /// The attribute's position among those of its layer.
-    pub attribute: usize,
-    /// The numbers or category codes that match. They rise, and do not overlap.
-    pub intervals: Vec<Interval>,
-    /// Whether to keep what does not match.
-    pub negate: bool,
-}
-
-impl ValueTest {
-    /// Whether an item with this value, or with none, is kept.
-    #[inline]
-    pub fn passes(&self, value: Option<Number>) -> bool {
-        let matches = |value| {
-            let next = self.intervals.partition_point(|interval| interval.is_below(value));
-            self.intervals.get(next).is_some_and(|interval| interval.contains(value))
-        };
-        value.is_some_and(matches) != self.negate
     }
 }
 
@@ -207,7 +196,7 @@ mod tests {
         ] {
             assert_eq!(read(typed).as_deref(), Some(meant));
         }
-        for typed in ["", "grade", "=2", "!=2", "grade=", "grade>", "<2", "grade>=ore"] {
+        for typed in ["", "grade", "=2", "!=2", "grade=", "grade>", "<2", "grade>=(1"] {
             assert_eq!(read(typed), None, "{typed}");
         }
     }

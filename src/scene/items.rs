@@ -50,6 +50,9 @@ pub(crate) trait Items {
 
     fn summaries(&self) -> Vec<AttributeInfo>;
 
+    /// What is known of each attribute without reading a value.
+    fn outlines(&self) -> Vec<AttributeInfo>;
+
     /// Each value of attribute number `attribute` that its summary counts.
     fn values(&self, attribute: usize) -> Each<'_, Option<f64>>;
 
@@ -72,6 +75,10 @@ impl Items for Boxes {
 
     fn summaries(&self) -> Vec<AttributeInfo> {
         self.summaries()
+    }
+
+    fn outlines(&self) -> Vec<AttributeInfo> {
+        self.attributes.iter().map(|attribute| AttributeInfo::outline(&attribute.name, &attribute.values)).collect()
     }
 
     fn values(&self, attribute: usize) -> Each<'_, Option<f64>> {
@@ -103,6 +110,10 @@ impl Items for Voxels {
         self.material().attributes.clone()
     }
 
+    fn outlines(&self) -> Vec<AttributeInfo> {
+        self.summaries()
+    }
+
     fn values(&self, attribute: usize) -> Each<'_, Option<f64>> {
         Box::new(self.iter().map(move |(_, voxel)| voxel.value(attribute)))
     }
@@ -126,7 +137,12 @@ impl Items for Meshes {
     }
 
     fn summaries(&self) -> Vec<AttributeInfo> {
-        self.attributes.iter().map(|(_, attribute)| attribute.info()).collect()
+        self.attributes.iter().map(|(per, attribute)| AttributeInfo { per: *per, ..attribute.info() }).collect()
+    }
+
+    fn outlines(&self) -> Vec<AttributeInfo> {
+        let outline = |per, name, values| AttributeInfo { per, ..AttributeInfo::outline(name, values) };
+        self.attributes.iter().map(|(per, attribute)| outline(*per, &attribute.name, &attribute.values)).collect()
     }
 
     fn values(&self, attribute: usize) -> Each<'_, Option<f64>> {

@@ -45,6 +45,10 @@ impl Content {
     pub fn attributes(&self) -> Vec<AttributeInfo> {
         self.items().summaries()
     }
+
+    pub(crate) fn outlines(&self) -> Vec<AttributeInfo> {
+        self.items().outlines()
+    }
 }
 
 /// One part of a scene: what it holds, where it is and how it looks.

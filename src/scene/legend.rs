@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use super::round::{exponent, round_steps, rounded};
 use super::{AttributeInfo, AttributeKind, Color, Look, Number, SceneError};
 
 /// The most categories that an entry lists.
@@ -10,7 +11,7 @@ const MAX_SWATCHES: usize = 24;
 /// The most characters that are kept of a name.
 const MAX_NAME_CHARS: usize = 80;
 /// A bar's round ticks divide it into at most this many parts.
-const MAX_PARTS: f64 = 7.0;
+const MAX_PARTS: u32 = 7;
 /// A round tick gives way to an end that is within this share of the bar.
 const END_CLEARANCE: f64 = 0.09;
 /// Labels longer than this get an exponent, if that makes them shorter.
@@ -36,7 +37,7 @@ pub struct Legend {
 /// The colours of one attribute. Its texts hold no control characters.
 #[derive(Clone, Debug, PartialEq)]
 pub struct LegendEntry {
-    /// The attribute's name, and the layer's if another layer colours the same name differently.
+    /// The attribute's title and unit, and the layer's name if another layer colours the same name differently.
     pub title: String,
     /// The colours and their values.
     pub scale: Scale,
@@ -66,6 +67,7 @@ enum Key {
         colors: Vec<Color>,
         ends: [f64; 2],
         values: [f64; 2],
+        is_log: bool,
     },
     Swatches(Vec<Swatch>),
 }
@@ -76,8 +78,9 @@ impl Eq for Key {}
 impl Key {
     fn scale(&self) -> Scale {
         match self {
-            Self::Bar { colors, ends, values } => {
-                Scale::Bar { colors: colors.clone(), ticks: ticks_of(*ends, *values) }
+            Self::Bar { colors, ends, values, is_log } => {
+                let ticks = if *is_log { log_ticks_of(*ends, *values) } else { ticks_of(*ends, *values) };
+                Scale::Bar { colors: colors.clone(), ticks }
             }
             Self::Swatches(all) => {
                 let (first, rest) = all.split_at(all.len().min(MAX_SWATCHES));
@@ -89,9 +92,13 @@ impl Key {
     /// One key for both, unless a value would then have two colours, or a colour two meanings.
     fn joined(&self, other: &Self) -> Option<Self> {
         match (self, other) {
-            (Self::Bar { colors, ends, values }, Self::Bar { colors: same, ends: same_ends, values: more }) => {
+            (
+                Self::Bar { colors, ends, values, is_log },
+                Self::Bar { colors: same, ends: same_ends, values: more, is_log: also },
+            ) => {
                 let values = [values[0].min(more[0]), values[1].max(more[1])];
-                (colors == same && ends == same_ends).then(|| Self::Bar { colors: colors.clone(), ends: *ends, values })
+                let is_same = colors == same && ends == same_ends && is_log == also;
+                is_same.then(|| Self::Bar { colors: colors.clone(), ends: *ends, values, is_log: *is_log })
             }
             (Self::Swatches(own), Self::Swatches(others)) => {
                 let colors: HashMap<&String, Color> = own.iter().map(|swatch| (&swatch.label, swatch.color)).collect();
@@ -125,7 +132,7 @@ pub enum Scale {
         /// In order: both ends, and round values between them.
         ticks: Vec<Tick>,
     },
-    /// For categories, and for a few whole numbers. Those that a filter hides are left out.
+    /// For classes, from the highest down; and for categories and a few whole numbers, less those that a filter hides.
     Swatches {
         /// The first categories.
         swatches: Vec<Swatch>,
@@ -183,7 +190,9 @@ impl Legend {
         let Some((by, table)) = look.color.as_ref().zip(resolved.colors) else { return Ok(()) };
         let info = &attributes[table.attribute];
         let shows = |value: Option<Number>| {
+            let mut programs = resolved.programs.iter().filter(|program| program.attributes() == [table.attribute]);
             resolved.tests.iter().all(|test| test.attribute != table.attribute || test.passes(value))
+                && programs.all(|program| program.passes(|_| value))
         };
         let swatch = |(value, &color): (Number, &Color)| {
             let label = shows(Some(value)).then(|| info.text(value))?;
@@ -191,8 +200,12 @@ impl Legend {
             Some(Swatch { label: plain(&caption.unwrap_or(label)), color })
         };
         let key = match &info.kind {
-            AttributeKind::Number { range, typical } if table.is_ramp() => {
-                Key::Bar { colors: table.colors, ends: by.range.unwrap_or(*typical), values: *range }
+            AttributeKind::Number { .. } if table.boundaries().is_some() => {
+                Key::Swatches(class_swatches(table.boundaries().unwrap_or_default(), &table.colors))
+            }
+            AttributeKind::Number { range, typical } if table.codes().is_none() => {
+                let ends = table.log_range().or(by.range).unwrap_or(*typical);
+                Key::Bar { colors: table.colors, ends, values: *range, is_log: by.log }
             }
             AttributeKind::Number { .. } => {
                 Key::Swatches(info.codes.iter().copied().zip(&table.colors).filter_map(swatch).collect())
@@ -201,11 +214,13 @@ impl Legend {
                 (0..labels.len() as u64).map(Number::from).zip(&table.colors).filter_map(swatch).collect(),
             ),
         };
+        let title = if by.title.is_empty() { &info.name } else { &by.title };
+        let title = plain(&if by.unit.is_empty() { title.clone() } else { format!("{title} ({})", by.unit) });
         self.insert(LegendEntry {
-            title: plain(&info.name),
+            title: title.clone(),
             scale: key.scale(),
             missing: info.missing > 0 && shows(None),
-            attribute: plain(&info.name),
+            attribute: title,
             layer: plain(layer),
             key: Arc::new(key),
         });
@@ -241,6 +256,41 @@ fn plain(name: &str) -> String {
     kept.chain(name.chars().nth(MAX_NAME_CHARS).map(|_| '…')).collect()
 }
 
+/// From the highest class down, as a bar runs.
+fn class_swatches(boundaries: &[Number], colors: &[Color]) -> Vec<Swatch> {
+    let swatch = |(class, &color): (usize, &Color)| {
+        let label = match (class.checked_sub(1).map(|below| boundaries[below]), boundaries.get(class)) {
+            (Some(low), Some(high)) => format!("{low} – {high}"),
+            (Some(low), None) => format!("≥ {low}"),
+            (None, Some(high)) => format!("< {high}"),
+            (None, None) => "all".into(),
+        };
+        Swatch { label, color }
+    };
+    colors.iter().enumerate().rev().map(swatch).collect()
+}
+
+/// The ticks of a logarithmic bar from `low` to `high`, for values from `min` to `max`.
+fn log_ticks_of([low, high]: [f64; 2], [min, max]: [f64; 2]) -> Vec<Tick> {
+    let decades = high.log10() - low.log10();
+    let position = |value: f64| (value.log10() - low.log10()) / decades;
+    let round: Vec<f64> = match decades {
+        0.0 => return ticks_of([low, high], [min, max]),
+        ..1.0 => round_steps([low, high], MAX_PARTS),
+        _ => {
+            let digits: &[f64] = if decades <= 2.5 { &[1.0, 2.0, 5.0] } else { &[1.0] };
+            let stride = (decades / f64::from(MAX_PARTS)).ceil() as i32;
+            let powers = (exponent(low)..=exponent(high)).filter(|power| power % stride == 0);
+            powers
+                .flat_map(|power| digits.iter().map(move |digit| rounded(digit * 10_f64.powi(power), power)))
+                .collect()
+        }
+    };
+    let places = 2.max(1 - exponent(decades));
+    let ends = [low, high].map(|value| rounded(value, exponent(value) - places));
+    marked(round.into_iter().map(|value| (position(value), value)), ends, [min < low, max > high])
+}
+
 /// The ticks of a bar from `start` to `end`, which may fall, for values from `min` to `max`.
 fn ticks_of([start, end]: [f64; 2], [min, max]: [f64; 2]) -> Vec<Tick> {
     let low = start.min(end);
@@ -251,40 +301,31 @@ fn ticks_of([start, end]: [f64; 2], [min, max]: [f64; 2]) -> Vec<Tick> {
         let value = rounded(start, exponent(start) - 5);
         return vec![Tick { position: 0.5, label: labels(&[value]).concat() }];
     }
-    let least_step = half_width / (MAX_PARTS / 2.0);
-    let power = exponent(least_step);
-    let unit = 10_f64.powi(power);
-    let step = [1.0, 2.0, 5.0].map(|times| times * unit).into_iter().find(|&step| step >= least_step);
-    let step = step.unwrap_or(10.0 * unit);
-
     let position = |value: f64| (value / 2.0 - low / 2.0) / half_width;
-    let round = (0..=MAX_PARTS as u32).map(|count| rounded(((low / step).ceil() + f64::from(count)) * step, power));
-    let inner = round.map(|value| (position(value), value)).filter(|tick| (tick.0 - 0.5).abs() < 0.5 - END_CLEARANCE);
-    let [first, last] = [(0.0, low), (1.0, high)].map(|(position, value)| (position, rounded(value, power - 2)));
-    let (positions, values): (Vec<_>, Vec<_>) = [first].into_iter().chain(inner).chain([last]).unzip();
-
-    let tick = |(position, label): (f64, String)| {
-        let beyond = match position {
-            0.0 if min < low => "≤ ",
-            1.0 if max > high => "≥ ",
-            _ => "",
-        };
-        Tick { position: if start < end { position } else { 1.0 - position }, label: format!("{beyond}{label}") }
-    };
-    let mut ticks: Vec<_> = positions.into_iter().zip(labels(&values)).map(tick).collect();
-    ticks.sort_by(|a, b| a.position.total_cmp(&b.position));
+    let round = round_steps([low, high], MAX_PARTS).into_iter().map(|value| (position(value), value));
+    let power = exponent(half_width / (f64::from(MAX_PARTS) / 2.0));
+    let mut ticks = marked(round, [low, high].map(|value| rounded(value, power - 2)), [min < low, max > high]);
+    if end < start {
+        ticks.reverse();
+        ticks.iter_mut().for_each(|tick| tick.position = 1.0 - tick.position);
+    }
     ticks
 }
 
-/// The power of ten of a number's first digit.
-fn exponent(value: f64) -> i32 {
-    if value == 0.0 { 0 } else { value.abs().log10().floor() as i32 }
-}
-
-/// The nearest multiple of ten to the `power`. Going through text gives the number that prints without a tail.
-fn rounded(value: f64, power: i32) -> f64 {
-    let multiple = (value / 10_f64.powi(power)).round() + 0.0;
-    format!("{multiple}e{power}").parse().ok().filter(|rounded: &f64| rounded.is_finite()).unwrap_or(value)
+/// Ticks for the two `ends`, which values may lie `beyond`, and for the `round` positions and values that are clear of them.
+fn marked(round: impl Iterator<Item = (f64, f64)>, ends: [f64; 2], beyond: [bool; 2]) -> Vec<Tick> {
+    let inner = round.filter(|tick| (tick.0 - 0.5).abs() < 0.5 - END_CLEARANCE);
+    let (positions, values): (Vec<_>, Vec<_>) =
+        [(0.0, ends[0])].into_iter().chain(inner).chain([(1.0, ends[1])]).unzip();
+    let tick = |(position, label): (f64, String)| {
+        let sign = match position {
+            0.0 if beyond[0] => "≤ ",
+            1.0 if beyond[1] => "≥ ",
+            _ => "",
+        };
+        Tick { position, label: format!("{sign}{label}") }
+    };
+    positions.into_iter().zip(labels(&values)).map(tick).collect()
 }
 
 /// Writes all `values` in one notation.
@@ -389,7 +430,7 @@ mod tests {
         legend.add("west", &Look::color_by("rock"), &rocks(4)).unwrap();
         assert_eq!(titles(&legend), ["rock"]);
         let mut other = Look::color_by("rock");
-        other.color.iter_mut().for_each(|by| by.order = vec!["r1".into()]);
+        other.color.iter_mut().for_each(|by| by.set_colors("r1:123456").unwrap());
         legend.add("deep\n\u{1b}[2J", &other, &rocks(3)).unwrap();
         assert_eq!(titles(&legend), ["rock (east)", "rock (deep  [2J)"]);
     }

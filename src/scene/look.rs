@@ -8,10 +8,13 @@ use super::color_table::{ColorBy, ColorTable};
 use super::column::Number;
 use super::cut::{Kept, Plane, Section};
 use super::error::SceneError;
-use super::filter::{Condition, Filter, ValueTest, find_name};
+use super::expression::Program;
+use super::filter::{Condition, Filter};
+use super::formula::Formula;
 use super::interval::Interval;
 use super::opacity::{Appearance, Opacity, OpacityMap, Weights};
 use super::summary::AttributeInfo;
+use super::value_test::{ValueTest, find_attribute};
 
 /// Which of a layer's items are shown, and in what colours. The default shows all, in their own.
 ///
@@ -26,6 +29,8 @@ use super::summary::AttributeInfo;
 pub struct Look {
     /// The attribute to colour by, if not each item's own colour.
     pub color: Option<ColorBy>,
+    /// Without that, one colour for all items in place of their own.
+    pub solid: Option<Color>,
     /// How much an item hides of what lies behind it.
     pub opacity: Opacity,
     /// The opacity, from 0 to 1, with which the items that the filters hide are drawn in grey.
@@ -34,6 +39,8 @@ pub struct Look {
     pub wireframe: bool,
     /// An item is drawn if it passes all of these.
     pub filters: Vec<Filter>,
+    /// New attributes, each of which may use those before it. [`Layer::derive`](super::Layer::derive) works them out.
+    pub derived: Vec<Formula>,
     /// An item is drawn if its centre is inside these world bounds, which may be infinite.
     pub clip: Option<Bounds>,
     /// Each of these planes in the world removes the space in front of it, and cuts through items. There may be six.
@@ -100,6 +107,28 @@ impl Look {
         self.with(attribute.into(), Condition::AnyOf(categories.into_iter().map(Into::into).collect()), true)
     }
 
+    /// Keeps only the items that match a [`Filter`] in text, as `au > 2 and (rock == "ore" or z < 350)`.
+    ///
+    /// # Errors
+    /// If the text is no filter.
+    pub fn matching(mut self, filter: &str) -> Result<Self, SceneError> {
+        self.filters.push(filter.parse()?);
+        Ok(self)
+    }
+
+    /// Adds an attribute by a [`Formula`], as `cueq = cu + 0.6 * au`. It replaces any earlier formula for that name.
+    ///
+    /// # Errors
+    /// If the text is no formula.
+    pub fn derive(mut self, formula: &str) -> Result<Self, SceneError> {
+        let formula: Formula = formula.parse()?;
+        match self.derived.iter_mut().find(|old| old.name == formula.name) {
+            Some(old) => *old = formula,
+            None => self.derived.push(formula),
+        }
+        Ok(self)
+    }
+
     /// Keeps only the items whose centre is inside `bounds`.
     #[must_use]
     pub fn clip(self, bounds: Bounds) -> Self {
@@ -140,19 +169,24 @@ impl Look {
         self
     }
 
-    /// Works the look out for a layer with these attributes.
+    /// `attributes`, and then an outline of each that it derives.
+    pub(crate) fn with_derived(&self, attributes: &[AttributeInfo]) -> Result<Vec<AttributeInfo>, SceneError> {
+        let mut all = attributes.to_vec();
+        for formula in &self.derived {
+            all.push(formula.resolve(&all)?.1);
+        }
+        Ok(all)
+    }
+
+    /// Works the look out for a layer with these attributes, among which must be any that it derives and uses.
     ///
     /// # Errors
     /// If it names an attribute or a category that the layer lacks, or holds a range that makes no sense.
     pub fn resolve(&self, attributes: &[AttributeInfo]) -> Result<ResolvedLook, SceneError> {
-        let names = attributes.iter().map(|info| &info.name);
-        let find = |name: &str| {
-            let unknown =
-                || SceneError::UnknownAttribute { name: name.into(), known: names.clone().cloned().collect() };
-            find_name(names.clone(), name).map(|index| (index, &attributes[index])).ok_or_else(unknown)
-        };
+        let find = |name: &str| find_attribute(attributes, name).map(|index| (index, &attributes[index]));
         let table = |by: &ColorBy| find(&by.attribute).and_then(|(index, info)| ColorTable::new(by, index, info));
-        let test = |filter: &Filter| find(&filter.attribute).and_then(|(index, info)| filter.resolve(index, info));
+        let filters = self.filters.iter().map(|filter| filter.resolve(attributes));
+        let (tests, programs): (Vec<_>, Vec<_>) = filters.collect::<Result<_, _>>()?;
         if self.clip.is_some_and(|clip| clip.min.is_nan() || clip.max.is_nan()) {
             return Err(SceneError::BadLook("a clip box's corners must be numbers".into()));
         }
@@ -165,7 +199,9 @@ impl Look {
                 .map(|_| if self.filters.is_empty() { 0.0 } else { self.ghost })?,
             wireframe: self.wireframe,
             colors: self.color.as_ref().map(table).transpose()?,
-            tests: self.filters.iter().map(test).collect::<Result<_, _>>()?,
+            solid: self.solid.filter(|_| self.color.is_none()),
+            tests: tests.concat(),
+            programs: programs.concat(),
             clip: self.clip,
             kept: if self.uncut { Kept::default() } else { Kept::new(&self.cuts, self.own_section())? },
         })
@@ -185,8 +221,12 @@ pub struct ResolvedLook {
     pub wireframe: bool,
     /// The colours by attribute, if not each item's own.
     pub colors: Option<ColorTable>,
+    /// Without those, one colour for all items in place of their own.
+    pub solid: Option<Color>,
     /// An item is drawn if it passes all of these.
     pub tests: Vec<ValueTest>,
+    /// And all of these.
+    pub programs: Vec<Program>,
     /// An item is drawn if its centre is inside these world bounds.
     pub clip: Option<Bounds>,
     /// The space that is drawn. It changes the picture alone, and not which items pass.
@@ -197,13 +237,19 @@ pub struct ResolvedLook {
 impl ResolvedLook {
     /// Whether it may hide any item.
     pub fn hides_any(&self) -> bool {
-        !self.tests.is_empty() || self.clip.is_some()
+        self.has_filters() || self.clip.is_some()
+    }
+
+    /// Whether it has any test or program.
+    pub fn has_filters(&self) -> bool {
+        !self.tests.is_empty() || !self.programs.is_empty()
     }
 
     /// Whether an item passes every filter.
     #[inline]
     pub fn keeps(&self, value: impl Fn(usize) -> Option<Number>) -> bool {
         self.tests.iter().all(|test| test.passes(value(test.attribute)))
+            && self.programs.iter().all(|program| program.passes(&value))
     }
 
     /// Whether an item whose centre is at this point of the world passes the clip box and every filter.
@@ -240,6 +286,6 @@ impl ResolvedLook {
 
     /// The colour of an item whose own is `own`.
     pub fn color(&self, own: Color, value: impl Fn(usize) -> Option<Number>) -> Color {
-        self.colors.as_ref().map_or(own, |table| table.color(value(table.attribute)))
+        self.colors.as_ref().map_or(self.solid.unwrap_or(own), |table| table.color(value(table.attribute)))
     }
 }

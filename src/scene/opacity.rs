@@ -5,12 +5,9 @@ use std::{fmt, str::FromStr};
 use super::color::Color;
 use super::column::Number;
 use super::error::SceneError;
-use super::filter::find_name;
 use super::summary::AttributeInfo;
 use super::text::serde_as_text;
-
-/// How many categories an error lists.
-const LISTED_CATEGORIES: usize = 20;
+use super::value_test::find_category;
 
 /// How much an item hides of what lies behind it, in linear light.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -134,12 +131,7 @@ impl OpacityMap {
     fn of_categories(&self, attribute: &str, labels: &[String]) -> Result<Weights, SceneError> {
         let mut points: Vec<_> = (0..labels.len()).map(|code| [code as f64, 1.0]).collect();
         for (label, weight) in &self.points {
-            let code = find_name(labels.iter(), label).ok_or_else(|| SceneError::UnknownCategory {
-                attribute: attribute.into(),
-                label: label.clone(),
-                known: labels.iter().take(LISTED_CATEGORIES).cloned().collect(),
-            })?;
-            points[code][1] = *weight;
+            points[find_category(attribute, labels, label)?][1] = *weight;
         }
         Ok(Weights { points, missing: 1.0 })
     }

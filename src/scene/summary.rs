@@ -1,13 +1,18 @@
 //! What is known of an attribute's values as a whole.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 
 use super::column::{Column, Encoding, MAX_DECIMALS, Number, Scalar};
+use super::per::Per;
 
 /// How many values are sorted to find the range that ignores outliers.
 const RANGE_SAMPLES: usize = 1 << 16;
 /// The share of values at each end that may be outliers.
 const OUTLIER_SHARE: f64 = 0.02;
+/// How many equal shares the quantiles divide the values into. Every count up to eight divides it.
+const QUANTILE_STEPS: usize = 840;
 /// How many rows one task reads.
 const BLOCK_ROWS: usize = 1 << 14;
 /// So few whole numbers are always codes. Up to `MAX_CODES` are, if each is common.
@@ -48,6 +53,12 @@ pub struct AttributeInfo {
     pub(crate) encoding: Encoding,
     /// Whether the values came as `f32`, so that a typed 0.1 means the nearest of those.
     pub(crate) is_single: bool,
+    /// The numbers at equal steps through a sorted sample, from its first to its last. Empty if there are none.
+    pub(crate) quantiles: Vec<f64>,
+    /// Of a mesh, what there is one value for.
+    pub(crate) per: Per,
+    /// The text of what a look derives it by, if one does. That of a coordinate is its name.
+    pub(crate) formula: Option<Arc<str>>,
 }
 
 impl AttributeInfo {
@@ -61,7 +72,37 @@ impl AttributeInfo {
             codes: Vec::new(),
             encoding: Encoding::plain(scalar),
             is_single: scalar == Scalar::F32,
+            quantiles: Vec::new(),
+            per: Per::Instance,
+            formula: None,
         }
+    }
+
+    /// What is known of a column without reading its values. It is enough to work out filters and formulas.
+    pub(crate) fn outline(name: &str, column: &Column) -> Self {
+        let mut info = Self::expected(name, [0.0; 2], column.scalar());
+        info.kind = column.labels().map_or(info.kind, |labels| AttributeKind::Category { labels: labels.into() });
+        Self { extremes: None, encoding: *column.encoding(), formula: column.formula().cloned(), ..info }
+    }
+
+    /// The same for numbers that `formula` is yet to give.
+    pub(super) fn to_derive(name: &str, formula: &str, per: Per) -> Self {
+        Self { extremes: None, per, formula: Some(formula.into()), ..Self::expected(name, [0.0; 2], Scalar::F64) }
+    }
+
+    /// Whether it is known what its categories or codes are, as it is not of an outline of numbers.
+    pub(super) fn is_summary(&self) -> bool {
+        self.labels().is_some() || self.extremes.is_some()
+    }
+
+    /// Whether a look gave the layer this attribute: by a formula, or by naming a coordinate.
+    pub fn is_derived(&self) -> bool {
+        self.formula.is_some()
+    }
+
+    /// Whether it is `x`, `y` or `z` of the centres.
+    pub fn is_coordinate(&self) -> bool {
+        self.formula.as_deref() == Some(&self.name)
     }
 
     /// The names of its categories, by code, or `None` if it holds numbers.
@@ -148,23 +189,19 @@ impl<'a> Rows<'a> {
         let missing = blocks.iter().map(|block| block.rows).sum::<usize>() - present;
         let least = blocks.iter().map(|block| block.least).min().and_then(|key| own.value(key));
         let most = blocks.iter().map(|block| block.most).max().and_then(|key| own.value(key));
-        let mut info = AttributeInfo {
-            missing: missing as u64,
-            extremes: None,
-            encoding: own,
-            ..AttributeInfo::expected(name, [0.0; 2], own.scalar)
-        };
+        let mut info = AttributeInfo { missing: missing as u64, ..AttributeInfo::outline(name, self.column) };
         if let Some(labels) = self.column.labels() {
             // Narrowed with no regard to the codes in use, so that any may be set later.
             let fits = |scalar: &Scalar| (labels.len() + usize::from(missing > 0)) as u64 <= scalar.last_key() + 1;
             let scalar = [Scalar::U8, Scalar::U16].into_iter().find(fits).unwrap_or(Scalar::U32);
             info.encoding = Encoding::codes(scalar, labels.len());
-            info.kind = AttributeKind::Category { labels: labels.into() };
         } else if let (Some(least), Some(most), 1..) = (least, most, present) {
             let range = [least, most].map(Number::to_f64);
-            let sample = self.sample(&blocks);
+            let mut sample = self.sample(&blocks);
             info.encoding = self.narrowed(range, &sample, missing > 0).unwrap_or(own);
-            info.kind = AttributeKind::Number { range, typical: typical_range(sample, range) };
+            sample.sort_unstable_by(f64::total_cmp);
+            info.kind = AttributeKind::Number { range, typical: typical_range(&sample, range) };
+            info.quantiles = quantiles(without_sentinels(&sample));
             info.extremes = Some([least, most]);
             info.codes = codes(&blocks, &own, present);
         }
@@ -267,11 +304,15 @@ fn codes(blocks: &[Block], encoding: &Encoding, present: usize) -> Vec<Number> {
     codes
 }
 
+fn quantiles(sorted: &[f64]) -> Vec<f64> {
+    let at = |step: usize| sorted.get(step * sorted.len() / QUANTILE_STEPS).or(sorted.last()).copied();
+    (0..=QUANTILE_STEPS).filter_map(at).collect()
+}
+
 /// The whole range, less any end that lies further from the bulk of the values than the bulk is wide.
-fn typical_range(mut sample: Vec<f64>, [min, max]: [f64; 2]) -> [f64; 2] {
-    sample.sort_unstable_by(f64::total_cmp);
-    let all = sample.len();
-    let sample = without_sentinels(&sample);
+fn typical_range(sorted: &[f64], [min, max]: [f64; 2]) -> [f64; 2] {
+    let all = sorted.len();
+    let sample = without_sentinels(sorted);
     let [min, max] = match sample {
         [low, .., high] if sample.len() < all => [*low, *high],
         _ => [min, max],

@@ -59,11 +59,11 @@ impl Change {
     pub(super) fn apply(
         &self,
         layers: &mut [&mut LayerSettings],
-        attributes: &[&[AttributeInfo]],
+        nameable: &[Vec<AttributeInfo>],
     ) -> Result<(), SessionError> {
         let mut refusal = None;
         let mut is_made = layers.is_empty();
-        for (number, (layer, attributes)) in layers.iter_mut().zip(attributes).enumerate() {
+        for (number, (layer, attributes)) in layers.iter_mut().zip(nameable).enumerate() {
             if self.layer.is_some_and(|wanted| wanted != number) {
                 continue;
             }
@@ -73,18 +73,27 @@ impl Change {
             }
             // What had lapsed before is no fault of this change.
             let mut trial = LayerSettings { look: looks::fitted(&layer.look, attributes).0, visible: true };
-            match (self.option.set)(&mut trial, &self.value).map(|()| trial.look.resolve(attributes)) {
+            let resolve = |look: &Look| look.resolve(&look.with_derived(attributes)?);
+            match (self.option.set)(&mut trial, &self.value).map(|()| resolve(&trial.look)) {
                 Ok(Err(SceneError::UnknownAttribute { name, known })) => {
                     let first = SceneError::UnknownAttribute { name, known: Vec::new() };
                     if let SceneError::UnknownAttribute { known: all, .. } = refusal.get_or_insert(first) {
-                        all.extend(known);
+                        let new: Vec<_> = known.into_iter().filter(|name| !all.contains(name)).collect();
+                        all.extend(new);
                     }
                     continue;
                 }
                 // Another layer may have the category.
-                Ok(Err(error @ SceneError::UnknownCategory { .. })) => refusal = Some(error),
+                Ok(Err(error)) if matches!(error.cause(), SceneError::UnknownCategory { .. }) => refusal = Some(error),
+                Ok(Err(error)) if matches!(error.cause(), SceneError::UnknownAttribute { .. }) => {
+                    refusal.get_or_insert(error);
+                    continue;
+                }
                 Ok(Err(error)) => return Err(error.into()),
                 _ => is_made = true,
+            }
+            if let Ok(attributes) = changed.look.with_derived(attributes) {
+                changed.look.filters.iter_mut().for_each(|filter| filter.settle(&attributes));
             }
             **layer = changed;
         }

@@ -42,6 +42,14 @@ pub enum SessionError {
         /// The names that exist.
         known: Vec<String>,
     },
+    /// A look names what its layer lacks, where it must have its full effect.
+    #[error("{}: {lapse}", Plain(layer))]
+    Lapsed {
+        /// The layer's name.
+        layer: String,
+        /// What has no effect, and why.
+        lapse: String,
+    },
     /// A name that no [`LookOption`](super::LookOption) has.
     #[error("there is no look option {name:?}; choose from {}", known.join(", "))]
     UnknownOption {
@@ -62,7 +70,7 @@ pub enum SessionError {
     #[error("write a layer's number and an option, as in 1:hide or 0:color-by=grade")]
     NoLayerNumber,
     /// An option of the colours was set on a layer that shows its own.
-    #[error("a colour map and its range need an attribute to colour by")]
+    #[error("a colour map, its range and its classes need an attribute to colour by")]
     NeedsColor {
         /// The layer, unless the option was for all.
         layer: Option<usize>,

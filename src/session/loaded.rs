@@ -7,6 +7,7 @@ use glam::DAffine3;
 
 use super::scene::Scene;
 use crate::render::{Error, Frame, LayerId, Renderer, SurfaceData, Tuning};
+use crate::scene::derive::Plan;
 use crate::scene::{Content, ItemId, Layer, Look};
 
 /// A scene, and a renderer that holds it.
@@ -95,6 +96,27 @@ impl LoadedScene {
         let layer = &mut self.scene.layers[number];
         layer.look = look;
         layer.visible = visible;
+        Ok(())
+    }
+
+    /// Gives a layer the attributes of `plan`, with coordinates by `transform`. If any changes, its look must be set again.
+    pub(super) fn derive(&mut self, number: usize, plan: &Plan, transform: &DAffine3) -> Result<(), Error> {
+        let id = self.ids[number];
+        let stored = self.renderer.attributes(id)?;
+        let content = &self.scene.layers[number].content;
+        if plan.is_met_by(stored) && plan.is_met_by(&content.outlines()) {
+            return Ok(());
+        }
+        let kept = plan.kept(stored);
+        let mut content = content.clone();
+        plan.apply(&mut content, transform)?;
+        self.set(number, Look::default(), self.scene.layers[number].visible)?;
+        match &content {
+            Content::Boxes(boxes) => self.renderer.store_mut().replace_box_attributes(id, boxes, kept)?,
+            Content::Voxels(voxels) => self.renderer.replace_voxels(id, voxels)?,
+            Content::Meshes(meshes) => self.renderer.replace_meshes(id, meshes)?,
+        }
+        self.scene.layers[number].content = content;
         Ok(())
     }
 

@@ -5,17 +5,34 @@ use std::collections::{BTreeMap, HashSet};
 
 use crate::scene::{AttributeInfo, AttributeKind, ColorBy, Condition, Filter, Look, Number, SceneError, find_name};
 
-/// `look` less what these `attributes` lack, and a sentence for each part that has lapsed.
-pub(super) fn fitted(look: &Look, attributes: &[AttributeInfo]) -> (Look, Vec<String>) {
+/// `look` less what a layer with these `nameable` attributes lacks, and a sentence for each part that has lapsed.
+pub(super) fn fitted(look: &Look, nameable: &[AttributeInfo]) -> (Look, Vec<String>) {
     let mut lapses = Vec::new();
-    let mut fitted = Look { filters: Vec::new(), ..look.clone() };
-    fit_opacity_map(&mut fitted, attributes, &mut lapses);
-    if let Err(error @ SceneError::UnknownAttribute { .. }) = fitted.resolve(attributes) {
+    let mut fitted = Look { filters: Vec::new(), derived: Vec::new(), ..look.clone() };
+    let mut attributes = nameable.to_vec();
+    for mut formula in look.derived.iter().cloned() {
+        formula.expression.is_lenient = true;
+        match formula.resolve(&attributes) {
+            Ok((_, info)) => {
+                attributes.push(info);
+                fitted.derived.push(formula);
+            }
+            Err(error) => lapses.push(format!("it has no attribute {:?} for now: {error}", formula.name)),
+        }
+    }
+    if let Some((by, info)) =
+        fitted.color.as_mut().and_then(|by| info_of(&by.attribute, &attributes).map(|it| (by, it)))
+    {
+        by.forget_absent(info);
+    }
+    fit_opacity_map(&mut fitted, &attributes, &mut lapses);
+    let colors = Look { color: fitted.color.clone(), ..Look::default() };
+    if let Err(error @ SceneError::UnknownAttribute { .. }) = colors.resolve(&attributes) {
         lapses.push(format!("it shows its own colours for now: {error}"));
         fitted.color = None;
     }
     for filter in &look.filters {
-        match without_absent_categories(filter.clone(), attributes) {
+        match without_absent_categories(filter.clone(), &attributes) {
             Ok(filter) => fitted.filters.push(filter),
             Err(error) => lapses.push(format!("the filter {filter} has no effect for now: {error}")),
         }
@@ -39,7 +56,11 @@ fn fit_opacity_map(look: &mut Look, attributes: &[AttributeInfo], lapses: &mut V
 }
 
 /// A category that no item has matches nothing, so leaving it out keeps the filter's meaning.
-fn without_absent_categories(filter: Filter, attributes: &[AttributeInfo]) -> Result<Filter, SceneError> {
+fn without_absent_categories(mut filter: Filter, attributes: &[AttributeInfo]) -> Result<Filter, SceneError> {
+    filter.settle(attributes);
+    if let Condition::Expression(expression) = &mut filter.condition {
+        expression.is_lenient = true;
+    }
     let mut alone = Look { filters: vec![filter], ..Look::default() };
     loop {
         match (alone.resolve(attributes), &mut alone.filters[0].condition) {
@@ -78,20 +99,24 @@ pub(crate) fn keeping_none(attribute: &str, label: Option<&String>) -> [Filter; 
 
 /// Gives layers that are coloured by attributes of one name one scale, unless a layer has its own.
 pub(super) fn share_scales(looks: &mut [Look], attributes: &[&[AttributeInfo]]) {
-    let mut groups: BTreeMap<(String, bool), Vec<(&mut ColorBy, &AttributeInfo)>> = BTreeMap::new();
+    let mut groups: BTreeMap<(String, [bool; 2]), Vec<(&mut ColorBy, &AttributeInfo)>> = BTreeMap::new();
     for (look, attributes) in looks.iter_mut().zip(attributes) {
-        let Some(by) = look.color.as_mut().filter(|by| by.range.is_none() && by.order.is_empty()) else { continue };
+        let Some(by) =
+            look.color.as_mut().filter(|by| by.range.is_none() && by.order.is_empty() && by.classes.is_none())
+        else {
+            continue;
+        };
         if let Some(info) = info_of(&by.attribute, attributes) {
-            groups.entry((info.name.to_lowercase(), info.labels().is_some())).or_default().push((by, info));
+            groups.entry((info.name.to_lowercase(), [info.labels().is_some(), by.log])).or_default().push((by, info));
         }
     }
     for mut group in groups.into_values().filter(|group| group.len() > 1) {
         // A layer with no values has no say.
-        let infos =
-            || group.iter().map(|layer| layer.1).filter(|info| info.labels().is_some() || info.extremes.is_some());
-        let (order, range) = match shared_order(infos()) {
+        let layers = || group.iter().filter(|(_, info)| info.labels().is_some() || info.extremes.is_some());
+        let ranges = layers().filter_map(|(by, info)| by.range_for(info));
+        let (order, range) = match shared_order(layers().map(|layer| layer.1)).filter(|_| !group[0].0.log) {
             Some(order) => (order, None),
-            None => (Vec::new(), shared_range(infos())),
+            None => (Vec::new(), ranges.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])),
         };
         for (by, _) in &mut group {
             by.order.clone_from(&order);
@@ -118,15 +143,6 @@ fn shared_order<'a>(infos: impl Iterator<Item = &'a AttributeInfo>) -> Option<Ve
     Some(labels.into_iter().cloned().chain(codes.iter().map(Number::to_string)).collect())
 }
 
-/// The range that holds each layer's range without outliers.
-fn shared_range<'a>(infos: impl Iterator<Item = &'a AttributeInfo>) -> Option<[f64; 2]> {
-    let typical = |info: &AttributeInfo| match info.kind {
-        AttributeKind::Number { typical, .. } => Some(typical),
-        AttributeKind::Category { .. } => None,
-    };
-    infos.filter_map(typical).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
-}
-
-fn info_of<'a>(name: &str, attributes: &'a [AttributeInfo]) -> Option<&'a AttributeInfo> {
+pub(super) fn info_of<'a>(name: &str, attributes: &'a [AttributeInfo]) -> Option<&'a AttributeInfo> {
     find_name(attributes.iter().map(|info| &info.name), name).map(|place| &attributes[place])
 }

@@ -59,7 +59,11 @@ mod shot;
 #[cfg(feature = "import")]
 mod stage;
 #[cfg(feature = "import")]
+mod steady;
+#[cfg(feature = "import")]
 mod sweep;
+#[cfg(feature = "import")]
+mod unstaged;
 #[cfg(feature = "import")]
 mod value;
 #[cfg(feature = "import")]

@@ -4,7 +4,7 @@
 
 use super::error::SessionError;
 use super::input::LayerSettings;
-use crate::scene::{Bounds, ColorBy, Opacity, SceneError};
+use crate::scene::{Bounds, ColorBy, Look, Opacity, SceneError};
 
 /// Which layers an option is usually set on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,17 +61,41 @@ impl LookOption {
             ..USUAL
         },
         Self {
+            name: "derive",
+            value_name: Some("FORMULA"),
+            help: "Add an attribute, as in 'cueq = cu + 0.6 * au'. May be repeated",
+            repeats: true,
+            set: |layer, text| {
+                layer.look = layer.look.clone().derive(text)?;
+                Ok(())
+            },
+            write: |wanted, now| texts(wanted.look.derived.iter().filter(|it| !now.look.derived.contains(it))),
+            ..USUAL
+        },
+        Self {
             name: "own-colors",
             help: "Colour by no attribute, also where the input would choose one",
             opposite: Some("color-by"),
-            set: |layer, _| put(&mut layer.look.color, None),
-            write: |wanted, now| flag(now.look.color.is_some() && wanted.look.color.is_none()),
+            set: |layer, _| put(&mut layer.look.color, None).and(put(&mut layer.look.solid, None)),
+            write: |wanted, now| {
+                let is_own = |look: &Look| look.color.is_none() && look.solid.is_none();
+                flag(is_own(&wanted.look) && !is_own(&now.look))
+            },
+            ..USUAL
+        },
+        Self {
+            name: "color",
+            value_name: Some("RRGGBB"),
+            help: "Give every item this colour",
+            opposite: Some("color-by"),
+            set: |layer, text| put(&mut layer.look.solid, Some(text.parse()?)).and(put(&mut layer.look.color, None)),
+            write: |wanted, _| texts(wanted.look.solid.filter(|_| wanted.look.color.is_none())),
             ..USUAL
         },
         Self {
             name: "color-by",
             value_name: Some("NAME"),
-            help: "Colour by an attribute",
+            help: "Colour by an attribute, or by x, y or z",
             set: |layer, name| put(&mut layer.look.color, Some(ColorBy::new(name))),
             write: |wanted, _| texts(wanted.look.color.as_ref().map(|by| &by.attribute)),
             ..USUAL
@@ -95,6 +119,57 @@ impl LookOption {
             },
             ..USUAL
         },
+        Self {
+            name: "log",
+            help: "Use a logarithmic colour scale",
+            set: |layer, _| put(&mut color(layer)?.log, true),
+            write: |wanted, _| flag(wanted.look.color.as_ref().is_some_and(|by| by.log)),
+            ..USUAL
+        },
+        Self {
+            name: "reverse",
+            help: "Run the colour map the other way",
+            set: |layer, _| put(&mut color(layer)?.reversed, true),
+            write: |wanted, _| flag(wanted.look.color.as_ref().is_some_and(|by| by.reversed)),
+            ..USUAL
+        },
+        Self {
+            name: "classes",
+            value_name: Some("A,B,..."),
+            help: "Give one colour to each interval between these boundaries, or to each of N equal shares: quantiles:N",
+            set: |layer, text| put(&mut color(layer)?.classes, Some(text.parse()?)),
+            write: |wanted, _| texts(wanted.look.color.as_ref().and_then(|by| by.classes.as_ref())),
+            ..USUAL
+        },
+        Self {
+            name: "colors",
+            value_name: Some("COLORS"),
+            help: "RRGGBB,... for the classes or a map, or NAME:RRGGBB,... for categories",
+            repeats: true,
+            set: |layer, text| match text.parse() {
+                Ok(alone) if layer.look.color.is_none() => put(&mut layer.look.solid, Some(alone)),
+                _ => Ok(color(layer)?.set_colors(text)?),
+            },
+            write: |wanted, _| texts(wanted.look.color.iter().map(ColorBy::colors_text).filter(|it| !it.is_empty())),
+            ..USUAL
+        },
+        Self {
+            name: "legend-title",
+            value_name: Some("TEXT"),
+            help: "What the legend calls the attribute",
+            set: |layer, text| put(&mut color(layer)?.title, text.into()),
+            write: |wanted, _| texts(wanted.look.color.iter().map(|by| &by.title).filter(|it| !it.is_empty())),
+            ..USUAL
+        },
+        Self {
+            name: "legend-unit",
+            value_name: Some("TEXT"),
+            help: "The attribute's unit, for the legend",
+            set: |layer, text| put(&mut color(layer)?.unit, text.into()),
+            write: |wanted, _| texts(wanted.look.color.iter().map(|by| &by.unit).filter(|it| !it.is_empty())),
+            ..USUAL
+        },
+        Self { ..USUAL },
         Self {
             name: "opacity",
             value_name: Some("A"),
@@ -145,7 +220,8 @@ impl LookOption {
         Self {
             name: "filter",
             value_name: Some("FILTER"),
-            help: "Keep what matches: grade=2..5, grade>2, rock=ore,waste or rock!=air. Repeated filters must all hold",
+            help: "Keep what matches: grade=2..5, rock=ore,waste, or an expression as in \
+                   'au > 2 and (rock == \"ore\" or z < 350)'. Repeated filters must all hold",
             repeats: true,
             set: |layer, text| {
                 layer.look.filters.push(text.parse()?);

@@ -12,6 +12,8 @@ use super::held::HeldInputs;
 use super::input::{Input, LayerSettings};
 use super::loaded::LoadedScene;
 use super::scene::Scene;
+use super::steady::ShownColors;
+use super::unstaged::unstretched;
 use super::value::{Drawing, PictureSettings, Session};
 use super::viewpoint::Viewpoint;
 use super::{framing, looks};
@@ -19,7 +21,8 @@ use crate::gpu::Gpu;
 #[cfg(feature = "legend")]
 use crate::render::Overlay;
 use crate::render::{CullMode, Frame, Renderer, Shading};
-use crate::scene::{AttributeInfo, Bounds, Camera, Fit, ItemId, Legend, SceneError};
+use crate::scene::derive::Plan;
+use crate::scene::{AttributeInfo, Bounds, Camera, Fit, ItemId, Layer, Legend, Look, SceneError};
 
 /// By default, translucent boxes and meshes get this many times the samples that smooth edges take.
 const NOISY_SAMPLES: u32 = 4;
@@ -96,11 +99,13 @@ impl Stage {
         session: &mut Session,
         read: impl FnMut(&Input, &Gpu) -> Result<Contents, E>,
     ) -> Result<(), E> {
+        let mut colors_before = Vec::new();
         if !self.inputs.are(&session.inputs) {
+            colors_before = self.shown_colors();
             self.forget_what_was_set();
             self.inputs.change_to(&session.inputs, &mut self.loaded, read)?;
         }
-        let settled = self.settled(session)?;
+        let mut settled = self.settled(session)?;
         if !settled.time.is_finite() {
             return Err(SessionError::from(SceneError::BadTime(settled.time)).into());
         }
@@ -108,6 +113,7 @@ impl Stage {
             camera.frustum([1; 2]).map_err(SessionError::from)?;
         }
         self.show_looks(&settled)?;
+        self.keep_colors(&colors_before, &mut settled)?;
         self.show_picture(&settled.picture)?;
         self.show_drawing(&settled)?;
         *session = settled;
@@ -134,11 +140,11 @@ impl Stage {
             input.layers.extend_from_slice(&defaults[input.layers.len()..]);
         }
         let changes = std::mem::take(&mut settled.changes);
-        let attributes = self.attributes();
+        let nameable = if changes.is_empty() { Vec::new() } else { self.nameable() };
         let mut layers: Vec<_> = settled.layers_mut().collect();
         for change in changes {
             change.layer().map_or(Ok(()), |layer| self.check_layer(layer))?;
-            change.apply(&mut layers, &attributes)?;
+            change.apply(&mut layers, &nameable)?;
         }
         Ok(settled)
     }
@@ -159,13 +165,15 @@ impl Stage {
         self.settings = None;
         let mut lapses = Vec::new();
         let mut shown = Vec::new();
-        for ((settings, attributes), layer) in session.layers().zip(self.attributes()).zip(&self.loaded.scene.layers) {
-            if self.inputs.is_missing(shown.len()) {
+        for (number, (settings, nameable)) in session.layers().zip(self.nameable()).enumerate() {
+            if self.inputs.is_missing(number) {
                 shown.push(Default::default());
                 continue;
             }
-            let (look, lapsed) = looks::fitted(&settings.look, attributes);
-            let look = look.scaled(self.inputs.stretch_of(shown.len()));
+            let (look, lapsed) = looks::fitted(&settings.look, &nameable);
+            self.loaded.derive(number, &Plan::new(&look, &nameable, &[])?, &self.transform_in_file(number))?;
+            let layer = &self.loaded.scene.layers[number];
+            let look = look.scaled(self.inputs.stretch_of(number));
             lapses.extend(lapsed.into_iter().map(|lapse| format!("{}: {lapse}", layer.name)));
             shown.push(look);
         }
@@ -187,6 +195,23 @@ impl Stage {
         self.legend = legend;
         self.settings = Some(session.layers().cloned().collect());
         Ok(())
+    }
+
+    fn shown_colors(&self) -> Vec<Option<ShownColors>> {
+        let layers = self.loaded.scene.layers.iter().zip(self.settings.iter().flatten()).zip(self.attributes());
+        layers
+            .map(|((layer, settings), attributes)| ShownColors::of(&layer.name, settings, &layer.look, attributes))
+            .collect()
+    }
+
+    /// Has categories keep the colours that they had `before` the inputs changed.
+    fn keep_colors(&mut self, before: &[Option<ShownColors>], session: &mut Session) -> Result<(), SessionError> {
+        if before.iter().any(Option::is_some) {
+            for ((now, before), settings) in self.shown_colors().iter().zip(before).zip(session.layers_mut()) {
+                now.iter().zip(before).for_each(|(now, before)| now.keep(before, settings));
+            }
+        }
+        self.show_looks(session)
     }
 
     fn show_picture(&mut self, picture: &PictureSettings) -> Result<(), SessionError> {
@@ -290,11 +315,11 @@ impl Stage {
     pub fn changes(&self, session: &Session) -> Vec<Change> {
         let defaults = self.inputs.defaults().flatten();
         // What has lapsed would be refused.
-        let fitted = |(settings, attributes): (&LayerSettings, _)| LayerSettings {
-            look: looks::writable(&settings.look, attributes),
+        let fitted = |(settings, attributes): (&LayerSettings, Vec<_>)| LayerSettings {
+            look: looks::writable(&settings.look, &attributes),
             ..settings.clone()
         };
-        let wanted: Vec<_> = session.layers().zip(self.attributes()).map(fitted).collect();
+        let wanted: Vec<_> = session.layers().zip(self.nameable()).map(fitted).collect();
         Change::between(&defaults.zip(&wanted).collect::<Vec<_>>())
     }
 
@@ -306,6 +331,33 @@ impl Stage {
     /// A summary of each attribute of each layer.
     pub fn attributes(&self) -> Vec<&[AttributeInfo]> {
         self.loaded.ids.iter().map(|&id| self.loaded.renderer.attributes(id).unwrap_or_default()).collect()
+    }
+
+    /// For each layer, what its look can name before it derives anything. A layer that moves has no coordinates.
+    pub(crate) fn nameable(&self) -> Vec<Vec<AttributeInfo>> {
+        let scene = &self.loaded.scene;
+        let nameable = |(number, attributes): (usize, &[AttributeInfo])| {
+            let mut all = scene.layers[number].content.nameable(attributes);
+            all.retain(|info| !info.is_derived() || scene.motion_of(number).is_none());
+            all
+        };
+        self.attributes().into_iter().enumerate().map(nameable).collect()
+    }
+
+    /// A copy of a layer with the look that it shows, in its file's coordinates: to [sum](crate::scene::Stats) or to export.
+    pub fn layer_in_file(&self, number: usize) -> Option<Layer> {
+        let layer = self.loaded.scene.layers.get(number)?.clone();
+        Some(Layer { look: self.look_in_file(number)?, transform: self.transform_in_file(number), ..layer })
+    }
+
+    /// The look of that layer alone.
+    pub(crate) fn look_in_file(&self, number: usize) -> Option<Look> {
+        let clip = self.settings.as_ref()?.get(number)?.look.clip;
+        Some(Look { clip, ..self.loaded.scene.layers[number].look.clone() })
+    }
+
+    fn transform_in_file(&self, number: usize) -> DAffine3 {
+        unstretched(&self.loaded.scene.layers[number].transform, self.inputs.stretch_of(number))
     }
 
     /// What `input` holds, if the stage has it, so that another stage need not read it again.

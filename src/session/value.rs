@@ -7,7 +7,7 @@ use super::change::Change;
 use super::input::{Input, LayerSettings, Source};
 use super::viewpoint::Viewpoint;
 use crate::render::{CullMode, Settings};
-use crate::scene::{Color, Corner, ItemId, Section};
+use crate::scene::{Color, Corner, ItemId, Section, StatsQuery};
 
 /// All that a user has open and has set. Cloning and comparing it touch no item.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -30,6 +30,8 @@ pub struct Session {
     pub picture: PictureSettings,
     /// How it is drawn.
     pub drawing: Drawing,
+    /// What the viewer sums.
+    pub stats: StatsQuery,
 }
 
 impl Session {

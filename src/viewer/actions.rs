@@ -11,7 +11,7 @@ use super::keys::Action;
 use super::saving;
 use super::state::State;
 use crate::render::Overlay;
-use crate::scene::Camera;
+use crate::scene::{Camera, Fit, ItemId};
 use crate::session::{Framing, Viewpoint};
 
 impl State {
@@ -73,6 +73,20 @@ impl State {
             _ => {}
         }
         Ok(())
+    }
+
+    /// Picks an item, and brings it to the middle of the picture with its neighbours around it.
+    pub fn go_to(&mut self, item: ItemId) {
+        /// How many times its size the picture takes in.
+        const SURROUNDINGS: f64 = 12.0;
+        self.session.picture.highlight = Some(item);
+        let Some(bounds) = self.inspect(item).and_then(|it| it.bounds) else { return };
+        let size = self.navigator.size;
+        let reach = (bounds.size().length() * SURROUNDINGS).min(self.navigator.scene.size().length()) / 4.0;
+        let camera = Fit::new(self.navigator.camera, size, [[0; 2], size])
+            .including(bounds.center(), DVec3::splat(reach))
+            .camera();
+        self.navigate(|state| state.navigator.place(camera));
     }
 
     /// Fills the picture with what is shown, seen from `toward_eye` or else from the present direction.

@@ -69,8 +69,15 @@ impl Choice {
 /// Adds a filter that was typed. It replaces what was typed before for the same purpose: a bound replaces the bound on
 /// that side, and a list of what to keep replaces all on its attribute. What to hide adds up.
 pub fn add(look: &mut Look, mut new: Filter, layer: &Details) -> Result<(), SceneError> {
-    let test = &Look { filters: vec![new.clone()], ..Look::default() }.resolve(&layer.attributes)?.tests[0];
-    let tally = &layer.tallies[test.attribute];
+    let attributes = layer.nameable_under(look);
+    new.settle(&attributes);
+    Look { filters: vec![new.clone()], ..Look::default() }.resolve(&attributes)?;
+    let is_expression = matches!(new.condition, Condition::Expression(_));
+    let Some(tally) = layer.tally(&new.attribute).filter(|_| !is_expression) else {
+        look.filters.retain(|old| *old != new);
+        look.filters.push(new);
+        return Ok(());
+    };
     new.attribute.clone_from(&tally.info.name);
     look.filters.retain(|old| match (&mut new.condition, &old.condition) {
         _ if new.negate || !is_on(old, tally, layer) => true,

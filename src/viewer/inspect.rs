@@ -54,6 +54,8 @@ impl Inspection {
                 it.add_values(own.map(|(_, attribute)| attribute), index);
             }
         }
+        let outlines = layer.content.outlines();
+        it.attributes.retain(|(name, _)| !outlines.iter().any(|info| info.is_coordinate() && info.name == *name));
         if let Some(bounds) = it.bounds.filter(|_| stretch != DVec3::ONE) {
             for (field, at) in it.geometry.iter_mut().zip((bounds.center() / stretch).to_array()) {
                 // Stretching and undoing it leaves noise in the last digits.

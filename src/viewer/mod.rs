@@ -40,6 +40,7 @@ mod saving;
 mod screen;
 mod state;
 mod steering;
+mod sums;
 mod tally;
 mod watch;
 

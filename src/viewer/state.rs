@@ -13,6 +13,7 @@ use super::notices::Notices;
 use super::options::ViewerOptions;
 use super::pointer::Pointer;
 use super::steering::Steering;
+use super::sums::Sums;
 use super::watch::Watch;
 use crate::gpu::FrameTiming;
 use crate::import::ReadOptions;
@@ -38,6 +39,7 @@ pub struct State {
     pub steering: Steering,
     /// The highlighted item.
     pub selection: Option<Inspection>,
+    pub sums: Sums,
     pub notices: Notices,
     pub loader: Loader,
     /// How to read a file that is opened in the window.
@@ -78,6 +80,7 @@ impl State {
             pointer: Pointer::default(),
             steering: Steering::default(),
             selection: None,
+            sums: Sums::default(),
             notices: Notices::default(),
             loader,
             reading: host.reading(),

@@ -8,6 +8,8 @@ mod box_techniques;
 mod capture;
 #[cfg(feature = "cli")]
 mod cli;
+#[cfg(feature = "import")]
+mod colors;
 mod columns;
 mod cuts;
 #[cfg(all(feature = "cli", target_os = "linux"))]
@@ -15,6 +17,9 @@ mod drivers;
 mod embedding;
 #[cfg(feature = "cli")]
 mod examples;
+#[cfg(feature = "cli")]
+mod export;
+mod expressions;
 mod extremes;
 #[cfg(feature = "import")]
 mod gltf;
@@ -28,6 +33,8 @@ mod opacity;
 #[cfg(feature = "import")]
 mod session;
 mod showcase;
+#[cfg(feature = "cli")]
+mod stats;
 mod support;
 mod views;
 mod voxel_pictures;

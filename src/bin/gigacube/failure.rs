@@ -1,5 +1,6 @@
 //! Errors in the program's own words: the library says what is wrong, and this adds the option that mends it.
 
+use gigacube::scene::SceneError;
 use gigacube::session::SessionError;
 #[cfg(feature = "viewer")]
 use gigacube::viewer::ViewerError;
@@ -36,9 +37,13 @@ fn for_viewer(error: &ViewerError) -> Option<Advice> {
     Some(Advice { help: help.into(), is_wrong_call: matches!(error, ViewerError::TooLarge { .. }) })
 }
 
+fn for_scene(error: &SceneError) -> Option<Advice> {
+    matches!(error, SceneError::NeedsGrade).then(|| Advice { help: "name one with --of".into(), is_wrong_call: false })
+}
+
 /// The message for an error, and the exit status.
 pub fn explain(error: &anyhow::Error) -> (String, u8) {
-    let advice = error.downcast_ref().and_then(for_session);
+    let advice = error.downcast_ref().and_then(for_session).or_else(|| error.downcast_ref().and_then(for_scene));
     #[cfg(feature = "viewer")]
     let advice = advice.or_else(|| error.downcast_ref().and_then(for_viewer));
     let is_wrong_call = error.is::<WrongCall>() || advice.as_ref().is_some_and(|advice| advice.is_wrong_call);

@@ -29,11 +29,14 @@ pub fn read(input: &Input, gpu: Option<&Gpu>) -> Result<Contents> {
 
 /// Has `stage` show `session`, and says how each file was read.
 pub fn show(stage: &mut Stage, session: &mut Session) -> Result<()> {
-    stage.show_with(session, |input, gpu| {
-        let contents = read(input, Some(gpu))?;
-        if let Some(report) = &contents.report {
-            console::say(format_args!("{}: {report}", Plain(&input.source.to_string())));
-        }
-        Ok(contents)
-    })
+    stage.show_with(session, |input, gpu| read_aloud(input, Some(gpu)))
+}
+
+/// Reads an input, and says how.
+pub fn read_aloud(input: &Input, gpu: Option<&Gpu>) -> Result<Contents> {
+    let contents = read(input, gpu)?;
+    if let Some(report) = &contents.report {
+        console::say(format_args!("{}: {report}", Plain(&input.source.to_string())));
+    }
+    Ok(contents)
 }

@@ -4,6 +4,7 @@ mod bench;
 mod capture;
 mod console;
 mod devices;
+mod export;
 mod failure;
 mod flags;
 mod info;
@@ -15,6 +16,7 @@ mod options;
 mod output;
 mod render;
 mod shell;
+mod stats;
 mod text;
 mod validate;
 #[cfg(feature = "viewer")]
@@ -48,6 +50,10 @@ enum Command {
     Render(Box<render::Render>),
     /// Say how an input is read. Needs no GPU
     Info(Box<info::Info>),
+    /// Sum what passes the filters: count, volume, mass and grades. Needs no GPU
+    Stats(Box<stats::Stats>),
+    /// Write what passes the filters to a table, or for ParaView or Blender. Needs no GPU
+    Export(Box<export::Export>),
     /// Time techniques side by side
     Bench(Box<bench::Bench>),
     /// Check this driver against the reference
@@ -105,6 +111,8 @@ fn run(cli: Cli) -> Result<()> {
         Command::View(command) => command.run(),
         Command::Render(command) => command.run(),
         Command::Info(command) => command.run(),
+        Command::Stats(command) => command.run(),
+        Command::Export(command) => command.run(),
         Command::Bench(command) => command.run(),
         Command::Validate(command) => command.run(),
         Command::Devices(command) => command.run(),

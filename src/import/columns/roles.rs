@@ -60,10 +60,12 @@ impl Roles {
         };
         // Whatever the extra fields of a scan are called, they tell of its points and shape no box.
         let sizes = given_sizes.or_else(|| list.named_sizes(&names).filter(|_| !list.is_scan));
-        let frame = if list.is_scan { None } else { Frame::find(list, &names)? };
+        // An export starts with its boxes as they lie in the world, whatever its attributes are called.
+        let exported = list.names().starts_with(&["x", "y", "z", "dx", "dy", "dz", "row"]).then_some([0, 1, 2]);
+        let frame = if list.is_scan || exported.is_some() { None } else { Frame::find(list, &names)? };
         let mut id = list.has_row_names.then_some(0);
         let local = frame.and_then(|_| names.all_of(["xc", "yc", "zc"]));
-        let (position, extent) = match given_position.or(list.position).or(local) {
+        let (position, extent) = match given_position.or(list.position).or(exported).or(local) {
             Some(position) => (position, sizes.map(Extent::Sizes)),
             None if list.has_names => list.position_by_name(&names, sizes, report)?,
             None if report.format != Format::Table => ([0, 1, 2], sizes.map(Extent::Sizes)),

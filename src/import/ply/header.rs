@@ -32,6 +32,8 @@ pub(super) enum Encoding {
 pub(super) struct Header {
     pub encoding: Encoding,
     pub elements: Vec<Element>,
+    /// The words of each comment.
+    pub comments: Vec<Vec<String>>,
     /// The byte that ends a line.
     pub line_end: u8,
     /// Its length in lines, and in bytes.
@@ -45,7 +47,8 @@ impl Header {
         let first_end = head.iter().position(|byte| b"\r\n".contains(byte)).map(|end| &head[end..]);
         let line_end =
             if matches!(first_end, Some([b'\r', next, ..]) if !b"\r\n".contains(next)) { b'\r' } else { b'\n' };
-        let mut header = Self { encoding: Encoding::Text, elements: Vec::new(), line_end, lines: 0, bytes: 0 };
+        let mut header =
+            Self { encoding: Encoding::Text, elements: Vec::new(), comments: Vec::new(), line_end, lines: 0, bytes: 0 };
         for line in head.split_inclusive(|&byte| byte == line_end) {
             header.lines += 1;
             header.bytes += line.len() as u64;
@@ -95,7 +98,9 @@ impl Header {
                 let property = Property { name: name.join(" "), scalar: self.scalar(scalar)?, length };
                 self.elements.last_mut().filter(|_| !name.is_empty())?.properties.push(property);
             }
-            (other, _) if ["comment", "obj_info", "#"].iter().any(|start| other.starts_with(start)) => {}
+            (other, _) if ["comment", "obj_info", "#"].iter().any(|start| other.starts_with(start)) => {
+                self.comments.push(words.iter().map(|&word| word.into()).collect());
+            }
             _ => return None,
         }
         Some(())

@@ -2,6 +2,7 @@
 
 mod body;
 mod header;
+pub(crate) mod names;
 
 use super::columns::{Column, List};
 use super::text::{counted, listed};
@@ -21,6 +22,8 @@ pub(super) fn read(source: &Source, options: &ReadOptions) -> Result<Imported, F
     let grid = header.element("origin").zip(header.element("voxel_size"));
     let wanted = grid.map_or(vec![points], |(origin, size)| vec![points, origin, size]);
     let [mut vertices, origin, size] = read_elements(source, &header, &wanted)?;
+
+    names::restore(&header.comments, &mut vertices);
 
     let mut report = Report::new(Format::Ply);
     if let Some(faces @ 1..) = header.element("face").map(|faces| header.elements[faces].count) {

@@ -8,6 +8,7 @@ use crate::import::Report;
 use crate::import::columns::{Column, Data, List};
 use crate::import::text::{listed, quoted};
 use crate::scene;
+use crate::scene::spreadsheet::{is_formula, unguard};
 
 /// Units that a spreadsheet writes with no space between them and the number.
 const SYMBOLS: [char; 5] = ['%', '°', '$', '€', '£'];
@@ -26,6 +27,17 @@ pub(super) fn fill_dittos(column: &mut Column) {
             }
             *code = above;
         }
+    }
+}
+
+/// Takes away the apostrophe that keeps a spreadsheet from running a name or a label, as in `'=A1`.
+pub(super) fn unguard_formulas(column: &mut Column) {
+    unguard(&mut column.name);
+    // Where a formula lacks it, the apostrophes are part of the others, and two labels could become one.
+    if let Data::Categories { labels, .. } = &mut column.data
+        && !labels.iter().any(|label| !label.starts_with('\'') && is_formula(label))
+    {
+        labels.iter_mut().for_each(unguard);
     }
 }
 

@@ -35,6 +35,7 @@ pub(in crate::import) fn read(source: &Source, options: &ReadOptions) -> Result<
     let Table { mut list, mut gaps, skipped } = read_settled(source, &mut layout, &mut report)?;
     describe(&layout, skipped, &mut report);
     list.columns.iter_mut().for_each(cleanup::fill_dittos);
+    list.columns.iter_mut().for_each(cleanup::unguard_formulas);
     cleanup::strip_units(&mut list, layout.notation, &mut report);
     for (column, gaps) in list.columns.iter_mut().zip(&mut gaps) {
         if let Some(recovered) = words::recover_numbers(column, layout.notation) {

@@ -157,14 +157,15 @@ impl BoxFrame<'_> {
 
 fn resolve_page(cmd: &mut Commands, frame: &FrameContext, draw: &PageDraw) -> Result<()> {
     let PageDraw { page, binding, cover: Cover { pixels: [first_pixel, size], .. }, .. } = draw;
-    let (coloring, table) = match (&draw.look.colors, page.colors.buffer()) {
+    let solid = draw.look.resolved.solid;
+    let (coloring, table) = match (&draw.look.colors, page.colors.buffer().filter(|_| solid.is_none())) {
         (Some(table), _) => (resolve::COLOR_BY_ATTRIBUTE, table.bind(cmd, &page.attributes[table.attribute])?),
         (None, Some(colors)) => (resolve::OWN_COLORS, frame.blanks.table.bind(cmd, colors)?),
         (None, None) => (resolve::SHARED_COLOR, frame.blanks.no_look(cmd)?),
     };
     let variant = (page::Variant { by_spans: false, ..binding.variant }, resolve::Variant { coloring }, table.variant);
     cmd.compute_with(&resolve::CS_MAIN, variant, &[frame.set, binding.set, table.set])?
-        .push(&ResolveConstants { first_pixel: *first_pixel, color: page.colors.shared().to_bits() })
+        .push(&ResolveConstants { first_pixel: *first_pixel, color: solid.unwrap_or(page.colors.shared()).to_bits() })
         .dispatch_pixels(size.to_array());
     cmd.barrier(Access::COMPUTE, Access::COMPUTE);
     Ok(())

@@ -1,5 +1,6 @@
 //! Layers of boxes: stored in pages, culled by the cluster, and drawn by the splat or the rasterizer.
 
+mod attributes;
 mod changes;
 mod cluster;
 mod cull;

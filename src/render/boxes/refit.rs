@@ -138,7 +138,7 @@ impl Refit<'_> {
             run(cmd, first, &clusters, no_look)?;
             drawn.map_or(Ok(()), |table| run(cmd, &refit::CS_FILTER, &clusters, table))?;
             for filter in self.look.filters.iter().filter(|_| drawn.is_none()) {
-                let table = filter.bind(cmd, &page.attributes[filter.attribute])?;
+                let table = filter.bind(cmd, page.items().len(), |attribute| (&page.attributes[attribute]).into())?;
                 run(cmd, &refit::CS_FILTER, &clusters, table)?;
             }
         }

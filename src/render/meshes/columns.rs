@@ -93,13 +93,13 @@ impl Columns {
             cmd.barrier(Access::TRANSFER, Access::COMPUTE | Access::VERTEX);
             let set = cmd.set(FilterBindings { shown })?;
             for filter in &look.filters {
-                let Values { per, count, buffer } = &self.values[filter.attribute];
+                let Values { per, count, .. } = &self.values[filter.attribute];
                 let first_bit = match per {
                     Per::Instance => 0,
                     Per::Vertex => self.vertex_bits,
                     Per::Face => self.face_bits,
                 };
-                let table = filter.bind(cmd, buffer)?;
+                let table = filter.bind(cmd, *count, |attribute| (&self.values[attribute].buffer).into())?;
                 cmd.compute_with(&filter::CS_MAIN, table.variant, &[frame.set, set, table.set])?
                     .push(&MeshFilterConstants { first_word: (first_bit / WORD_BITS) as u32, count: *count as u32 })
                     .dispatch_flat(count.div_ceil(WORD_BITS * filter::THREADS as usize) as u32);

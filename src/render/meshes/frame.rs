@@ -156,6 +156,7 @@ impl<'a> MeshFrame<'a> {
         [clip.min_low, clip.max_low] =
             [clip.min_low, clip.max_low].map(|low: Vec4| shortened(low.truncate()).extend(0.0));
         let coloring = match look.colors.as_ref().map(|table| columns.values[table.attribute].per) {
+            None if look.solid.is_some() => mesh::ONE_COLOR,
             None => mesh::OWN_COLORS,
             Some(Per::Instance) => mesh::BY_INSTANCE,
             Some(Per::Face) => mesh::BY_FACE,
@@ -164,7 +165,7 @@ impl<'a> MeshFrame<'a> {
         };
         let table = match &look.colors {
             Some(table) => table.bind(cmd, &columns.values[table.attribute].buffer)?,
-            None => self.context.blanks.no_look(cmd)?,
+            None => self.context.blanks.table.bind(cmd, look.solid.as_ref().unwrap_or(&self.context.blanks.buffer))?,
         };
         let layer = Rc::new(LayerDraw {
             view: self.context.view.for_layer(&to_world),

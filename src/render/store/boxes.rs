@@ -46,6 +46,22 @@ impl Store {
         self.replace(layer, attributes, |store, attributes| store.upload_boxes(boxes, attributes, order))
     }
 
+    /// Gives a layer the attributes of `boxes`, which must be its own but for those after the first `kept`.
+    ///
+    /// Its look must name none of those.
+    pub(crate) fn replace_box_attributes(&mut self, layer: LayerId, boxes: &Boxes, kept: usize) -> Result<(), Error> {
+        let infos = boxes.summaries_from(kept);
+        let added = &boxes.attributes[kept..];
+        self.layers.change_items::<BoxLayer>(layer)?.items.replace_attributes(
+            &mut self.uploads,
+            kept,
+            added,
+            &infos,
+        )?;
+        self.layers.change(layer)?.attributes.splice(kept.., infos);
+        Ok(())
+    }
+
     /// The most GPU memory, in bytes, that `count` boxes would take if they had the same streams as `like`.
     ///
     /// With [`Gpu::check_room`](crate::Gpu::check_room), this refuses a scene before it is loaded.

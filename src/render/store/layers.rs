@@ -10,11 +10,12 @@ use crate::render::look::GpuLook;
 use crate::scene::{AttributeInfo, Bounds, Content, Layer, Look, SceneError};
 
 impl Store {
-    /// Adds a layer of any kind, with its transform and its look.
+    /// Adds a layer of any kind, with its transform, its look, and the attributes that the look [derives](Layer::derive).
     ///
     /// # Errors
     /// If the layer makes no sense or does not fit. The store is then as it was.
     pub fn add_layer(&mut self, layer: &Layer) -> Result<LayerId, Error> {
+        let layer = layer.derived(&[])?;
         let id = match &layer.content {
             Content::Boxes(boxes) => self.add_boxes(boxes)?,
             Content::Voxels(voxels) => self.add_voxels(voxels)?,
@@ -131,7 +132,8 @@ impl Store {
         let attributes = &self.layers.get(layer)?.attributes;
         let new = GpuLook::new(&mut self.uploads, look.resolve(attributes)?, attributes)?;
         let layer = self.layers.change(layer)?;
-        if new.resolved.tests != layer.gpu_look.resolved.tests {
+        let old = &layer.gpu_look.resolved;
+        if new.resolved.tests != old.tests || new.resolved.programs != old.programs {
             layer.items.refilter(self.uploads.gpu(), &new, Change::Filters)?;
         } else if new.clip() != layer.gpu_look.clip() {
             layer.items.refilter(self.uploads.gpu(), &new, Change::Clip)?;

@@ -7,7 +7,7 @@ use super::state::Store;
 use crate::render::error::{Error, Misuse};
 use crate::render::id::LayerId;
 use crate::render::meshes::MeshLayer;
-use crate::scene::{AttributeInfo, Instance, Mesh, Meshes};
+use crate::scene::{AttributeInfo, Instance, Items, Mesh, Meshes};
 
 impl Store {
     /// Adds a layer of mesh instances. Animations play by [`Frame::time`](crate::render::Frame::time).
@@ -60,5 +60,5 @@ impl Store {
 /// Checks `meshes`, and summarizes each of their attributes.
 fn summaries(meshes: &Meshes) -> Result<Vec<AttributeInfo>, Error> {
     meshes.validate()?;
-    Ok(meshes.attributes.iter().map(|(_, attribute)| attribute.info()).collect())
+    Ok(meshes.summaries())
 }

@@ -9,7 +9,8 @@ use super::page::{Page, PageBinding};
 use crate::bindings::voxels::FilterBindings;
 use crate::gpu::{Access, Buffer, Commands, Readback, Result, Slice};
 use crate::render::context::FrameContext;
-use crate::render::look::Table;
+use crate::render::expression::Entries;
+use crate::render::look::{BoundTable, GpuFilter};
 use crate::scene::Material;
 use crate::scene::voxels::chunk::CHUNK_SHIFT;
 use crate::shaders::voxels::{filter, page, tree::ROOT};
@@ -32,6 +33,7 @@ shader_struct! {
         family_count: u32,
         record_bytes: u32,
         value_offset: u32,
+        value_stride: u32,
     }
 }
 
@@ -46,7 +48,7 @@ pub(super) struct Filtering<'a> {
     pub frame: &'a FrameContext<'a>,
     pub binding: &'a PageBinding,
     pub material: &'a Material,
-    pub tests: &'a [Table],
+    pub tests: &'a [GpuFilter],
     pub records: &'a Buffer,
 }
 
@@ -57,8 +59,15 @@ struct Job<'a> {
     masks: Option<&'a Buffer>,
     /// Whether the masks are to be read.
     is_filtered: bool,
-    test: Option<&'a Table>,
+    test: Option<&'a BoundTest>,
     counts: Option<&'a Slice>,
+}
+
+/// A filter's table, and where its values are.
+struct BoundTest {
+    table: BoundTable,
+    offset: usize,
+    stride: usize,
 }
 
 impl Filtering<'_> {
@@ -81,6 +90,7 @@ impl Filtering<'_> {
             Some(keys) => keys.iter().filter_map(|key| page.layout.blocks.get(key)).collect(),
             None => page.layout.blocks.values().collect(),
         };
+        let tests = self.tests.iter().map(|test| self.bind(cmd, test)).collect::<Result<Vec<_>>>()?;
         let mut levels = BTreeMap::from([(u32::MAX, vec![Siblings::new(1, ROOT, IVec3::ZERO)])]);
         for block in blocks {
             levels.entry(block.shift).or_default().push(Siblings::new(
@@ -105,7 +115,7 @@ impl Filtering<'_> {
                     self.run(cmd, &job)?;
                     continue;
                 }
-                for (number, test) in self.tests.iter().enumerate() {
+                for (number, test) in tests.iter().enumerate() {
                     self.run(
                         cmd,
                         &Job { shader: &filter::CS_BRICKS, is_filtered: number > 0, test: Some(test), ..job },
@@ -114,6 +124,15 @@ impl Filtering<'_> {
             }
         }
         Ok(())
+    }
+
+    fn bind(&self, cmd: &mut Commands, test: &GpuFilter) -> Result<BoundTest> {
+        let record_bytes = self.material.record_bytes();
+        let in_record = |attribute| [self.material.value_offset(attribute), record_bytes];
+        let entries = |attribute| Entries { buffer: self.records, in_record: Some(in_record(attribute)) };
+        let table = test.bind(cmd, self.records.size() as usize / record_bytes, entries)?;
+        let [offset, stride] = if test.program.is_some() { [0, 1] } else { in_record(test.attribute) };
+        Ok(BoundTest { table, offset, stride })
     }
 
     fn count(&self, cmd: &mut Commands, page: &Page) -> Result<(u64, Vec<Readback>)> {
@@ -147,7 +166,7 @@ impl Filtering<'_> {
 
     fn run(&self, cmd: &mut Commands, job: &Job) -> Result<()> {
         let blanks = self.frame.blanks;
-        let table = job.test.unwrap_or(&blanks.table).bind(cmd, self.records)?;
+        let table = job.test.map_or_else(|| blanks.table.bind(cmd, self.records), |test| Ok(test.table))?;
         let families = cmd.transient(job.families)?;
         let set = cmd.set(FilterBindings {
             families: &families,
@@ -157,7 +176,8 @@ impl Filtering<'_> {
         let constants = FilterConstants {
             family_count: job.families.len() as u32,
             record_bytes: self.material.record_bytes() as u32,
-            value_offset: job.test.map_or(0, |test| self.material.value_offset(test.attribute) as u32),
+            value_offset: job.test.map_or(0, |test| test.offset as u32),
+            value_stride: job.test.map_or(0, |test| test.stride as u32),
         };
         let of_page = page::Variant { turned_clip: self.binding.turned_clip && job.counts.is_some(), cut_planes: 0 };
         let variant = (of_page, filter::Variant { filtered: job.is_filtered }, table.variant);

@@ -103,7 +103,10 @@ impl Layout {
             Below::Chunk(chunk) => (subtree.tree_bytes as usize / 4, chunk.all_records().len()),
         };
         let words = self.tree.take(words)?;
-        let records = self.records.take(record_bytes.div_ceil(4))?;
+        // Every chunk then starts at a whole number of records, so a record's place gives it a number.
+        let unit = self.record_bytes.max(1) as usize;
+        let unit = unit << 2_u32.saturating_sub(unit.trailing_zeros());
+        let records = self.records.take(record_bytes.next_multiple_of(unit) / 4)?;
         self.blocks.insert(key, Block { subtree: subtree.clone(), shift, words, records, parents: 1 });
         added.push(key);
         // Depth first, so that what is close in space is close in memory.
@@ -226,7 +229,7 @@ fn gather(
             let start = place(block).start as usize;
             let to: &mut [u8] = bytemuck::cast_slice_mut(&mut words[start.saturating_sub(first)..]);
             with_bytes(block, &mut |bytes| {
-                let from = &bytes[first.saturating_sub(start) * 4..];
+                let from = bytes.get(first.saturating_sub(start) * 4..).unwrap_or_default();
                 let count = from.len().min(to.len());
                 to[..count].copy_from_slice(&from[..count]);
             });

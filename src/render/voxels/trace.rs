@@ -215,9 +215,10 @@ impl Resolve {
         let size = layer.voxels.cell_size();
         let table = look.colors.as_ref();
         let bound = table.unwrap_or(&context.blanks.table).bind(cmd, &page.page.buffers.records)?;
-        let colors = cmd.set(ResolveBindings { colors: &layer.own_colors })?;
+        let colors = cmd.set(ResolveBindings { colors: look.solid.as_ref().unwrap_or(&layer.own_colors) })?;
         let coloring = match (table, &material.paint) {
             (Some(_), _) => resolve::COLOR_BY_ATTRIBUTE,
+            _ if look.solid.is_some() => resolve::SHARED_COLOR,
             (None, Paint::Shared(_)) => resolve::SHARED_COLOR,
             (None, Paint::Palette(_)) => resolve::PALETTE,
             (None, Paint::Rgb) => resolve::OWN_COLORS,

@@ -30,6 +30,8 @@ pub struct Column {
     len: usize,
     encoding: Encoding,
     labels: Option<Arc<[String]>>,
+    /// The text of what a look derived it by, if one did.
+    formula: Option<Arc<str>>,
 }
 
 impl Column {
@@ -70,7 +72,15 @@ impl Column {
 
     /// `bytes` must hold the entries.
     pub(in crate::scene) fn of_bytes(bytes: Bytes, encoding: Encoding, stride: usize, len: usize) -> Self {
-        Self { bytes, stride, len, encoding, labels: None }
+        Self { bytes, stride, len, encoding, labels: None, formula: None }
+    }
+
+    pub(in crate::scene) fn derived_by(self, formula: Option<Arc<str>>) -> Self {
+        Self { formula, ..self }
+    }
+
+    pub(in crate::scene) fn formula(&self) -> Option<&Arc<str>> {
+        self.formula.as_ref()
     }
 
     /// Takes every entry that equals `stand_in`, such as −99, for a missing value. Only a second call copies anything.

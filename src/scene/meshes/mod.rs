@@ -12,5 +12,5 @@ pub use animation::{Animation, Pose};
 pub use group::{Group, Instance};
 pub use influence::Influence;
 pub use mesh::{Mesh, Part, Vertex};
-pub use set::{Meshes, Per};
+pub use set::Meshes;
 pub use texture::{Texture, Wrap};

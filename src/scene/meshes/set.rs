@@ -8,23 +8,12 @@ use rayon::prelude::*;
 use super::group::{Group, Instance};
 use super::limits::require;
 use super::mesh::Mesh;
+use crate::scene::per::Per;
 use crate::scene::random::random;
 use crate::scene::{Attribute, Bounds, Column, SceneError};
 
 /// How much wider than a copy its place in a crowd is.
 const CROWD_SPACING: f64 = 1.25;
-
-/// What an attribute of meshes has one value for. Each kind is counted through the groups in order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Per {
-    /// Each instance.
-    Instance,
-    /// Each vertex of each group's mesh. A number is interpolated across a triangle, and a category is that of its
-    /// first vertex. A filter keeps the triangles whose three vertices pass.
-    Vertex,
-    /// Each triangle of each group's mesh.
-    Face,
-}
 
 impl Per {
     /// How many of these one group has.

@@ -164,7 +164,11 @@ impl Voxels {
         chunks.into_par_iter().flat_map_iter(|(corner, _, chunk)| self.in_chunk(corner, chunk))
     }
 
-    fn in_chunk<'a>(&'a self, corner: IVec3, chunk: &'a Chunk) -> impl Iterator<Item = (IVec3, VoxelRef<'a>)> {
+    pub(super) fn in_chunk<'a>(
+        &'a self,
+        corner: IVec3,
+        chunk: &'a Chunk,
+    ) -> impl Iterator<Item = (IVec3, VoxelRef<'a>)> {
         let material = &self.material;
         let size = material.record_bytes();
         chunk.iter().flat_map(move |leaf| {
@@ -194,7 +198,11 @@ impl Voxels {
 
     /// A box for each voxel, in the order of their ids.
     pub fn to_boxes(&self) -> Boxes {
-        let mut voxels: Vec<_> = self.iter().collect();
+        self.boxes_of(&mut self.iter().collect::<Vec<_>>())
+    }
+
+    /// The same for some of its `voxels`, which are left in that order.
+    pub(crate) fn boxes_of(&self, voxels: &mut [(IVec3, VoxelRef)]) -> Boxes {
         voxels.par_sort_unstable_by_key(|(cell, _)| cell.to_array());
         let records: Vec<u8> = voxels.iter().flat_map(|(_, voxel)| voxel.record).copied().collect();
         let records = bytes::Bytes::from(records);

@@ -1,5 +1,6 @@
 //! Voxels in a sparse tree with 4×4×4 children a node, as Sebastian Aaltonen describes it.
 
+mod attributes;
 #[cfg(feature = "import")]
 pub(crate) mod block;
 mod build;

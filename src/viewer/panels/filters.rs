@@ -6,8 +6,8 @@ use std::ops::Bound;
 use egui::{ComboBox, Key, RichText, TextEdit, Ui};
 
 use super::range::RangeSlider;
-use super::{categories, theme};
-use crate::scene::{AttributeKind, ColorTable, Condition, Filter, Interval, Look};
+use super::{categories, derived, entry, theme};
+use crate::scene::{AttributeInfo, AttributeKind, ColorTable, Condition, Filter, Interval, Look, SceneError};
 use crate::viewer::details::Details;
 use crate::viewer::filtering::{self, is_on};
 use crate::viewer::tally::Tally;
@@ -17,7 +17,7 @@ pub struct FilterPanel {
     /// Has the field take the keyboard.
     pub wants_focus: bool,
     typed: String,
-    error: Option<String>,
+    error: Option<SceneError>,
     /// For a layer's name, the attributes that have a card, whether or not that hides anything yet.
     cards: HashMap<String, Vec<String>>,
 }
@@ -26,9 +26,15 @@ impl FilterPanel {
     /// Edits `look`, under which the layer has these `colors`.
     pub fn show(&mut self, ui: &mut Ui, look: &mut Look, layer: &Details, colors: Option<&ColorTable>) {
         let colored = colors.map(|table| &layer.tallies[table.attribute]);
-        let is_ramp = colors.is_some_and(ColorTable::is_ramp);
+        let is_ramp = colors.is_some_and(ColorTable::is_of_amounts);
         // A cut-off on the grade that is shown is the first thing that most people want.
-        let first = || colored.filter(|_| is_ramp).map(|tally| tally.info.name.clone()).into_iter().collect();
+        let first = || {
+            colored
+                .filter(|tally| is_ramp && !tally.info.is_coordinate())
+                .map(|tally| tally.info.name.clone())
+                .into_iter()
+                .collect()
+        };
         let cards = self.cards.entry(layer.name.clone()).or_insert_with(first);
         for tally in look.filters.iter().filter_map(|filter| layer.tally(&filter.attribute)) {
             open(cards, tally);
@@ -38,8 +44,13 @@ impl FilterPanel {
             let is_listed_above = !is_ramp && colored.is_some_and(|colored| std::ptr::eq(colored, tally));
             ui.push_id(name, |ui| cards_of(ui, look, tally, layer, is_listed_above)).inner
         });
-        // The file may get these attributes back.
-        look.filters.retain(|filter| layer.tally(&filter.attribute).is_some() || card(ui, filter.to_string(), |_| {}));
+        // Expressions, and filters on attributes that the file may get back.
+        let attributes = layer.nameable_under(look);
+        let mut numbers = 0..;
+        look.filters.retain_mut(|filter| {
+            layer.tally(&filter.attribute).is_some()
+                || ui.push_id(numbers.next(), |ui| as_text(ui, filter, &attributes)).inner
+        });
 
         ui.horizontal(|ui| {
             ComboBox::from_id_salt("add").width(64.0).selected_text("Add").show_ui(ui, |ui| {
@@ -52,15 +63,20 @@ impl FilterPanel {
             self.field(ui, look, layer, colored.or(layer.tallies.first()));
         });
         if let Some(error) = &self.error {
-            ui.label(RichText::new(error).small().color(theme::ERROR));
+            entry::mistake(ui, error);
         }
+        let header = egui::CollapsingHeader::new(RichText::new("Derived attributes").small().weak());
+        header.default_open(!look.derived.is_empty()).show_unindented(ui, |ui| derived::show(ui, look, layer));
     }
 
     fn field(&mut self, ui: &mut Ui, look: &mut Look, layer: &Details, example: Option<&Tally>) {
-        let hint = example.map_or_else(String::new, |tally| match tally.labels() {
-            [label, ..] => format!("or type {}!={label}", tally.info.name),
-            [] => format!("or type {}>2", tally.info.name),
-        });
+        let hint = example.map_or_else(
+            || "or type z>0 and x<5".into(),
+            |tally| match tally.labels() {
+                [label, ..] => format!("or type {}!={label}", tally.info.name),
+                [] => format!("or type {}>2 and z<350", tally.info.name),
+            },
+        );
         let field = TextEdit::singleline(&mut self.typed).hint_text(hint).margin(4.0).desired_width(f32::INFINITY);
         let field = ui.add(field);
         if field.changed() {
@@ -70,7 +86,7 @@ impl FilterPanel {
             match self.typed.parse().and_then(|filter| filtering::add(look, filter, layer)) {
                 Ok(()) => self.typed.clear(),
                 Err(error) => {
-                    self.error = Some(error.to_string());
+                    self.error = Some(error);
                     self.wants_focus = true;
                 }
             }
@@ -80,6 +96,20 @@ impl FilterPanel {
             field.scroll_to_me(None);
         }
     }
+}
+
+/// Edits a filter as its text, and says whether to keep it.
+fn as_text(ui: &mut Ui, filter: &mut Filter, attributes: &[AttributeInfo]) -> bool {
+    let checked = |text: &str| {
+        let mut look = Look::default().matching(text)?;
+        look.filters[0].settle(attributes);
+        look.resolve(attributes).map(|_| look.filters.remove(0))
+    };
+    let text = filter.to_string();
+    let field = |ui: &mut Ui| ui.vertical(|ui| entry::parsed_text(ui, "filter", &text, "", checked)).inner;
+    let (edited, is_removed) = theme::row(ui, field, |ui| theme::close_button(ui, "Remove this filter"));
+    edited.into_iter().for_each(|edited| *filter = edited);
+    !is_removed
 }
 
 fn open(cards: &mut Vec<String>, tally: &Tally) {
@@ -112,7 +142,7 @@ fn cards_of(ui: &mut Ui, look: &mut Look, tally: &Tally, layer: &Details, is_lis
                     Condition::Range(interval) => {
                         card(ui, name.clone(), |ui| bounds(ui, interval, &mut filter.negate, tally, [typical, range]))
                     }
-                    Condition::AnyOf(_) => card(ui, filter.to_string(), |_| {}),
+                    Condition::AnyOf(_) | Condition::Expression(_) => card(ui, filter.to_string(), |_| {}),
                 };
                 ui.push_id(numbers.next(), edit).inner
             });

@@ -5,13 +5,18 @@ mod cards;
 mod categories;
 mod clip;
 mod color;
+mod curve;
+mod derived;
+mod entry;
 mod filters;
 mod guides;
 mod layers;
+mod numbers;
 mod overlay;
 mod performance;
 mod picture;
 mod range;
+mod scale;
 pub mod theme;
 
 use crate::scene::StandardView;
@@ -91,18 +96,17 @@ impl Panels {
         let layer = &state.details[state.current];
         let shown = &state.stage.loaded().scene.layers[state.current].look;
         let colors_before = state.session.layers().nth(state.current).and_then(|settings| settings.look.color.clone());
-        if let Some(settings) = state.session.layers_mut().nth(state.current).filter(|_| !layer.attributes.is_empty()) {
+        if let Some(settings) = state.session.layers_mut().nth(state.current) {
             theme::section(ui, "Colour", Some(true), |ui| color::show(ui, &mut settings.look, shown, layer));
             theme::section(ui, "Filters", (!self.filters.wants_focus).then_some(true), |ui| {
                 self.filters.show(ui, &mut settings.look, layer, color::table(shown, layer).as_ref());
             });
-        } else if std::mem::take(&mut self.filters.wants_focus) {
-            state.notices.tell(format!("{} has no attributes to filter by", layer.name));
         }
         color::keep_shared(&mut state.session, state.current, colors_before);
         if !state.clip.model.is_empty() {
             theme::section(ui, "Clip", Some(true), |ui| state.edit_clip(|clip| clip::show(ui, clip)));
         }
+        numbers::section(ui, state);
         theme::section(ui, "Picture", Some(false), |ui| picture::show(ui, state));
         state.wants_statistics = theme::section(ui, "Performance", Some(false), |ui| performance::show(ui, state));
         ui.separator();

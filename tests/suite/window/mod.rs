@@ -68,7 +68,7 @@ fn filter_and_slab_hide_blocks_and_a_click_gives_the_row() {
 
 #[test]
 fn tick_box_hides_a_category_and_a_slider_moves_a_face_of_the_clip_box() {
-    const CATEGORIES: [[u8; 3]; 3] = [[0x4e, 0x79, 0xa7], [0xf2, 0x8e, 0x2c], [0xe1, 0x57, 0x59]];
+    const CATEGORIES: [[u8; 3]; 3] = [[0x7b, 0x4f, 0xd9], [0xf5, 0xe3, 0xb8], [0x9c, 0x75, 0x5f]];
     const X_TRACK: [u8; 3] = [0xf2, 0x6d, 0x6d];
     let table = PIT.replace("it's air", "air").replace("$(waste)", "waste");
     let arguments =
@@ -86,8 +86,8 @@ fn tick_box_hides_a_category_and_a_slider_moves_a_face_of_the_clip_box() {
     desktop.shows(CATEGORIES, [true, true, false]);
     desktop.act("mouseup 1");
 
-    let swatch = in_panel(&mut desktop, CATEGORIES[0]);
-    desktop.click(swatch);
+    let [swatch, y] = in_panel(&mut desktop, CATEGORIES[0]);
+    desktop.click([swatch + 22, y]);
     desktop.shows(CATEGORIES, [false, true, false]);
     desktop.quit();
 }

@@ -9,6 +9,7 @@ mod inputs;
 mod look;
 mod picture;
 mod reading;
+mod selection;
 mod session;
 mod stage;
 mod values;
@@ -21,6 +22,7 @@ pub use film::{Film, FilmOptions};
 pub use inputs::InputOptions;
 #[cfg(feature = "viewer")]
 pub use reading::ReadingOptions;
+pub use selection::SelectionOptions;
 pub use session::SceneOptions;
 #[cfg(feature = "viewer")]
 pub use session::SessionOptions;

@@ -1,0 +1,60 @@
+//! The options of commands that work on what passes the filters, with no GPU.
+
+use anyhow::{Result, bail};
+use clap::Args;
+use gigacube::Layer;
+use gigacube::import::Plain;
+use gigacube::scene::Kind;
+use gigacube::session::{Session, Source};
+
+use super::inputs::InputOptions;
+use super::look::LookOptions;
+use crate::input;
+
+#[derive(Args, Clone, Debug)]
+pub struct SelectionOptions {
+    /// A file, a saved session, or demo:NAME[:COUNT]
+    #[arg(value_name = "INPUT", required = true, value_parser = input::parser())]
+    sources: Vec<Source>,
+    /// Of several layers, take only the one with this name or number
+    #[arg(long, value_name = "LAYER")]
+    only: Option<String>,
+    #[command(flatten)]
+    inputs: InputOptions,
+    #[command(flatten)]
+    look: LookOptions,
+}
+
+impl SelectionOptions {
+    pub fn session(&self) -> Result<Session> {
+        let mut session = self.inputs.session(&self.sources)?;
+        session.changes.extend_from_slice(&self.look.0);
+        Ok(session)
+    }
+
+    /// Reads the layer that was asked for, or else those that are visible boxes or voxels. There is at least one.
+    pub fn layers(&self, session: &Session) -> Result<Vec<Layer>> {
+        let mut layers = session.read_layers_with(|input| input::read_aloud(input, None))?;
+        let names = numbered(&layers);
+        if let Some(only) = &self.only {
+            let by_number = || only.parse().ok().filter(|&number| number < layers.len());
+            let Some(number) = layers.iter().position(|layer| layer.name == *only).or_else(by_number) else {
+                bail!("there is no layer {only:?}; choose from {names}");
+            };
+            return Ok(vec![layers.swap_remove(number)]);
+        }
+        // Of a single layer of meshes, the library says what is wrong.
+        if layers.len() > 1 {
+            layers.retain(|layer| layer.visible && layer.content.kind() != Kind::Meshes);
+        }
+        if layers.is_empty() {
+            bail!("there is no visible layer of boxes or voxels among: {names}");
+        }
+        Ok(layers)
+    }
+}
+
+fn numbered(layers: &[Layer]) -> String {
+    let names = layers.iter().enumerate().map(|(number, layer)| format!("{number} ({})", Plain(&layer.name)));
+    names.collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,124 @@
+//! Which faces of some boxes can be seen from outside.
+//!
+//! A face is inner if faces of neighbours, in its plane and turned toward it, cover all of it. So a block hides the
+//! faces of the sub-blocks beside it, and they together hide its own.
+
+use glam::{DMat3, DVec3};
+use rayon::prelude::*;
+
+use super::selection::Selection;
+
+/// Faces meet if they are within this share of the shortest edge.
+const TOLERANCE: f64 = 1.0 / 256.0;
+/// A face is compared with at most so many others. Among more, it is kept.
+const MAX_NEIGHBORS: usize = 1 << 12;
+
+/// One side of one box.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Face {
+    pub row: usize,
+    pub axis: usize,
+    pub is_high: bool,
+}
+
+/// A face in the boxes' own frame, in steps of the tolerance.
+struct Patch {
+    plane: i64,
+    low: [i64; 2],
+    high: [i64; 2],
+    face: Face,
+    /// A flat box hides nothing, not even its own other side.
+    is_solid: bool,
+}
+
+impl Patch {
+    fn area_within(&self, other: &Self) -> i128 {
+        let side = |axis: usize| (self.high[axis].min(other.high[axis]) - self.low[axis].max(other.low[axis])).max(0);
+        i128::from(side(0)) * i128::from(side(1))
+    }
+}
+
+/// The outer faces, in the order of their boxes. Boxes that are each turned their own way hide none.
+pub(super) fn outer_faces(selection: &Selection) -> Vec<Face> {
+    let boxes = &selection.boxes;
+    let faces_across =
+        |axis| (0..2 * selection.len()).into_par_iter().map(move |it| Face { row: it / 2, axis, is_high: it % 2 == 1 });
+    let rotations = boxes.rotations.as_slice();
+    let are_alike = rotations.iter().all(|rotation| *rotation == rotations[0]);
+    let edges = (0..selection.len()).into_par_iter().flat_map_iter(|row| selection.size(row).to_array());
+    let step = edges.filter(|&edge| edge > 0.0).reduce(|| f64::MAX, f64::min) * TOLERANCE;
+    let to_frame = DMat3::from_quat(boxes.unit_rotation(0)).transpose();
+    let patch = |face: Face| {
+        let half = selection.size(face.row) / 2.0;
+        // From a corner of the first box, a grid's faces lie at whole steps, as far as can be from being rounded apart.
+        let center = to_frame * (boxes.centers.get(face.row) - boxes.centers.get(0)) + selection.size(0) / 2.0;
+        let far = DVec3::splat((i64::MAX / 4) as f64);
+        let [low, high] =
+            [center - half, center + half].map(|corner| (corner / step).round().clamp(-far, far).as_i64vec3());
+        let across = [1, 2].map(|turn| (face.axis + turn) % 3);
+        Patch {
+            plane: if face.is_high { high[face.axis] } else { low[face.axis] },
+            low: across.map(|axis| low[axis]),
+            high: across.map(|axis| high[axis]),
+            face,
+            is_solid: low[face.axis] < high[face.axis],
+        }
+    };
+    let mut outer = Vec::new();
+    for axis in 0..3 {
+        let mut patches: Vec<Patch> =
+            faces_across(axis).map(patch).filter(|patch| patch.area_within(patch) > 0).collect();
+        patches.par_sort_unstable_by_key(|patch| (patch.plane, patch.face.is_high, patch.low));
+        outer.par_extend(patches.par_chunk_by(|a, b| a.plane == b.plane).flat_map(|plane| {
+            let (lows, highs) = plane.split_at(plane.partition_point(|patch| !patch.face.is_high));
+            [(lows, highs), (highs, lows)].into_par_iter().flat_map(move |(own, facing)| {
+                let cover = Cover::new(if are_alike { facing } else { &[] });
+                own.par_iter().filter(move |patch| !cover.hides(patch)).map(|patch| patch.face)
+            })
+        }));
+    }
+    outer.par_sort_unstable();
+    outer
+}
+
+/// The faces on one side of a plane, in the order of their low corners.
+#[derive(Clone, Copy)]
+struct Cover<'a> {
+    patches: &'a [Patch],
+    /// The greatest width of any, each way.
+    reach: [i64; 2],
+}
+
+impl<'a> Cover<'a> {
+    fn new(patches: &'a [Patch]) -> Self {
+        let reach = [0, 1].map(|axis| patches.iter().map(|it| it.high[axis] - it.low[axis]).max().unwrap_or(0));
+        Self { patches, reach }
+    }
+
+    fn hides(&self, patch: &Patch) -> bool {
+        let whole = patch.area_within(patch);
+        let mut parts: Vec<&Patch> = Vec::new();
+        let mut covered = 0;
+        let first = [0, 1].map(|axis| patch.low[axis] - self.reach[axis] + 1);
+        let from = |corner: [i64; 2]| self.patches.partition_point(|other| other.low < corner);
+        let mut next = from(first);
+        for _ in 0..MAX_NEIGHBORS {
+            let Some(other) = self.patches.get(next).filter(|other| other.low[0] < patch.high[0]) else { break };
+            next = match other.low {
+                [column, along] if along < first[1] => from([column, first[1]]),
+                [column, along] if along >= patch.high[1] => from([column + 1, first[1]]),
+                _ => next + 1,
+            };
+            let area = if other.is_solid { other.area_within(patch) } else { 0 };
+            if area == whole {
+                return true;
+            }
+            // Parts that overlap each other would be counted twice.
+            if area > 0 && parts.iter().all(|part| part.area_within(other) == 0) {
+                covered += area;
+                parts.push(other);
+            }
+        }
+        covered == whole
+    }
+}

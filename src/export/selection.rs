@@ -1,0 +1,162 @@
+//! The items that are exported, as boxes in the order of their ids.
+
+use glam::{DAffine3, DMat3, DQuat, DVec3};
+use rayon::prelude::*;
+
+use super::error::ExportError;
+use super::field::Field;
+use crate::scene::passing::{Item, Passing, widened};
+use crate::scene::{Attribute, Boxes, Centers, Color, Column, Content, Layer, PerBox, SceneError};
+
+/// Edges whose directions' product is below this are square. A scan's header holds them to about seven digits.
+const MAX_SKEW: f64 = 1e-5;
+
+pub(super) struct Selection<'a> {
+    pub layer: &'a Layer,
+    ids: Vec<i64>,
+    /// In the layer's coordinates, with all its attributes.
+    pub boxes: Boxes,
+    /// That of voxels, which has more digits than `boxes` can hold.
+    cell_size: Option<DVec3>,
+}
+
+impl<'a> Selection<'a> {
+    /// `layer` must have the attributes that its look derives.
+    pub fn of(layer: &'a Layer) -> Result<Self, ExportError> {
+        let passing = Passing::new(layer)?;
+        Ok(match &layer.content {
+            Content::Boxes(boxes) => {
+                let ids: Vec<i64> = passing.items().map(|item| item.id() as i64).collect();
+                Self { layer, boxes: gathered(boxes, &ids), ids, cell_size: None }
+            }
+            Content::Voxels(voxels) => {
+                let voxel = |item| if let Item::Voxel(_, cell, voxel) = item { Some((cell, voxel)) } else { None };
+                let mut kept: Vec<_> = passing.items().filter_map(voxel).collect();
+                let boxes = voxels.boxes_of(&mut kept);
+                let space = voxels.id_space();
+                let ids = kept.par_iter().map(|(cell, _)| space.index_of(*cell) as i64).collect();
+                Self { layer, ids, boxes, cell_size: Some(voxels.cell_size()) }
+            }
+            Content::Meshes(_) => return Err(SceneError::NotSolid { layer: layer.name.clone() }.into()),
+        })
+    }
+
+    pub fn len(&self) -> usize {
+        self.ids.len()
+    }
+
+    /// In the layer's coordinates.
+    #[inline]
+    pub fn size(&self, row: usize) -> DVec3 {
+        self.cell_size.unwrap_or_else(|| widened(self.boxes.sizes.get(row)))
+    }
+
+    /// From the cube between −1 and 1 to one item's place. It never mirrors.
+    #[inline]
+    pub fn placement(&self, row: usize) -> DAffine3 {
+        let center = self.layer.transform.transform_point3(self.boxes.centers.get(row));
+        DAffine3::from_mat3_translation(self.axes(row) * DMat3::from_diagonal(self.size(row) / 2.0), center)
+    }
+
+    /// What a unit along each of an item's own axes becomes. A box is its own mirror image, so they are right-handed.
+    #[inline]
+    fn axes(&self, row: usize) -> DMat3 {
+        let mut axes = self.layer.transform.matrix3 * DMat3::from_quat(self.boxes.unit_rotation(row));
+        axes.x_axis *= self.handedness();
+        axes
+    }
+
+    /// −1 if the layer is mirrored, and else 1.
+    #[inline]
+    pub fn handedness(&self) -> f64 {
+        self.layer.transform.matrix3.determinant().signum()
+    }
+
+    /// The centres, the sizes, the rotations if there are any, and the [`fields`](Self::fields).
+    pub fn table(&self) -> Result<Vec<Field>, ExportError> {
+        let transform = &self.layer.transform;
+        let columns = |axes: DMat3| [axes.x_axis, axes.y_axis, axes.z_axis];
+        let is_skewed = |row| {
+            let [x, y, z] = columns(self.axes(row)).map(DVec3::normalize);
+            DVec3::new(x.dot(y), y.dot(z), z.dot(x)).abs().max_element() > MAX_SKEW
+        };
+        if *transform != DAffine3::IDENTITY && (0..self.len()).into_par_iter().any(is_skewed) {
+            return Err(ExportError::Skewed);
+        }
+        let follows_an_axis = |axis: &DVec3| axis.cmpne(DVec3::ZERO).bitmask().count_ones() == 1;
+        let is_upright = !self.boxes.is_rotated() && columns(transform.matrix3).iter().all(follows_an_axis);
+        let is_only_moved = transform.matrix3 == DMat3::IDENTITY;
+        let size = |row| match is_upright {
+            _ if is_only_moved => self.size(row),
+            true => transform.matrix3.abs() * self.size(row),
+            false => DVec3::from(columns(self.axes(row)).map(DVec3::length)) * self.size(row),
+        };
+        let rotation = |row| {
+            let [x, y, z] = columns(self.axes(row)).map(DVec3::normalize);
+            if is_only_moved { self.boxes.rotations.get(row).as_dquat() } else { DQuat::from_rotation_axes(x, y, z) }
+        };
+        let mut fields =
+            self.split(["x", "y", "z"], |row| transform.transform_point3(self.boxes.centers.get(row)).into());
+        fields.extend(self.split(["dx", "dy", "dz"], |row| size(row).into()));
+        let turns = (!is_upright).then(|| self.split(["qx", "qy", "qz", "qw"], |row| rotation(row).to_array()));
+        Ok(self.fields(fields, turns.unwrap_or_default()))
+    }
+
+    /// `before`, `row`, `after`, the items' own colours if they have any, and the attributes. No two have one name.
+    pub fn fields(&self, before: Vec<Field>, after: Vec<Field>) -> Vec<Field> {
+        let mut fields = before;
+        fields.push(Field::new("row", &self.ids));
+        fields.extend(after);
+        if self.boxes.colors != PerBox::Shared(Color::DEFAULT) {
+            for (channel, name) in ["red", "green", "blue"].into_iter().enumerate() {
+                let values = (0..self.len()).into_par_iter().map(|row| self.boxes.colors.get(row).0[channel]);
+                fields.push(Field::new(name, values.collect::<Vec<u8>>()));
+            }
+        }
+        let geometry = fields.len();
+        let attributes = self.boxes.attributes.iter().zip(self.layer.content.outlines());
+        for mut field in
+            attributes.filter(|(_, info)| !info.is_coordinate()).map(|(attribute, _)| Field::from(attribute))
+        {
+            if fields[..geometry].iter().any(|own| own.name == field.name && own.values == field.values) {
+                continue;
+            }
+            let own_name = field.name.clone();
+            for number in 2.. {
+                if fields.iter().all(|other| other.name != field.name) {
+                    break;
+                }
+                field.name = format!("{own_name}_{number}");
+            }
+            fields.push(field);
+        }
+        fields
+    }
+
+    /// A field for each of the numbers that `values` gives a row.
+    fn split<const N: usize>(&self, names: [&str; N], values: impl Fn(usize) -> [f64; N] + Send + Sync) -> Vec<Field> {
+        let column = |part: usize| (0..self.len()).into_par_iter().map(|row| values(row)[part]).collect::<Vec<f64>>();
+        names.into_iter().enumerate().map(|(part, name)| Field::new(name, column(part))).collect()
+    }
+}
+
+/// The boxes with these `ids`, which rise.
+fn gathered(boxes: &Boxes, ids: &[i64]) -> Boxes {
+    fn pick<T: Copy + Send + Sync>(values: &PerBox<T>, ids: &[i64]) -> PerBox<T> {
+        match values {
+            PerBox::Shared(value) => PerBox::Shared(*value),
+            PerBox::Each(values) => PerBox::Each(ids.par_iter().map(|&id| values[id as usize]).collect()),
+        }
+    }
+    let gather = |values: &Column| match ids.len() == boxes.len() {
+        true => values.clone(),
+        false => values.gather(ids.len(), |row| ids[row] as usize),
+    };
+    Boxes {
+        sizes: pick(&boxes.sizes, ids),
+        rotations: pick(&boxes.rotations, ids),
+        colors: pick(&boxes.colors, ids),
+        attributes: boxes.attributes.iter().map(|it| Attribute::new(&it.name, gather(&it.values))).collect(),
+        ..Boxes::new(Centers::from_axes(boxes.centers.axes().each_ref().map(gather)))
+    }
+}

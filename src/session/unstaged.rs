@@ -1,0 +1,74 @@
+//! A session's layers with no renderer, for work that needs no GPU.
+
+use glam::{DAffine3, DVec3};
+
+use super::contents::Contents;
+use super::error::SessionError;
+use super::input::{Input, LayerSettings};
+use super::looks;
+use super::value::Session;
+use crate::scene::Layer;
+
+impl Session {
+    /// Reads the inputs, and gives each layer with its settings, in its file's coordinates.
+    ///
+    /// # Errors
+    /// If an input cannot be read, or a change or a look does not suit the layers.
+    pub fn read_layers(&self) -> Result<Vec<Layer>, SessionError> {
+        self.read_layers_with(|input| input.read(None, None))
+    }
+
+    /// The same, with another way to `read` an input, as to show progress.
+    ///
+    /// # Errors
+    /// As for [`read_layers`](Self::read_layers), and those of `read`.
+    pub fn read_layers_with<E: From<SessionError>>(
+        &self,
+        mut read: impl FnMut(&Input) -> Result<Contents, E>,
+    ) -> Result<Vec<Layer>, E> {
+        let mut layers = Vec::new();
+        let mut settings = Vec::new();
+        for input in &self.inputs {
+            // A file that has gone is an error here: no sum or export may quietly lack it.
+            let Contents { scene, report } = read(&Input { is_missing: false, ..input.clone() })?;
+            let stretch = report.and_then(|report| report.stretch).map_or(DVec3::ONE, DVec3::from);
+            for (number, layer) in scene.layers.into_iter().enumerate() {
+                settings.push(input.layers.get(number).cloned().unwrap_or_else(|| LayerSettings::of(&layer)));
+                layers.push(Layer { transform: unstretched(&layer.transform, stretch), ..layer });
+            }
+        }
+        Ok(self.set(layers, settings)?)
+    }
+
+    fn set(&self, mut layers: Vec<Layer>, mut settings: Vec<LayerSettings>) -> Result<Vec<Layer>, SessionError> {
+        let nameable: Vec<_> = layers.iter().map(|layer| layer.content.nameable(&layer.content.outlines())).collect();
+        for change in &self.changes {
+            if let Some(number) = change.layer().filter(|&number| number >= layers.len()) {
+                let names = layers.into_iter().map(|layer| layer.name).collect();
+                return Err(SessionError::NoSuchLayer { number, names });
+            }
+            change.apply(&mut settings.iter_mut().collect::<Vec<_>>(), &nameable)?;
+        }
+        for ((layer, mut settings), nameable) in layers.iter_mut().zip(settings).zip(nameable) {
+            // Only summaries say which numbers are codes, and they would cost a pass over all values.
+            let color = settings.look.color.take();
+            let (look, lapses) = looks::fitted(&settings.look, &nameable);
+            // A picture can show that a filter has lapsed, but a sum would simply be wrong.
+            if let Some(lapse) = lapses.into_iter().next() {
+                return Err(SessionError::Lapsed { layer: layer.name.clone(), lapse });
+            }
+            let attributes = look.with_derived(&nameable)?;
+            layer.look = look;
+            layer.look.color = color.filter(|by| looks::info_of(&by.attribute, &attributes).is_some());
+            layer.visible = settings.visible;
+            layer.derive()?;
+        }
+        Ok(layers)
+    }
+}
+
+/// `transform`, and then a division by `stretch`. Unlike a product with the inverse, it undoes a stretch exactly.
+pub(super) fn unstretched(transform: &DAffine3, stretch: DVec3) -> DAffine3 {
+    let [x, y, z, translation] = transform.to_cols_array_2d().map(|column| DVec3::from(column) / stretch);
+    DAffine3::from_cols(x, y, z, translation)
+}
