@@ -92,6 +92,13 @@ impl Bounds {
         std::array::from_fn(|i| DVec3::select(BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0), self.max, self.min))
     }
 
+    /// The two ends of each of the twelve edges.
+    pub fn edges(&self) -> impl Iterator<Item = [DVec3; 2]> + use<> {
+        let corners = self.corners();
+        let pairs = (0..8).flat_map(|from| [1, 2, 4].map(|axis| [from, from | axis]));
+        pairs.filter(|[from, to]| from != to).map(move |ends| ends.map(|end| corners[end]))
+    }
+
     /// The bounds of these bounds under `transform`.
     #[must_use]
     pub fn transformed(&self, transform: &DAffine3) -> Self {

@@ -48,14 +48,16 @@ pub enum StandardView {
     Side,
     /// From above the front right corner.
     Iso,
+    /// Squarely at the front of a session's section, or else of its last cut.
+    Section,
 }
 
 impl StandardView {
-    /// The unit vector from the target toward the eye.
+    /// The unit vector from the target toward the eye. Only a session knows a section's, so that is the front's here.
     pub fn toward_eye(self) -> DVec3 {
         match self {
             Self::Top => DVec3::Z,
-            Self::Front => DVec3::NEG_Y,
+            Self::Front | Self::Section => DVec3::NEG_Y,
             Self::Side => DVec3::X,
             Self::Iso => DVec3::new(0.8, -1.0, 0.75).normalize(),
         }

@@ -2,7 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
 use super::camera::Frustum;
 use super::error::SceneError;
@@ -70,16 +70,31 @@ impl Plane {
         Self { point: self.point * factor, normal: self.normal / factor }
     }
 
+    /// Where it is as a cut, in words: "Cut at Z = 250".
+    pub fn caption(&self) -> String {
+        format!("Cut {}", self.place())
+    }
+
+    fn place(&self) -> String {
+        let [x, y, z] = self.point.to_array().map(without_noise);
+        match self.normal.to_array().map(|part| part != 0.0) {
+            [true, false, false] => format!("at X = {x}"),
+            [false, true, false] => format!("at Y = {y}"),
+            [false, false, true] => format!("at Z = {z}"),
+            _ => {
+                let upward = if self.normal.z < 0.0 { self.flipped() } else { *self };
+                let [azimuth, dip] = upward.angles().map(|angle| (angle * 10.0).round() / 10.0);
+                format!("through ({x}, {y}, {z}), azimuth {}°, dip {dip}°", azimuth % 360.0)
+            }
+        }
+    }
+
     fn is_valid(&self) -> bool {
         self.point.is_finite() && self.unit_normal().is_finite()
     }
 
     fn parse(point: &str, normal: &str) -> Option<Self> {
-        let vector = |text: &str| {
-            let numbers: Vec<f64> = text.split(',').map(|number| number.trim().parse().ok()).collect::<Option<_>>()?;
-            <[f64; 3]>::try_from(numbers).ok()
-        };
-        Some(Self::new(vector(point)?, vector(normal)?)).filter(Self::is_valid)
+        Some(Self::new(parse_vector(point)?, parse_vector(normal)?)).filter(Self::is_valid)
     }
 }
 
@@ -132,18 +147,8 @@ impl Section {
 
     /// Where it is, in words: "Plan at Z = 250", or "Section through (10, 20, 5), azimuth 45°, dip 90°, 25 thick".
     pub fn caption(&self) -> String {
-        let Plane { point, normal } = self.plane;
-        let [x, y, z] = point.to_array().map(without_noise);
-        let place = match normal.to_array().map(|part| part != 0.0) {
-            [true, false, false] => format!("Section at X = {x}"),
-            [false, true, false] => format!("Section at Y = {y}"),
-            [false, false, true] => format!("Plan at Z = {z}"),
-            _ => {
-                let upward = if normal.z < 0.0 { self.plane.flipped() } else { self.plane };
-                let [azimuth, dip] = upward.angles().map(|angle| (angle * 10.0).round() / 10.0);
-                format!("Section through ({x}, {y}, {z}), azimuth {}°, dip {dip}°", azimuth % 360.0)
-            }
-        };
+        let kind = if self.plane.normal.truncate() == DVec2::ZERO { "Plan" } else { "Section" };
+        let place = format!("{kind} {}", self.plane.place());
         if self.thickness > 0.0 { format!("{place}, {} thick", without_noise(self.thickness)) } else { place }
     }
 
@@ -163,9 +168,15 @@ impl Section {
     }
 }
 
-/// `value` to ten digits, which drops what arithmetic left in its last ones.
+/// Reads `X,Y,Z`, all finite.
+pub(super) fn parse_vector(text: &str) -> Option<DVec3> {
+    let numbers: Vec<f64> = text.split(',').map(|number| number.trim().parse().ok()).collect::<Option<_>>()?;
+    Some(DVec3::from_array(numbers.try_into().ok()?)).filter(|vector| vector.is_finite())
+}
+
+/// `value` to twelve digits, which drops what arithmetic left in its last ones.
 pub(crate) fn without_noise(value: f64) -> f64 {
-    format!("{value:.9e}").parse().unwrap_or(value) + 0.0
+    format!("{value:.11e}").parse().unwrap_or(value) + 0.0
 }
 
 impl FromStr for Section {

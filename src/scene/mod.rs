@@ -28,6 +28,7 @@ mod layer;
 mod legend;
 mod like;
 mod look;
+mod measurement;
 mod meshes;
 mod names;
 mod opacity;
@@ -67,6 +68,7 @@ pub use layer::{Content, ItemId, Layer};
 pub use legend::{Legend, LegendEntry, Scale, Swatch, Tick};
 pub use like::Like;
 pub use look::{Look, ResolvedLook};
+pub use measurement::Measurement;
 pub use meshes::{Animation, Group, Influence, Instance, Mesh, Meshes, Part, Pose, Texture, Vertex, Wrap};
 #[cfg(feature = "import")]
 pub(crate) use names::find_name;

@@ -20,5 +20,5 @@ macro_rules! serde_as_text {
 pub(crate) use serde_as_text;
 
 serde_as_text!(super::Classes, super::Formula);
-serde_as_text!(super::Plane, super::Section);
+serde_as_text!(super::Measurement, super::Plane, super::Section);
 serde_as_text!(super::Bounds, super::Color, super::Colormap, super::Filter);

@@ -2,7 +2,7 @@
 
 use super::stage::Stage;
 use super::value::Session;
-use crate::render::Annotations;
+use crate::render::{Annotations, Mark};
 
 impl Stage {
     /// What `session`, which must have been shown, lays over its picture. It is yet to be
@@ -21,6 +21,14 @@ impl Stage {
         annotations.scale_bar = picture.scale_bar;
         annotations.unit.clone_from(&picture.length_unit);
         annotations.stretch = self.inputs().stretch();
+        annotations.exaggeration = picture.stretch;
+        if !picture.flat {
+            annotations.captions.extend(session.section().map(|section| section.caption()));
+        }
+        for &measurement in &picture.measurements {
+            let ends = [measurement.from, measurement.to].map(|end| end * annotations.stretch);
+            annotations.marks.push(Mark::new(ends.into()).label(self.label_of(measurement)).dotted());
+        }
         annotations
     }
 }

@@ -127,7 +127,7 @@ impl Listed {
         let mut camera = match &self.camera_to_world {
             Some(pose) => posed(pose, stage.inputs().stretch(), lens)?,
             None => {
-                let framing = Framing { view: self.view, eye: self.eye, target: self.target, lens };
+                let framing = Framing { view: self.view, eye: self.eye, target: self.target, lens, parallel: false };
                 let framed = Session { camera: Viewpoint::Framed(framing), size, ..session.clone() };
                 stage.frame(&framed).map_err(|error| error.to_string())?.camera
             }

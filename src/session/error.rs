@@ -78,6 +78,12 @@ pub enum SessionError {
     /// The camera has no direction.
     #[error("the eye and the target are both at {},{},{}", .0.x, .0.y, .0.z)]
     EyeAtTarget(DVec3),
+    /// The camera is to look at a section, and there is none.
+    #[error("there is no section or cut to look at")]
+    NoSection,
+    /// The stretch would flatten or mirror the world.
+    #[error("each factor of a stretch must be from 0.000001 to 1000000, and these are {},{},{}", .0.x, .0.y, .0.z)]
+    BadStretch(DVec3),
     /// A technique is unknown, has nothing to draw, or cannot run on the device.
     #[error("cannot draw with the technique {}: {reason}", Plain(name))]
     Technique {

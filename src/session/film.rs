@@ -76,11 +76,13 @@ impl Reel {
         if frame.time.is_finite() {
             stage.advance(frame.time)?;
         }
+        let exaggeration = stage.inputs().exaggeration();
         let (view, store) = stage.loaded_mut().renderer.parts();
         Ok(Shot {
             frame: *frame,
             exposure: Exposure::new(view, store, frame, self.channels, &mut self.pool)?,
             cast: self.cast.clone(),
+            exaggeration,
             #[cfg(feature = "legend")]
             overlay: self.overlay(stage, session, frame),
         })

@@ -57,10 +57,18 @@ impl Items {
         }
     }
 
-    /// `fit` with a box that is given in the layer's coordinates.
+    /// `fit` with a box that is given in the layer's coordinates, unless it is cut away.
     #[inline]
     fn add(&self, fit: Fit, center: DVec3, half: DVec3) -> Fit {
-        fit.including(self.transform.transform_point3(center), self.transform.matrix3.abs() * half)
+        let center = self.transform.transform_point3(center);
+        let half = self.transform.matrix3.abs() * half;
+        if self.look.kept.may_meet(center, half) { fit.including(center, half) } else { fit }
+    }
+
+    /// `fit` with what the cuts leave of an edge that `place` takes to the world.
+    fn add_edge(&self, fit: Fit, place: &DAffine3, ends: [DVec3; 2]) -> Fit {
+        let part = self.look.kept.part_of(ends.map(|end| place.transform_point3(end)));
+        part.into_iter().flatten().fold(fit, |fit, end| fit.including(end, DVec3::ZERO))
     }
 
     fn reach(&self, centers: &Centers) -> Bounds {
@@ -84,6 +92,11 @@ impl Items {
 
     fn of_voxels(&self, voxels: &Voxels) -> Fit {
         if voxels.len() > MOST_VOXELS && !self.look.hides_any() {
+            // One plane, or one slab, leaves no corner but those on the edges.
+            let kept = &self.look.kept;
+            if kept.planes().len() == 1 + usize::from(kept.section().is_some()) {
+                return voxels.bounds().edges().fold(self.fit, |fit, edge| self.add_edge(fit, &self.transform, edge));
+            }
             return self.add(self.fit, voxels.bounds().center(), voxels.bounds().size() / 2.0);
         }
         let stride = (voxels.len() as usize / bulk::SAMPLED) | 1;
@@ -101,7 +114,7 @@ impl Items {
         voxels.par_iter().fold(|| self.fit, add).reduce(|| self.fit, Fit::union)
     }
 
-    /// Only the clip box counts here, and not the filters.
+    /// Only the clip box and the cuts count here, and not the filters.
     fn of_meshes(&self, meshes: &Meshes) -> Fit {
         let mut fit = self.fit;
         for group in &meshes.groups {
@@ -118,8 +131,15 @@ impl Items {
             };
             let placed = group.instances.par_iter().map(|instance| self.transform * instance.transform);
             let kept = placed.filter(is_kept);
-            let add = |fit, place: DAffine3| {
-                points.iter().fold(fit, |fit: Fit, &point| fit.including(place.transform_point3(point), DVec3::ZERO))
+            let add = |fit: Fit, place: DAffine3| match (self.look.kept.is_all(), is_exact) {
+                (true, _) => points.iter().fold(fit, |fit, &at| fit.including(place.transform_point3(at), DVec3::ZERO)),
+                (false, false) => bounds.edges().fold(fit, |fit, edge| self.add_edge(fit, &place, edge)),
+                (false, true) => {
+                    let edges = group.mesh.indices.par_chunks_exact(3).with_min_len(1 << 12);
+                    let edges = edges.flat_map_iter(|face| [0, 1, 2].map(|side| [face[side], face[(side + 1) % 3]]));
+                    let add = |fit, ends: [u32; 2]| self.add_edge(fit, &place, ends.map(|end| points[end as usize]));
+                    edges.fold(|| fit, add).reduce(|| fit, Fit::union)
+                }
             };
             fit = fit.union(kept.fold(|| self.fit, add).reduce(|| self.fit, Fit::union));
         }

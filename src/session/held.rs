@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::DVec3;
+use glam::{DAffine3, DVec3};
 
 use super::contents::{Contents, INSTANCE_BYTES};
 use super::error::SessionError;
@@ -23,6 +23,8 @@ struct Held {
     camera: Option<Camera>,
     /// What each of its layers came with.
     defaults: Vec<LayerSettings>,
+    /// Where each of them came placed.
+    transforms: Vec<DAffine3>,
     /// How many inputs had been taken in before it.
     version: u64,
 }
@@ -39,16 +41,25 @@ impl Held {
 }
 
 /// The inputs whose layers a [`Stage`](super::Stage) holds, and what reading them told. Layers are numbered through all.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct HeldInputs {
     inputs: Vec<Held>,
     taken: u64,
+    /// The session's own stretch.
+    exaggeration: DVec3,
+}
+
+impl Default for HeldInputs {
+    fn default() -> Self {
+        Self { inputs: Vec::new(), taken: 0, exaggeration: DVec3::ONE }
+    }
 }
 
 impl HeldInputs {
     /// The camera that a built-in scene comes with, if it is alone.
     pub fn own_camera(&self) -> Option<Camera> {
-        if let [alone] = &self.inputs[..] { alone.camera } else { None }
+        let camera = if let [alone] = &self.inputs[..] { alone.camera? } else { return None };
+        Some(Camera { eye: camera.eye * self.exaggeration, target: camera.target * self.exaggeration, ..camera })
     }
 
     /// How each file was read, in the order of the inputs.
@@ -66,15 +77,43 @@ impl HeldInputs {
         self.inputs.iter().flat_map(|held| held.defaults.iter().map(|_| held.is_missing)).nth(layer) == Some(true)
     }
 
-    /// What the files' coordinates are multiplied by to give the world's. It is one unless a file's axes have different
-    /// units, as degrees and metres do. All such files then take the first one's, so that neighbouring tiles meet.
+    /// What the files' coordinates are multiplied by to give the world's: the session's own stretch, and that of units.
     pub fn stretch(&self) -> DVec3 {
+        self.unit_stretch() * self.exaggeration
+    }
+
+    /// What gives the files' axes one unit, for lengths and angles. It is one unless a file's axes have different units,
+    /// as degrees and metres do. All such files then take the first one's, so that neighbouring tiles meet.
+    pub fn unit_stretch(&self) -> DVec3 {
         self.reports().find_map(|(_, report)| report.stretch).map_or(DVec3::ONE, DVec3::from)
     }
 
-    /// The same for one layer.
+    /// The [`stretch`](Self::stretch) of one layer.
     pub fn stretch_of(&self, layer: usize) -> DVec3 {
-        self.report_of(layer).and_then(|report| report.stretch).map_or(DVec3::ONE, |_| self.stretch())
+        self.report_of(layer).and_then(|report| report.stretch).map_or(self.exaggeration, |_| self.stretch())
+    }
+
+    /// The session's own stretch.
+    pub(super) fn exaggeration(&self) -> DVec3 {
+        self.exaggeration
+    }
+
+    /// Takes on a session's own stretch, and says whether it is new.
+    pub(super) fn exaggerate(&mut self, stretch: DVec3) -> Result<bool, SessionError> {
+        if !stretch.to_array().iter().all(|factor| (1e-6..=1e6).contains(factor)) {
+            return Err(SessionError::BadStretch(stretch));
+        }
+        Ok(std::mem::replace(&mut self.exaggeration, stretch) != stretch)
+    }
+
+    /// Each layer's transform in the stretched world.
+    pub(super) fn transforms(&self) -> impl Iterator<Item = DAffine3> {
+        self.inputs.iter().flat_map(|held| {
+            // A reader has made its own stretch already.
+            let made = held.report.as_ref().and_then(|report| report.stretch);
+            let stretch = made.map_or(self.exaggeration, |made| self.stretch() / DVec3::from(made));
+            held.transforms.iter().map(move |own| DAffine3::from_scale(stretch) * *own)
+        })
     }
 
     /// For each layer, a value that changes when its items do.
@@ -97,7 +136,8 @@ impl HeldInputs {
         let held = &self.inputs[place];
         let mut scene = scene.part(self.layers_of(place..place + 1));
         scene.camera = held.camera;
-        for (layer, default) in scene.layers.iter_mut().zip(&held.defaults) {
+        for ((layer, default), transform) in scene.layers.iter_mut().zip(&held.defaults).zip(&held.transforms) {
+            layer.transform = *transform;
             layer.look = default.look.clone();
             layer.visible = default.visible;
         }
@@ -160,6 +200,7 @@ impl HeldInputs {
             report,
             camera: scene.camera,
             defaults: scene.layers.iter().map(LayerSettings::of).collect(),
+            transforms: scene.layers.iter().map(|layer| layer.transform).collect(),
             version: self.taken,
         };
         loaded.splice(self.layers_of(places.clone()), scene)?;

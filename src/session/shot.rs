@@ -5,6 +5,9 @@ use std::sync::Arc;
 #[cfg(feature = "legend")]
 use std::sync::OnceLock;
 
+use glam::{DVec2, DVec3};
+use rayon::prelude::*;
+
 use crate::render::{self, Exposure, Frame, Picture, SurfaceData};
 #[cfg(feature = "legend")]
 use crate::render::{Annotations, Overlay};
@@ -35,6 +38,8 @@ pub struct Shot {
     pub(super) frame: Frame,
     pub(super) exposure: Exposure,
     pub(super) cast: Arc<Cast>,
+    /// The session's own stretch.
+    pub(super) exaggeration: DVec3,
     #[cfg(feature = "legend")]
     pub(super) overlay: Arc<SharedOverlay>,
 }
@@ -81,10 +86,24 @@ impl Shot {
         }
     }
 
-    /// The distance along the view axis, or infinity for the background.
+    /// The distance along the view axis, in the files' space whatever the stretch, or infinity for the background.
     ///
     /// Where a reader chose the size of a point cloud's cubes, it is that of the point itself.
     pub fn fill_depths(&self, depths: &mut [f32]) {
+        self.fill_stretched_depths(depths);
+        let stretch = self.exaggeration;
+        let frustum = self.frame.camera.frustum(self.frame.size).ok().filter(|_| stretch != DVec3::ONE);
+        let Some(frustum) = frustum else { return };
+        let forward = (frustum.forward / stretch).normalize();
+        depths.par_chunks_mut(self.frame.size[0] as usize).enumerate().for_each(|(y, row)| {
+            for (x, depth) in row.iter_mut().enumerate().filter(|(_, depth)| depth.is_finite()) {
+                let point = frustum.ray(DVec2::new(x as f64, y as f64) + 0.5).at(f64::from(*depth));
+                *depth = ((point - frustum.eye) / stretch).dot(forward) as f32;
+            }
+        });
+    }
+
+    fn fill_stretched_depths(&self, depths: &mut [f32]) {
         let points = &self.cast.points;
         if points.iter().all(Option::is_none) {
             return self.exposure.fill(depths, |_, depth| depth);

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use glam::{DAffine3, DVec3};
+use glam::DAffine3;
 
 use super::change::Change;
 use super::contents::Contents;
@@ -22,7 +22,7 @@ use crate::gpu::Gpu;
 use crate::render::Overlay;
 use crate::render::{CullMode, Frame, Renderer, Shading};
 use crate::scene::derive::Plan;
-use crate::scene::{AttributeInfo, Bounds, Camera, Fit, ItemId, Layer, Legend, Look, SceneError};
+use crate::scene::{AttributeInfo, Bounds, Camera, Fit, ItemId, Layer, Legend, Look, Measurement, SceneError};
 
 /// By default, translucent boxes and meshes get this many times the samples that smooth edges take.
 const NOISY_SAMPLES: u32 = 4;
@@ -159,7 +159,8 @@ impl Stage {
 
     /// The part of showing a settled session that sets the layers' looks. It submits nothing.
     pub(crate) fn show_looks(&mut self, session: &Session) -> Result<(), SessionError> {
-        if self.settings.as_ref().is_some_and(|settings| settings.iter().eq(session.layers())) {
+        let is_stretched_anew = self.inputs.exaggerate(session.picture.stretch)?;
+        if !is_stretched_anew && self.settings.as_ref().is_some_and(|settings| settings.iter().eq(session.layers())) {
             return Ok(());
         }
         self.settings = None;
@@ -186,10 +187,10 @@ impl Stage {
                     |attribute: &str, label: &str| self.inputs.report_of(number)?.category_name(attribute, label);
                 legend.add_with_meanings(name, &look, self.attributes()[number], meaning)?;
             }
-            if let Some(own) = self.inputs.report_of(number).and_then(|report| report.stretch) {
-                self.loaded.place(number, DAffine3::from_scale(self.inputs.stretch() / DVec3::from(own)))?;
-            }
             self.loaded.set(number, look, settings.visible)?;
+        }
+        for (number, transform) in self.inputs.transforms().enumerate() {
+            self.loaded.place(number, transform)?;
         }
         self.lapses = lapses;
         self.legend = legend;
@@ -262,14 +263,18 @@ impl Stage {
     /// The frame that `session` asks for, which must have been shown. Framing the layers reads every item.
     ///
     /// # Errors
-    /// If the eye is at the target.
+    /// If the eye is at the target, or is to face a section and there is none.
     pub fn frame(&self, session: &Session) -> Result<Frame, SessionError> {
         let size = session.size.unwrap_or(Session::DEFAULT_SIZE);
         let camera = match session.camera {
             Viewpoint::Placed(camera) => camera,
-            Viewpoint::Framed(framing) => framing
-                .scaled(self.inputs.stretch())
-                .camera(self.inputs.own_camera(), |camera| self.fit(session, camera))?,
+            Viewpoint::Framed(framing) => {
+                let stretch = self.inputs.stretch();
+                let own = self.inputs.own_camera();
+                let faced = session.faced_plane().map(|plane| plane.scaled(stretch).unit_normal());
+                let framing = if own.is_none() && session.section().is_some() { framing.or_square() } else { framing };
+                framing.scaled(stretch).camera(own, faced, |camera| self.fit(session, camera))?
+            }
         };
         Ok(Frame::new(camera, size).at(session.time))
     }
@@ -289,6 +294,11 @@ impl Stage {
         let fit = framing::fit_shown(Fit::new(camera, size, free), &self.loaded.scene.layers, &self.attributes())?;
         let axes = self.axes_bounds();
         Ok(if axes.is_empty() || camera.is_square() { fit } else { fit.including(axes.center(), axes.size() / 2.0) })
+    }
+
+    /// The [label](Measurement::label) of a measurement in the files' coordinates, whose axes may differ in their units.
+    pub fn label_of(&self, measurement: Measurement) -> String {
+        measurement.scaled(self.inputs.unit_stretch()).label()
     }
 
     /// What the colours of the visible layers mean.

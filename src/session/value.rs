@@ -7,7 +7,7 @@ use super::change::Change;
 use super::input::{Input, LayerSettings, Source};
 use super::viewpoint::Viewpoint;
 use crate::render::{CullMode, Settings};
-use crate::scene::{Color, Corner, ItemId, Section, StatsQuery};
+use crate::scene::{Color, Corner, ItemId, Measurement, Plane, Section, StatsQuery};
 
 /// All that a user has open and has set. Cloning and comparing it touch no item.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -63,6 +63,21 @@ impl Session {
     pub fn set_section(&mut self, section: Option<Section>) {
         self.layers_mut().for_each(|layer| layer.look.section = section);
     }
+
+    /// The cuts, in the files' coordinates. If the layers have different ones, those of the first which has any.
+    pub fn cuts(&self) -> &[Plane] {
+        self.layers().map(|layer| &layer.look.cuts[..]).find(|cuts| !cuts.is_empty()).unwrap_or_default()
+    }
+
+    /// Gives every layer these cuts in place of its own. One that is uncut stays so.
+    pub fn set_cuts(&mut self, cuts: &[Plane]) {
+        self.layers_mut().for_each(|layer| layer.look.cuts = cuts.into());
+    }
+
+    /// The plane that [`StandardView::Section`](crate::scene::StandardView::Section) looks at.
+    pub fn faced_plane(&self) -> Option<Plane> {
+        self.section().map(|section| section.plane).or(self.cuts().last().copied())
+    }
 }
 
 /// A view that was [kept](Session::keep_view).
@@ -107,6 +122,10 @@ pub struct PictureSettings {
     pub length_unit: String,
     /// An item to tint and outline.
     pub highlight: Option<ItemId>,
+    /// Draws each axis this many times as long. Only a [placed](Viewpoint::Placed) camera is in stretched coordinates.
+    pub stretch: DVec3,
+    /// Lines to draw and label, in the files' coordinates.
+    pub measurements: Vec<Measurement>,
 }
 
 impl Default for PictureSettings {
@@ -124,6 +143,8 @@ impl Default for PictureSettings {
             scale_bar: false,
             length_unit: String::new(),
             highlight: None,
+            stretch: DVec3::ONE,
+            measurements: Vec::new(),
         }
     }
 }

@@ -10,13 +10,14 @@ use super::host::{Event, Host};
 use super::keys::Action;
 use super::saving;
 use super::state::State;
+use super::tools::Tool;
 use crate::render::Overlay;
-use crate::scene::{Camera, Fit, ItemId};
+use crate::scene::{Camera, Fit, ItemId, StandardView};
 use crate::session::{Framing, Viewpoint};
 
 impl State {
     /// Lets `edit` move the camera.
-    fn navigate<T>(&mut self, edit: impl FnOnce(&mut Self) -> T) -> T {
+    pub fn navigate<T>(&mut self, edit: impl FnOnce(&mut Self) -> T) -> T {
         let before = self.navigator.camera;
         let answer = edit(self);
         if self.has_loaded && self.navigator.camera != before {
@@ -47,8 +48,11 @@ impl State {
         let steer = |state: &mut Self| {
             state.steering.advance(&mut state.navigator, &mut state.stage.loaded_mut().renderer, shown)
         };
-        if let Some(clicked) = self.navigate(steer) {
-            let item = clicked.and_then(|id| self.stage.loaded().in_scene(id));
+        let clicked = self.navigate(steer);
+        if let (Some(pick), Tool::Measure { .. }) = (clicked, self.tool) {
+            self.measure_to(pick);
+        } else if let Some(pick) = clicked {
+            let item = pick.hit.and_then(|hit| self.stage.loaded().in_scene(hit.0));
             self.session.picture.highlight = item;
             self.notices.events.extend(item.and_then(|id| self.inspect(id)).map(Event::Picked));
         }
@@ -60,12 +64,20 @@ impl State {
         match action {
             _ if !self.has_loaded => {}
             Action::FrameAll => self.frame_from(None)?,
-            Action::View(view) => self.frame_from(Some(view.toward_eye()))?,
+            Action::View(view) => self.look_from(view)?,
             Action::ViewFrom(toward_eye) => self.frame_from(Some(toward_eye))?,
-            Action::Orthographic => self.navigate(|state| state.navigator.toggle_orthographic()),
+            Action::Orthographic => {
+                self.is_lens_borrowed = false;
+                self.navigate(|state| state.navigator.toggle_orthographic());
+            }
             Action::Slab(axis) => self.edit_clip(|clip| clip.toggle_slab(axis)),
+            Action::DrawSection => self.start_line()?,
+            Action::SectionAcross(axis) => self.section_across(axis)?,
+            Action::Measure => self.toggle_measuring(),
+            Action::StepSlab(steps) if self.clip.slab.is_none() => self.step_slice(steps),
             Action::StepSlab(steps) => self.edit_clip(|clip| clip.step_slab(steps)),
             Action::Pause => self.is_playing ^= true,
+            Action::Dismiss if self.put_down_tool() => {}
             Action::Dismiss if self.notices.dismiss() => {}
             Action::Dismiss => self.session.picture.highlight = None,
             Action::Reload => self.load_again(None),
@@ -87,6 +99,34 @@ impl State {
             .including(bounds.center(), DVec3::splat(reach))
             .camera();
         self.navigate(|state| state.navigator.place(camera));
+    }
+
+    /// Frames what is shown from a standard direction. Plans and sections are orthographic, and the corner undoes that.
+    pub fn look_from(&mut self, view: StandardView) -> Result<()> {
+        let toward_eye = match (view, self.plane_in_world()) {
+            (StandardView::Section, Some(plane)) => plane.unit_normal(),
+            (StandardView::Section, None) => {
+                self.notices.tell("There is no section yet. L draws one");
+                return Ok(());
+            }
+            _ => view.toward_eye(),
+        };
+        let is_orthographic = self.navigator.is_orthographic();
+        let wants_orthographic = view != StandardView::Iso || (is_orthographic && !self.is_lens_borrowed);
+        if wants_orthographic != is_orthographic {
+            self.navigate(|state| state.navigator.toggle_orthographic());
+            self.is_lens_borrowed = !is_orthographic;
+        }
+        self.frame_from(Some(toward_eye))
+    }
+
+    /// Changes the exaggeration. The camera keeps its direction and the point that it looks at.
+    pub fn set_stretch(&mut self, stretch: DVec3) {
+        let factor = stretch / std::mem::replace(&mut self.session.picture.stretch, stretch);
+        let now = self.navigator.camera;
+        let target = now.target * factor;
+        self.navigator.scene = self.navigator.scene.scaled(factor);
+        self.navigate(|state| state.navigator.place(Camera { eye: now.eye + target - now.target, target, ..now }));
     }
 
     /// Fills the picture with what is shown, seen from `toward_eye` or else from the present direction.

@@ -5,6 +5,7 @@ use std::fmt;
 use glam::{DAffine3, DVec3};
 
 use crate::import::Plain;
+use crate::scene::cut::without_noise;
 use crate::scene::{Attribute, Content, ItemId, Per};
 use crate::session::Scene;
 use crate::{Bounds, Boxes, Voxels};
@@ -48,7 +49,8 @@ impl Inspection {
             Content::Meshes(meshes) => {
                 let instance = meshes.groups.iter().flat_map(|group| &group.instances).nth(index)?;
                 it.noun = "instance";
-                it.add_center(layer.transform.transform_point3(instance.transform.translation).to_array());
+                let place = layer.transform.transform_point3(instance.transform.translation) / stretch;
+                it.add_center(place.to_array().map(without_noise));
                 it.geometry.push(("colour".into(), format!("#{}", instance.color)));
                 let own = meshes.attributes.iter().filter(|(per, _)| *per == Per::Instance);
                 it.add_values(own.map(|(_, attribute)| attribute), index);
@@ -58,8 +60,7 @@ impl Inspection {
         it.attributes.retain(|(name, _)| !outlines.iter().any(|info| info.is_coordinate() && info.name == *name));
         if let Some(bounds) = it.bounds.filter(|_| stretch != DVec3::ONE) {
             for (field, at) in it.geometry.iter_mut().zip((bounds.center() / stretch).to_array()) {
-                // Stretching and undoing it leaves noise in the last digits.
-                field.1 = number(format!("{at:.12e}").parse().unwrap_or(at));
+                field.1 = number(without_noise(at));
             }
         }
         // The scene holds a moving layer as it began.

@@ -8,6 +8,7 @@ use super::keys::{Action, Keyboard};
 use super::panels::Panels;
 use super::pointer::Surroundings;
 use super::state::State;
+use super::tools::Tool;
 
 /// Distances to the target that a flight covers in a second, without and with Shift.
 const FLIGHT_SPEEDS: [f64; 2] = [0.6, 2.4];
@@ -54,7 +55,7 @@ impl Interface {
         has_acted |= self.act(state, actions);
         self.has_popup = Popup::is_any_open(ui.ctx());
         self.was_typing = ui.ctx().text_edit_focused();
-        if has_acted || self.moving_since.is_some() || self.backlog.is_busy() {
+        if has_acted || self.moving_since.is_some() || self.backlog.is_busy() || state.steering.is_hovering() {
             ui.ctx().request_repaint();
         }
     }
@@ -69,7 +70,16 @@ impl Interface {
         let seconds = ui.input(|input| input.time);
         let is_flying = self.keyboard.flight() != DVec3::ZERO;
         let around = Surroundings { is_free, pixels_per_point: ui.pixels_per_point(), seconds, is_flying };
-        events.iter().for_each(|event| state.pointer.read(event, &around, &mut state.steering.steps));
+        for event in events {
+            if !state.draw_line(event, &around) {
+                state.pointer.read(event, &around, &mut state.steering.steps);
+            }
+        }
+        // While a drag moves the camera, the point under the cursor is of no interest and would cost a pick a frame.
+        let (place, is_dragging) = ui.input(|input| (input.pointer.hover_pos(), input.pointer.is_decidedly_dragging()));
+        let is_dragging = is_dragging && !matches!(state.tool, Tool::Line { .. });
+        let pixel = |place: Pos2| [place.x, place.y].map(|at| (at * around.pixels_per_point) as u32);
+        state.steering.hovers_at = place.filter(|&place| state.has_loaded && !is_dragging && is_free(place)).map(pixel);
     }
 
     fn act(&mut self, state: &mut State, actions: Vec<Action>) -> bool {

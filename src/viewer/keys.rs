@@ -17,7 +17,12 @@ pub enum Action {
     Orthographic,
     /// Turn the slab across this axis on or off.
     Slab(usize),
+    /// Step the slab or, with none, the section.
     StepSlab(i32),
+    DrawSection,
+    /// Put a section across this axis.
+    SectionAcross(usize),
+    Measure,
     TypeFilter,
     Dismiss,
     Pause,
@@ -69,9 +74,11 @@ pub const CONTROLS: &[(&str, &[Control])] = &[
                 "Slab across an axis",
                 &[(Key::X, Action::Slab(0)), (Key::Y, Action::Slab(1)), (Key::Z, Action::Slab(2))],
             ),
+            Control("L", "Draw a section's line on the plan", &[(Key::L, Action::DrawSection)]),
+            Control("5", "Look squarely at the section", &[(Key::Num5, Action::View(StandardView::Section))]),
             Control(
                 "Page Up, Page Down",
-                "Step the slab; also . and ,",
+                "Step the slab or section; also . and ,",
                 &[
                     (Key::PageUp, Action::StepSlab(1)),
                     (Key::PageDown, Action::StepSlab(-1)),
@@ -79,6 +86,7 @@ pub const CONTROLS: &[(&str, &[Control])] = &[
                     (Key::Comma, Action::StepSlab(-1)),
                 ],
             ),
+            Control("M", "Measure between two points", &[(Key::M, Action::Measure)]),
             Control("Space", "Pause an animation", &[(Key::Space, Action::Pause)]),
             Control("Esc", "Close, or deselect", &[(Key::Escape, Action::Dismiss)]),
         ],

@@ -44,6 +44,11 @@ impl Navigator {
         (offset.dot(forward) > 0.0).then(|| self.picture() / 2.0 + across)
     }
 
+    /// The width of a pixel at `point`, in world units.
+    pub fn pixel_size_at(&self, point: DVec3) -> f64 {
+        self.pixel_size(self.depth_of(point))
+    }
+
     /// Anchors on the point that the cursor is over. The camera stays as it is, so a click costs no samples.
     pub fn aim_at(&mut self, point: DVec3) {
         self.anchor = if self.depth_of(point) > self.nearest() { point } else { self.camera.target };

@@ -77,7 +77,10 @@ impl State {
                 session.camera = Viewpoint::default();
                 session.time = 0.0;
                 session.drawing = Drawing::default();
+                session.picture.measurements.clear();
                 self.clip = Clip::default();
+                self.own_step = None;
+                self.tool = Default::default();
                 self.is_playing = true;
                 self.has_own_size = true;
             }

@@ -14,6 +14,7 @@ use super::options::ViewerOptions;
 use super::pointer::Pointer;
 use super::steering::Steering;
 use super::sums::Sums;
+use super::tools::Tool;
 use super::watch::Watch;
 use crate::gpu::FrameTiming;
 use crate::import::ReadOptions;
@@ -33,6 +34,11 @@ pub struct State {
     pub current: usize,
     /// Edits the clip box of every layer.
     pub clip: Clip,
+    /// How far the section steps, if the user has said.
+    pub own_step: Option<f64>,
+    pub tool: Tool,
+    /// Whether the camera is orthographic only since a plan or a section asked for that.
+    pub is_lens_borrowed: bool,
     /// Edits the camera.
     pub navigator: Navigator,
     pub pointer: Pointer,
@@ -76,6 +82,9 @@ impl State {
             details: Vec::new(),
             current: 0,
             clip: Clip::default(),
+            own_step: None,
+            tool: Tool::None,
+            is_lens_borrowed: false,
             navigator: Navigator::new(Camera::framing(Bounds::EMPTY), [1; 2], Bounds::EMPTY),
             pointer: Pointer::default(),
             steering: Steering::default(),
@@ -167,6 +176,11 @@ impl State {
         if let Some(clip) = self.clip.bounds() {
             self.session.layers_mut().skip(layers_before).for_each(|layer| layer.look.clip = Some(clip));
         }
+        let first = self.session.layers().take(layers_before).next().map(|layer| layer.look.clone());
+        for (layer, first) in self.session.layers_mut().skip(layers_before).zip(first.iter().cycle()) {
+            layer.look.cuts.clone_from(&first.cuts);
+            layer.look.section = first.section;
+        }
         self.clip.follow(self.session.layers().find_map(|layer| layer.look.clip));
         let highlight = self.session.picture.highlight;
         if self.selection.as_ref().map(|item| item.id) != highlight {
@@ -183,6 +197,7 @@ impl State {
             self.follow_layers();
         }
         shown?;
+        self.navigator.scene = self.clip.model.scaled(self.stage.inputs().stretch());
         // A scene that starts empty is framed once it holds something.
         let is_waiting = matches!(self.session.camera, Viewpoint::Framed(_)) && self.navigator.scene.is_empty();
         if self.session.camera != Viewpoint::Placed(self.navigator.camera) && !is_waiting {

@@ -32,7 +32,7 @@ pub fn ring(ui: &Ui, item: Bounds, navigator: &Navigator) {
     }
 }
 
-fn place(ui: &Ui, point: DVec3, navigator: &Navigator) -> Option<Pos2> {
+pub fn place(ui: &Ui, point: DVec3, navigator: &Navigator) -> Option<Pos2> {
     navigator.pixel_of(point).map(|at| pos2(at.x as f32, at.y as f32) / ui.pixels_per_point())
 }
 

@@ -11,12 +11,15 @@ mod entry;
 mod filters;
 mod guides;
 mod layers;
+mod measure;
 mod numbers;
 mod overlay;
 mod performance;
 mod picture;
 mod range;
 mod scale;
+mod section;
+mod stretch;
 pub mod theme;
 
 use crate::scene::StandardView;
@@ -25,6 +28,7 @@ use egui::{Align2, Button, Frame, Panel, Rect, RichText, ScrollArea, Ui, vec2};
 use self::cards::{MARGIN, Opening, float};
 use super::keys::{self, Action};
 use super::state::State;
+use super::tools::Tool;
 
 /// The side panel's width at first, in points.
 pub const WIDTH: f32 = 300.0;
@@ -76,14 +80,17 @@ impl Panels {
             let padding = Frame::new().inner_margin(vec2(12.0, 0.0));
             ui.add_space(10.0);
             padding.show(ui, |ui| toolbar(ui, state, actions));
+            Panel::bottom("cursor")
+                .frame(padding.inner_margin(vec2(12.0, 3.0)))
+                .show(ui, |ui| measure::cursor(ui, state));
             ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-                padding.show(ui, |ui| self.sections(ui, state));
+                padding.show(ui, |ui| self.sections(ui, state, actions));
                 ui.add_space(10.0);
             });
         });
     }
 
-    fn sections(&mut self, ui: &mut Ui, state: &mut State) {
+    fn sections(&mut self, ui: &mut Ui, state: &mut State, actions: &mut Vec<Action>) {
         if state.details.is_empty() {
             return;
         }
@@ -104,7 +111,10 @@ impl Panels {
         }
         color::keep_shared(&mut state.session, state.current, colors_before);
         if !state.clip.model.is_empty() {
+            theme::section(ui, "Section", Some(true), |ui| section::show(ui, state, actions));
             theme::section(ui, "Clip", Some(true), |ui| state.edit_clip(|clip| clip::show(ui, clip)));
+            let is_measuring = matches!(state.tool, Tool::Measure { .. });
+            theme::section(ui, "Measure", (!is_measuring).then_some(false), |ui| measure::show(ui, state, actions));
         }
         numbers::section(ui, state);
         theme::section(ui, "Picture", Some(false), |ui| picture::show(ui, state));
@@ -118,9 +128,11 @@ impl Panels {
         let context = ui.ctx();
         if !self.is_hidden {
             self.outline.show(ui, &state.clip, state.stage.inputs().stretch(), &state.navigator);
+            measure::section_outline(ui, picture, state);
         }
         let annotations = state.stage.annotations(&state.session).seen_from(state.navigator.camera);
         self.overlay.show(ui, annotations, state.navigator.size);
+        measure::tool(ui, picture, state);
         if let Some(pivot) = state.pivot() {
             guides::pivot(ui, pivot, &state.navigator);
         }

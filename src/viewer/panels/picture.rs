@@ -34,6 +34,7 @@ pub fn show(ui: &mut Ui, state: &mut State) {
             picture.samples = Some(samples);
         }
     });
+    super::stretch::show(ui, state);
 }
 
 pub fn clock(ui: &mut Ui, state: &mut State) {

@@ -6,6 +6,7 @@ mod failures;
 mod figures;
 mod render;
 mod running;
+mod sections;
 mod sessions;
 
 use crate::support::program::Folder;

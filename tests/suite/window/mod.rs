@@ -8,6 +8,9 @@ use std::fs;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+use gigacube::glam::DVec3;
+use gigacube::scene::{Measurement, Section};
+
 pub use self::desktop::start_x_server;
 use self::desktop::{COLORS, Desktop, SIZE, Shot};
 use self::process::Process;
@@ -63,6 +66,30 @@ fn filter_and_slab_hide_blocks_and_a_click_gives_the_row() {
     desktop.shows(COLORS, [false, true, false]);
     desktop.act("key Page_Up");
     desktop.shows(COLORS, [false, false, true]);
+    desktop.quit();
+}
+
+#[test]
+fn drawn_line_gives_a_section_that_steps_and_is_measured() {
+    let mut desktop = open("pit.csv --size 480x400 --flat --view top");
+    let [_, Some([x, y]), _] = desktop.shows(COLORS, [true; 3]) else { unreachable!() };
+    desktop.act(&format!("key l mousemove {x} {} mousedown 1 mousemove {x} {} mouseup 1", y + 90, y - 90));
+    desktop.shows(COLORS, [false, true, false]);
+    desktop.act("key Page_Up");
+    desktop.shows(COLORS, [false, false, true]);
+
+    desktop.act("key m mousemove 240 100 click 1 mousemove 240 300 click 1");
+    // A click takes effect some frames later, when its pick has come back.
+    let command =
+        std::iter::repeat_with(|| desktop.answer_to("key c")).take(50).find(|line| line.contains("--measure"));
+    let words = shlex::split(&command.unwrap()).unwrap();
+    let value = |flag: &str| words.iter().skip_while(|word| *word != flag).nth(1).unwrap();
+    let section: Section = value("--section").parse().unwrap();
+    assert!((section.plane.point.x - 512_025.125).abs() < 0.2 && section.plane.normal == DVec3::X, "{section}");
+    // The block is 10 high, and fills 92% of 400 pixels.
+    let measured: Measurement = value("--measure").parse().unwrap();
+    assert!((measured.height() + 200.0 / 36.8).abs() < 0.05 && measured.level_distance() < 0.05, "{measured}");
+    assert!((measured.from.x - section.plane.point.x).abs() < 0.02, "{measured}");
     desktop.quit();
 }
 

@@ -2,9 +2,10 @@
 
 use clap::Args;
 use gigacube::Color;
+use gigacube::scene::Measurement;
 use gigacube::session::PictureSettings;
 
-use super::values::Item;
+use super::values::{Item, Point};
 #[cfg(feature = "viewer")]
 use crate::shell::CommandLine;
 
@@ -32,6 +33,12 @@ pub struct PictureOptions {
     /// Tint and outline an item, numbered as by --ids. LAYER is 0 unless given
     #[arg(long, value_name = "[LAYER:]ITEM")]
     pub highlight: Option<Item>,
+    /// Draw each axis this many times as long, as in 1,1,5. All coordinates stay the file's
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true)]
+    pub stretch: Option<Point>,
+    /// Draw a line between two points, with its length, azimuth, dip and height. May be repeated
+    #[arg(long, value_name = "X,Y,Z:X,Y,Z", allow_hyphen_values = true)]
+    pub measure: Vec<Measurement>,
 }
 
 impl PictureOptions {
@@ -43,6 +50,8 @@ impl PictureOptions {
         picture.legend &= !self.no_legend;
         picture.flat |= self.flat;
         picture.highlight = self.highlight.map(|item| item.0).or(picture.highlight);
+        picture.stretch = self.stretch.map_or(picture.stretch, |stretch| stretch.0);
+        picture.measurements.extend(&self.measure);
     }
 
     #[cfg(feature = "viewer")]
@@ -50,6 +59,8 @@ impl PictureOptions {
         let background = Some(picture.background).filter(|&color| color != PictureSettings::default().background);
         line.values("background", background).values("samples", picture.samples);
         line.values("highlight", picture.highlight.map(Item));
+        let stretch = Some(picture.stretch).filter(|&stretch| stretch != PictureSettings::default().stretch);
+        line.values("stretch", stretch.map(Point)).values("measure", &picture.measurements);
         line.flag("no-edges", !picture.edges).flag("no-ambient-occlusion", !picture.ambient_occlusion);
         line.flag("no-legend", !picture.legend).flag("flat", picture.flat);
     }
