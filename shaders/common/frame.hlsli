@@ -5,6 +5,8 @@
 #include "common/view.hlsli"
 
 static const uint MAX_PYRAMID_LEVELS = 16;
+// This bit of a page's word says that its layer is on top of others.
+static const uint ON_TOP_BIT = 31;
 
 struct FrameConstants {
     // The camera for a layer with no transform.
@@ -55,6 +57,11 @@ struct SurfaceOutput {
     uint item : SV_Target2;
     uint2 material : SV_Target3;
 };
+
+// What is on top may be deep inside other things, and is lit as if they were not there.
+bool is_on_top(uint2 pixel) {
+    return surface_page[pixel] >> ON_TOP_BIT != 0;
+}
 
 // A pixel's centre as a screen position.
 float2 screen_of(uint2 pixel) {

@@ -85,7 +85,7 @@ float edge_light(uint2 pixel, float face_pixels) {
 float3 lit(uint2 pixel, float depth) {
     Material material = unpack_material(surface_material[pixel]);
     float facing = facing_at(pixel, material.normal, ORTHOGRAPHIC);
-    float openness = AMBIENT_OCCLUSION && !material.is_translucent ? openness_at(pixel, depth, facing) : 1;
+    float openness = AMBIENT_OCCLUSION && !material.is_translucent && !is_on_top(pixel) ? openness_at(pixel, depth, facing) : 1;
     float3 ambient = lerp(GROUND, SKY, material.normal.z * 0.5 + 0.5);
     float3 sun = SUN * saturate(dot(material.normal, light.toward_sun));
     float3 albedo = srgb_to_linear(unpack_color(material.color));

@@ -15,6 +15,7 @@ struct PlacedLayer<'a> {
     caster: Box<dyn Caster + 'a>,
     transform: DAffine3,
     visible: bool,
+    on_top: bool,
 }
 
 /// A scene, ready for rays. It borrows the layers, and an id's layer is a position among them.
@@ -47,7 +48,7 @@ impl<'a> Reference<'a> {
                 Content::Meshes(content) => Box::new(meshes::MeshCaster::new(content, layer, time)?),
                 Content::Voxels(content) => Box::new(voxels::VoxelCaster::new(content, layer)?),
             };
-            Ok(PlacedLayer { caster, transform: layer.transform, visible: layer.visible })
+            Ok(PlacedLayer { caster, transform: layer.transform, visible: layer.visible, on_top: layer.look.on_top })
         };
         Ok(Self { layers: layers.iter().map(place).collect::<Result<_, _>>()? })
     }
@@ -64,7 +65,11 @@ impl<'a> Reference<'a> {
 
     /// The linear light that the ray through the centre of each of `pixels` gathers, unlit, and how much it is stopped.
     pub fn blend(&self, frustum: &Frustum, pixels: &[[u32; 2]]) -> Vec<DVec4> {
-        self.cast(frustum, pixels, &[DVec2::ZERO]).finish(Stack::blend)
+        let blend = |on_top| self.cast(frustum, pixels, &[DVec2::ZERO], on_top).finish(Stack::blend);
+        if !self.has_any_on_top() {
+            return blend(false);
+        }
+        std::iter::zip(blend(true), blend(false)).map(|(upper, lower)| upper + lower * (1.0 - upper.w)).collect()
     }
 
     /// The flat picture, top row first: the exact [blend](Self::blend) of each pixel, over `background`.
@@ -79,13 +84,25 @@ impl<'a> Reference<'a> {
 
     /// For each pixel in turn, the hit that stands for the ray at each of `offsets` from its centre.
     pub(super) fn trace_around(&self, frustum: &Frustum, pixels: &[[u32; 2]], offsets: &[DVec2]) -> Vec<Option<Hit>> {
-        self.cast(frustum, pixels, offsets).finish(Stack::chosen)
+        let cast = |on_top| self.cast(frustum, pixels, offsets, on_top);
+        let lower = cast(false).finish(Stack::chosen);
+        if !self.has_any_on_top() {
+            return lower;
+        }
+        let upper = std::iter::zip(cast(true).finish(Stack::chosen), cast(true).finish(Stack::blend));
+        upper.zip(lower).map(|((upper, blend), lower)| if blend.w >= 0.5 { upper } else { lower.or(upper) }).collect()
     }
 
-    fn cast<'f>(&self, frustum: &'f Frustum, pixels: &[[u32; 2]], offsets: &[DVec2]) -> Rays<'f> {
+    fn has_any_on_top(&self) -> bool {
+        self.layers.iter().any(|layer| layer.visible && layer.on_top)
+    }
+
+    /// Casts rays at the layers that are `on_top`, or at the others.
+    fn cast<'f>(&self, frustum: &'f Frustum, pixels: &[[u32; 2]], offsets: &[DVec2], on_top: bool) -> Rays<'f> {
         let rays = Rays::new(frustum, pixels, offsets);
         if !pixels.is_empty() {
-            for (number, layer) in self.layers.iter().enumerate().filter(|(_, layer)| layer.visible) {
+            let layers = self.layers.iter().enumerate();
+            for (number, layer) in layers.filter(|(_, layer)| layer.visible && layer.on_top == on_top) {
                 layer.caster.cast(&rays.in_layer(number, &layer.transform));
             }
         }

@@ -56,6 +56,7 @@ impl Blanks {
 }
 
 /// What one sample of a picture is drawn with.
+#[derive(Clone, Copy)]
 pub(crate) struct Scenery<'a> {
     pub view: Projection,
     pub time: f64,

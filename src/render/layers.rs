@@ -91,7 +91,25 @@ pub(crate) struct Open<'a, T> {
     pub look: &'a GpuLook,
 }
 
+/// Which of the visible layers are drawn into one surface.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Tier {
+    #[default]
+    All,
+    /// Those that are on top.
+    Upper,
+    Lower,
+}
+
+impl Tier {
+    fn holds(self, layer: &StoredLayer) -> bool {
+        layer.visible && (self == Self::All || layer.look.on_top == (self == Self::Upper))
+    }
+}
+
 pub(crate) struct Layers {
+    /// The layers that are being drawn.
+    pub(super) tier: Tier,
     pub(super) store: StoreId,
     by_number: BTreeMap<usize, StoredLayer>,
     added: usize,
@@ -101,7 +119,7 @@ pub(crate) struct Layers {
 
 impl Layers {
     pub fn new() -> Self {
-        Self { store: StoreId::new(), by_number: BTreeMap::new(), added: 0, revision: 0 }
+        Self { tier: Tier::All, store: StoreId::new(), by_number: BTreeMap::new(), added: 0, revision: 0 }
     }
 
     pub fn insert(&mut self, items: impl Items, attributes: Vec<AttributeInfo>) -> LayerId {
@@ -148,9 +166,18 @@ impl Layers {
         of_kind.map(StoredLayer::bounds).fold(Bounds::EMPTY, Bounds::union)
     }
 
-    /// The visible layers of one kind, for a frame to draw.
+    /// Whether some visible layers are on top of others.
+    pub fn has_both_tiers(&self) -> bool {
+        [Tier::Upper, Tier::Lower].iter().all(|tier| self.by_number.values().any(|layer| tier.holds(layer)))
+    }
+
+    /// The visible layers of one kind in the present tier, for a frame to draw.
     pub fn visible<T: Items>(&mut self) -> impl Iterator<Item = Open<'_, T>> {
-        self.by_number.iter_mut().filter(|(_, layer)| layer.visible).filter_map(|(&number, layer)| layer.open(number))
+        let tier = self.tier;
+        self.by_number
+            .iter_mut()
+            .filter(move |(_, layer)| tier.holds(layer))
+            .filter_map(|(&number, layer)| layer.open(number))
     }
 
     pub fn get(&self, id: LayerId) -> Result<&StoredLayer, Error> {

@@ -3,13 +3,17 @@
 use ash::vk;
 use glam::UVec3;
 
+use super::layers::Tier;
 use crate::gpu::{Access, Commands, DeviceClass, Exceeded, Gpu, GpuError, Image, Result, Set};
 use crate::scene::{CellBox, ItemId};
 use crate::shaders::boxes::page::FACE_BITS;
 use crate::shaders::clear;
+use crate::shaders::common::frame::ON_TOP_BIT;
 
 /// Where a page's number starts in its word. The bits below are the page's own.
 const PAGE_SHIFT: u32 = 16;
+const ON_TOP: u32 = 1 << ON_TOP_BIT;
+const MAX_PAGES: u32 = (ON_TOP >> PAGE_SHIFT) - 1;
 
 pub(crate) struct Surface {
     pub depth: Image,
@@ -89,7 +93,7 @@ impl ItemCode {
             }
             Self::Meshes => ([0, item], !0),
         };
-        Some(ItemWords { words: [words[0] as u32, words[1].try_into().ok()?], mask: [!0, item_mask] })
+        Some(ItemWords { words: [words[0] as u32, words[1].try_into().ok()?], mask: [!ON_TOP, item_mask] })
     }
 }
 
@@ -102,22 +106,30 @@ pub(crate) struct ItemWords {
 
 /// Numbers the pages of one frame. Where depths tie, the page that was added first wins.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct PageTable(Vec<(usize, ItemCode)>);
+pub(crate) struct PageTable {
+    pages: Vec<(usize, ItemCode)>,
+    /// That of the pages which are being added.
+    tier: Tier,
+}
 
 impl PageTable {
+    pub fn continued_in(self, tier: Tier) -> Self {
+        Self { tier, ..self }
+    }
+
     /// Adds a page of a layer, and gives the word that marks its pixels.
     pub fn add(&mut self, layer: usize, code: ItemCode) -> Result<u32> {
-        self.0.push((layer, code));
-        match u16::try_from(self.0.len()) {
-            Ok(number) => Ok(u32::from(number) << PAGE_SHIFT),
-            Err(_) => Err(GpuError::Limit(Exceeded::Pages { limit: u16::MAX.into() })),
+        self.pages.push((layer, code));
+        match self.pages.len() as u32 {
+            number @ ..=MAX_PAGES => Ok(number << PAGE_SHIFT | u32::from(self.tier == Tier::Upper) << ON_TOP_BIT),
+            _ => Err(GpuError::Limit(Exceeded::Pages { limit: MAX_PAGES as usize })),
         }
     }
 
     /// The words that name an item, if its layer was drawn. A layer's pages come in order, so it is in the last that
     /// can name it.
     pub fn words(&self, id: ItemId) -> Option<ItemWords> {
-        self.0.iter().enumerate().rev().filter(|(_, page)| page.0 == id.layer).find_map(|(index, (_, code))| {
+        self.pages.iter().enumerate().rev().filter(|(_, page)| page.0 == id.layer).find_map(|(index, (_, code))| {
             let ItemWords { words: [low_bits, item], mask } = code.encode(id.item)?;
             Some(ItemWords { words: [(index as u32 + 1) << PAGE_SHIFT | low_bits, item], mask })
         })
@@ -126,7 +138,7 @@ impl PageTable {
     /// The item that a pixel's two words name, or `None` for the background.
     #[inline]
     pub fn item(&self, page_word: u32, item_word: u32) -> Option<ItemId> {
-        let (layer, code) = self.0.get(((page_word >> PAGE_SHIFT) as usize).checked_sub(1)?)?;
+        let (layer, code) = self.pages.get((((page_word & !ON_TOP) >> PAGE_SHIFT) as usize).checked_sub(1)?)?;
         Some(ItemId { layer: *layer, item: code.decode(page_word & ((1 << PAGE_SHIFT) - 1), item_word) })
     }
 }

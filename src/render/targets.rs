@@ -10,6 +10,8 @@ pub(super) struct Targets {
     pub surface: Surface,
     /// Where later samples are drawn, so that `surface` stays. Made when it is first needed.
     pub jittered: Option<Surface>,
+    /// Where the layers that are on top are drawn, while there are any.
+    pub upper: Option<Surface>,
     pub pyramid: Pyramid,
     pub shade: Shade,
 }
@@ -19,6 +21,7 @@ impl Targets {
         Ok(Self {
             surface: Surface::new(gpu, size)?,
             jittered: None,
+            upper: None,
             pyramid: Pyramid::new(gpu, size)?,
             shade: Shade::new(gpu, size)?,
         })

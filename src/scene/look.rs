@@ -51,6 +51,8 @@ pub struct Look {
     pub thickness: Option<f64>,
     /// Whether the layer stays whole, in spite of the cuts and the section.
     pub uncut: bool,
+    /// Whether it is drawn over all other layers, however far behind them it is. Such layers still hide each other.
+    pub on_top: bool,
 }
 
 impl Look {

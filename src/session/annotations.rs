@@ -27,7 +27,7 @@ impl Stage {
         }
         for &measurement in &picture.measurements {
             let ends = [measurement.from, measurement.to].map(|end| end * annotations.stretch);
-            annotations.marks.push(Mark::new(ends.into()).label(self.label_of(measurement)).dotted());
+            annotations.marks.push(Mark::new(ends).label(self.label_of(measurement)).dotted());
         }
         annotations
     }

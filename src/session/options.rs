@@ -280,6 +280,14 @@ impl LookOption {
             write: |wanted, now| flag(wanted.look.uncut && !now.look.uncut),
             ..USUAL
         },
+        Self {
+            name: "on-top",
+            help: "Let no other layer hide this one",
+            scope: Scope::One,
+            set: |layer, _| put(&mut layer.look.on_top, true),
+            write: |wanted, now| flag(wanted.look.on_top && !now.look.on_top),
+            ..USUAL
+        },
     ];
 }
 

@@ -2,7 +2,7 @@
 
 use gigacube::glam::{DAffine3, DQuat, DVec3, IVec3, Quat, Vec3, dvec3};
 use gigacube::reference::{Reference, Tolerance};
-use gigacube::render::SurfaceData;
+use gigacube::render::{Shading, SurfaceData};
 use gigacube::scene::{CellBox, Content, Instance, ItemId, Lens, Plane, Section, VoxelData, demo};
 use gigacube::{Boxes, Camera, Color, Layer, Look, Mesh, Meshes, Voxels};
 
@@ -161,6 +161,27 @@ fn mesh_shows_as_a_line_on_the_cut_faces_of_blocks() {
     let layers = [layer(Content::Meshes(shell), &Look::default().cut(Plane::from_angles(MIDDLE, 40.0, 70.0)))];
     renderer.show(&layers);
     renderer.assert_draws(&layers, &demo::cube_camera(), SIZE);
+}
+
+#[test]
+fn layer_on_top_shows_from_inside_the_others_with_its_own_depth_and_light() {
+    let blocks = layer(Content::Boxes(demo::blocks(27)), &Look::default());
+    let holes = Content::Boxes(Boxes::new(vec![[500.0; 3], [500.0, 700.0, 500.0]]).size([90.0, 90.0, 300.0]));
+    let layers = [blocks, layer(holes, &Look { on_top: true, ..Look::default() })];
+    let camera = Camera::look_at([500.0, -1000.0, 500.0], MIDDLE);
+    let mut renderer = Checked::new();
+    renderer.show(&layers);
+    let surface = renderer.assert_draws(&layers, &camera, SIZE);
+    let middle = 30 * 80 + 40;
+    assert_eq!(surface.ids[middle], Some(ItemId { layer: 1, item: 0 }));
+    assert!((surface.depths[middle] - 1455.0).abs() < 0.01);
+
+    renderer.settings_mut().shading = Shading::Full;
+    renderer.settings_mut().samples = 1;
+    let buried = renderer.render_image(&camera, SIZE).unwrap().pixels[middle];
+    renderer.show(&layers[1..]);
+    let alone = renderer.render_image(&camera, SIZE).unwrap().pixels[middle];
+    assert!(buried.0[1].abs_diff(alone.0[1]) <= 3, "{buried} and {alone}");
 }
 
 #[test]

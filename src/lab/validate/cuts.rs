@@ -27,7 +27,10 @@ pub(super) fn cases() -> Result<Vec<Case>, LabError> {
 
     let upright = Section::new(Plane::from_angles(crowd.bounds().center(), 80.0, 70.0), 0.0);
     let among = demo::crowd_camera(4);
+    let buried = Layer::new("buried", Content::Boxes(demo::cloud(60)));
+    let buried = Layer { look: Look { on_top: true, ..Look::default().cut(leaning) }, ..buried };
     Ok(vec![
+        Case::new("boxes on top", Scene::new(vec![blocks.clone(), buried]), [outside]),
         Case::new("cut blocks", cut(&blocks, opened.clone()), cameras),
         Case::new("cut voxels", cut(&terrain, opened), cameras),
         Case::new("plan of blocks", cut(&blocks, Look::default().section(Section::new(level, 0.0))), [outside]),

@@ -10,7 +10,7 @@ use super::shown::{Cover, PageDraw};
 use super::stage::{Lists, Phase, Stage};
 use crate::gpu::{Access, Commands, Result, Uploads};
 use crate::render::context::FrameContext;
-use crate::render::layers::{Items, Layers, Open};
+use crate::render::layers::{Items, Layers, Open, Tier};
 use crate::render::surface::{ItemCode, PageTable};
 use crate::shaders::boxes::lists::{self, BATCH_BOXES};
 use crate::shaders::boxes::{page, resolve};
@@ -41,13 +41,16 @@ pub(crate) trait BoxDrawer: Send {
 pub(crate) struct BoxRenderer {
     pub drawer: Option<Box<dyn BoxDrawer>>,
     lists: Lists,
+    other_lists: Lists,
+    has_upper_lists: bool,
 }
 
 impl BoxRenderer {
     pub fn new(uploads: &mut Uploads) -> Result<Self> {
         let index = |at: usize| (at / THREE_FACES.len() * 8) as u16 + THREE_FACES[at % THREE_FACES.len()];
         let indices = uploads.buffer_with("static box indices", BATCH_BOXES as usize * THREE_FACES.len(), index)?;
-        Ok(Self { drawer: None, lists: Lists::new(uploads.gpu(), indices)? })
+        let lists = || Lists::new(uploads.gpu(), indices.clone());
+        Ok(Self { drawer: None, lists: lists()?, other_lists: lists()?, has_upper_lists: false })
     }
 
     /// Numbers and binds the pages of the visible layers, and brings them up to date.
@@ -60,6 +63,10 @@ impl BoxRenderer {
         table: &mut PageTable,
     ) -> Result<BoxFrame<'a>> {
         history.forget_removed_pages();
+        // Each tier has lists of its own, which would else be fitted to one and then the other in every frame.
+        if std::mem::replace(&mut self.has_upper_lists, layers.tier == Tier::Upper) != self.has_upper_lists {
+            std::mem::swap(&mut self.lists, &mut self.other_lists);
+        }
         // The comparison techniques draw only whole, opaque boxes.
         let is_plain = |Open { items, look, .. }: Open<BoxLayer>| {
             look.resolved.kept.is_all() && !look.resolved.wireframe && !items.is_noisy(look)

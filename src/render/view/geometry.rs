@@ -13,15 +13,15 @@ pub(super) struct Settled {
     pub voxel_counts: Option<Readback>,
 }
 
-/// Gives each pixel of the context's surface, which has been cleared, its nearest item.
+/// Gives each pixel of the context's surface, which has been cleared, its nearest item. Its pages follow `pages`.
 pub(super) fn settle_surface(
     store: &mut Store,
     cmd: &mut Commands,
     context: &FrameContext,
     history: &mut BoxHistory,
+    mut pages: PageTable,
 ) -> Result<Settled> {
     let layers = &mut store.layers;
-    let mut pages = PageTable::default();
     store.meshes.draw(cmd, context, layers, &mut pages)?;
     let voxels = store.voxel_renderer.begin(cmd, context, layers, &mut pages)?;
     let mut boxes = store.boxes.begin(cmd, context, layers, history, &mut pages)?;

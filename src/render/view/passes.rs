@@ -2,7 +2,8 @@
 
 use glam::{DVec2, UVec2};
 
-use super::geometry::{Settled, settle_surface};
+use super::geometry::Settled;
+use super::on_top::settle_in_tiers;
 use super::peel::Picking;
 use super::state::{Progress, View};
 use crate::gpu::Commands;
@@ -91,7 +92,7 @@ impl View {
             Some(targets) => self.targets.insert(targets),
             None => self.targets.insert(Targets::new(store.gpu(), frame.size)?),
         };
-        let Targets { surface: centers, jittered, pyramid, shade } = targets;
+        let Targets { surface: centers, jittered, upper, pyramid, shade } = targets;
         let surface = match jittered {
             _ if sample.is_first() => &*centers,
             Some(surface) => surface,
@@ -116,7 +117,7 @@ impl View {
         let context = FrameContext::new(cmd, scenery)?;
 
         cmd.pass("clear", |cmd| surface.clear(cmd, context.set))?;
-        let Settled { pages, voxel_counts } = settle_surface(store, cmd, &context, &mut self.boxes)?;
+        let Settled { pages, voxel_counts } = settle_in_tiers(store, cmd, &context, &mut self.boxes, upper)?;
         self.voxel_counts = voxel_counts;
         let blend = Blend { is_noisy: store.is_noisy(), haze: None, is_shown };
         cmd.pass("shade", |cmd| shade.run(cmd, &context, blend))?;

@@ -4,7 +4,7 @@
 
 use glam::{UVec2, UVec3};
 
-use super::geometry::settle_surface;
+use super::on_top::settle_in_tiers;
 use crate::bindings::PeelBindings;
 use crate::gpu::{Access, Buffer, Commands, Gpu, GpuError, Readback};
 use crate::render::boxes::BoxHistory;
@@ -84,7 +84,7 @@ impl Peeling {
         rounds: u32,
     ) -> Result<Outcome, GpuError> {
         store.record_uploads(cmd);
-        let Targets { surface, pyramid, shade, .. } = &self.targets;
+        let Targets { surface, upper, pyramid, shade, .. } = &mut self.targets;
         let set = cmd.set(PeelBindings { unfinished: &self.unfinished })?;
         let blanks = store.blanks.clone();
         let mut pages = PageTable::default();
@@ -112,7 +112,7 @@ impl Peeling {
             };
             surface.clear(cmd, context.set)?;
             run(cmd, &peel::CS_BEGIN)?;
-            pages = settle_surface(store, cmd, &context, history)?.pages;
+            pages = settle_in_tiers(store, cmd, &context, history, upper)?.pages;
             if !is_first {
                 run(cmd, &peel::CS_COUNT)?;
             }

@@ -121,6 +121,7 @@ fn current_layer(ui: &mut Ui, state: &mut State) {
     let look = &mut settings.look;
     ui.add(Label::new(egui::RichText::new(&state.details[state.current].name).small().weak()).truncate());
     ui.horizontal(|ui| {
+        ui.checkbox(&mut look.on_top, "On top").on_hover_text("No other layer hides this one");
         ui.add_enabled(is_sliced, Checkbox::new(&mut look.uncut, "Uncut")).on_hover_text("This layer stays whole");
     });
     let Some(section) = section.filter(|_| !look.uncut) else { return };

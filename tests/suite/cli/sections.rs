@@ -31,6 +31,22 @@ fn section_and_plan_are_seen_squarely_and_fill_the_picture() {
 }
 
 #[test]
+fn picture_says_where_its_section_is_and_what_was_measured() {
+    let folder = Folder::new().with("b.csv", BLOCKS);
+    let picture = |options: &str| {
+        let camera = "--eye 512010,6999950,110 --target 512010,7000000,110 --ortho 80";
+        folder.run(&format!("render b.csv --size 320x200 --samples 1 -o b.png {camera} {options}"));
+        folder.picture("b.png").1
+    };
+    // The first two cut the same faces, so only the words differ.
+    let first = picture("--section 0,7000003,0:0,-1,0");
+    let changed = |other: Vec<_>| (0..first.len()).filter(|&at| first[at] != other[at]).map(|at| at / 320).max();
+    assert!(changed(picture("--section 0,7000004,0:0,-1,0")).is_some_and(|row| row < 60));
+    let measured = picture("--section 0,7000003,0:0,-1,0 --measure 511990,7000003,85:512030,7000003,85");
+    assert!(changed(measured).is_some_and(|row| row > 160));
+}
+
+#[test]
 fn stretch_changes_the_picture_and_no_coordinate() {
     let folder = Folder::new().with("b.csv", BLOCKS);
     let from_south = "--eye 512010,6999950,110 --target 512010,7000000,110 --ortho 100 --stretch 1,1,3";
