@@ -6,6 +6,7 @@ use glam::{DVec2, DVec3};
 
 use super::camera::Frustum;
 use super::error::SceneError;
+use super::round::{exponent, rounded};
 
 /// A plane with a front and a back. As a cut, it removes the space in front.
 ///
@@ -83,7 +84,7 @@ impl Plane {
             [false, false, true] => format!("at Z = {z}"),
             _ => {
                 let upward = if self.normal.z < 0.0 { self.flipped() } else { *self };
-                let [azimuth, dip] = upward.angles().map(|angle| (angle * 10.0).round() / 10.0);
+                let [azimuth, dip] = upward.angles().map(|angle| rounded(angle, -1));
                 format!("through ({x}, {y}, {z}), azimuth {}°, dip {dip}°", azimuth % 360.0)
             }
         }
@@ -176,7 +177,7 @@ pub(super) fn parse_vector(text: &str) -> Option<DVec3> {
 
 /// `value` to twelve digits, which drops what arithmetic left in its last ones.
 pub(crate) fn without_noise(value: f64) -> f64 {
-    format!("{value:.11e}").parse().unwrap_or(value) + 0.0
+    rounded(value, exponent(value) - 11)
 }
 
 impl FromStr for Section {

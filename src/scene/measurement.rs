@@ -4,8 +4,9 @@ use std::{fmt, str::FromStr};
 
 use glam::DVec3;
 
-use super::cut::{parse_vector, without_noise};
+use super::cut::parse_vector;
 use super::error::SceneError;
+use super::round::{exponent, rounded};
 
 /// The way from one point to another. As text it is `X,Y,Z:X,Y,Z`.
 ///
@@ -62,9 +63,8 @@ impl Measurement {
     /// The distance, the azimuth, the dip and the height difference, on one line.
     pub fn label(&self) -> String {
         // All lengths get the decimals that give the distance four digits.
-        let steps = 10_f64.powf((3.0 - self.distance().log10().floor()).clamp(0.0, 100.0));
-        let length = |value: f64| without_noise((value * steps).round() / steps);
-        let angle = |value: f64| (value * 10.0).round() / 10.0 + 0.0;
+        let length = |value: f64| rounded(value, (exponent(self.distance()) - 3).min(0));
+        let angle = |value: f64| rounded(value, -1);
         let azimuth = self.azimuth().map(|azimuth| format!(", azimuth {}°", angle(azimuth) % 360.0));
         let azimuth = azimuth.unwrap_or_default();
         format!("{}{azimuth}, dip {}°, height {}", length(self.distance()), angle(self.dip()), length(self.height()))

@@ -164,6 +164,9 @@ impl Stage {
             return Ok(());
         }
         self.settings = None;
+        for (number, transform) in self.inputs.transforms().enumerate() {
+            self.loaded.place(number, transform)?;
+        }
         let mut lapses = Vec::new();
         let mut shown = Vec::new();
         for (number, (settings, nameable)) in session.layers().zip(self.nameable()).enumerate() {
@@ -188,9 +191,6 @@ impl Stage {
                 legend.add_with_meanings(name, &look, self.attributes()[number], meaning)?;
             }
             self.loaded.set(number, look, settings.visible)?;
-        }
-        for (number, transform) in self.inputs.transforms().enumerate() {
-            self.loaded.place(number, transform)?;
         }
         self.lapses = lapses;
         self.legend = legend;

@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::clip::Clip;
 use crate::Bounds;
 use crate::scene::cut::without_noise;
-use crate::scene::{Kept, Plane, Section};
+use crate::scene::{Kept, Plane, Section, round};
 use crate::session::Session;
 
 /// How many steps cross a model that has no layers of blocks to go by.
@@ -88,8 +88,7 @@ pub fn along([from, to]: [DVec3; 2], model: Bounds) -> Plane {
 
 /// `value` to the greatest power of ten that is within `precision`.
 pub fn rounded(value: f64, precision: f64) -> f64 {
-    let unit = 10_f64.powf(precision.log10().floor());
-    if unit.is_normal() { without_noise((value / unit).round() * unit) } else { value }
+    if precision.is_normal() { round::rounded(value, round::exponent(precision)) } else { value }
 }
 
 /// A round point near the middle of `model`.
