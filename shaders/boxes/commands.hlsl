@@ -7,6 +7,8 @@ static const uint THREADS = 64;
 // Places in `dispatches`.
 static const uint CULL_DISPATCH = 0;
 static const uint SPLAT_DISPATCH = 1;
+static const uint SIFT_DISPATCH = 2;
+static const uint DISPATCHES = 3;
 
 [[vk::constant_id(0)]] const bool DRAW_COUNT = false;
 
@@ -29,11 +31,6 @@ struct CommandConstants {
 };
 [[vk::push_constant]] ConstantBuffer<CommandConstants> phase;
 
-uint4 dispatch_of(uint items, uint per_group) {
-    uint groups = (items + per_group - 1) / per_group;
-    return uint4(min(groups, GROUPS_PER_ROW), (groups + GROUPS_PER_ROW - 1) / GROUPS_PER_ROW, 1, 0);
-}
-
 DrawCommand draw_of(uint first_batch, uint boxes, uint instances) {
     DrawCommand draw = {boxes * BOX_INDICES, instances, 0, first_batch * BATCH_BOXES * 8, 0};
     return draw;
@@ -42,6 +39,7 @@ DrawCommand draw_of(uint first_batch, uint boxes, uint instances) {
 [numthreads(1, 1, 1)]
 void cs_after_clusters() {
     dispatches[CULL_DISPATCH] = dispatch_of(counters[phase.counts + CLUSTERS], CULL_CLUSTERS);
+    dispatches[SIFT_DISPATCH] = dispatch_of(counters[phase.counts + SIFTED], SIFT_CLUSTERS);
 }
 
 // One thread for each batch that the page could fill.

@@ -1,7 +1,7 @@
 // Reads the boxes of the listed clusters, drops those that cover no pixel centre or are hidden, and sorts the rest by
 // their size on screen into the lists of the splat and of the hardware draw.
 //
-// This is the one pass that can touch every box, so it reads only the 12 bytes of the centre until a box may matter.
+// This pass can touch every box, so it reads only the centre until a box may matter.
 #include "boxes/cut.hlsli"
 #include "boxes/veil.hlsli"
 #include "boxes/work.hlsli"
@@ -38,7 +38,8 @@ uint path_of(uint slot, float3 stored_center, float3 box_reach) {
         footprint = aligned_footprint(page.view, center, page.half_size + ROUNDING * (abs(center) + page.half_size), ORTHOGRAPHIC);
     } else {
         footprint = aligned_footprint(page.view, center, grown(center, box_reach), ORTHOGRAPHIC);
-        if (!is_empty(footprint)) {
+        // Of a single pixel, the splat finds out sooner than a second look here would.
+        if (!is_empty(footprint) && any(footprint.last > footprint.first)) {
             footprint = box_footprint(load_box(slot));
         }
     }
@@ -86,7 +87,7 @@ void cs_main(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
     // All loads go out before any is needed. The stream is padded to whole clusters.
     float3 stored[THREAD_BOXES];
     [unroll] for (uint i = 0; i < THREAD_BOXES; i++) {
-        stored[i] = unpack(centers[first_slot + i * CLUSTER_THREADS]);
+        stored[i] = center_in(entry >> SEEN_BITS, first_slot + i * CLUSTER_THREADS);
     }
     float3 box_reach = clusters[entry >> SEEN_BITS].box_reach;
 

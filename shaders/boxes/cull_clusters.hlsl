@@ -1,10 +1,13 @@
 // Lists the clusters whose boxes a phase must look at. A workgroup takes one group of the hierarchy.
-#include "boxes/work.hlsli"
+#include "boxes/grain.hlsli"
 
 [[vk::constant_id(6)]] const uint PHASE = 0;
+// Whether the page has coarse centres.
+[[vk::constant_id(7)]] const bool SIFTS = false;
 
-groupshared uint listed;
-groupshared uint first_entry;
+// For `cull_boxes`, and for `sift`.
+groupshared uint listed[2];
+groupshared uint first_entry[2];
 
 bool is_visible(Footprint footprint) {
     if (PHASE == PHASE_EVERYTHING) {
@@ -25,13 +28,14 @@ bool has_tiny_boxes(Node node, Footprint footprint) {
 }
 
 // Brings the cluster's history up to date. Returns whether to list it, and in `seen` what `cull_boxes` must know.
-bool cull(uint cluster, out uint seen) {
+bool cull(uint cluster, out uint seen, out bool is_sifted) {
     bool is_early = PHASE == PHASE_EARLY || PHASE == PHASE_FROZEN;
     seen = SEEN_WHOLE;
+    is_sifted = false;
     if (PHASE >= PHASE_EARLY) {
         seen = seen_clusters[cluster];
     }
-    if (is_early && seen == UNSEEN) {
+    if (PHASE == PHASE_GUESSED ? seen != GUESSED : is_early && seen == UNSEEN) {
         return false;
     }
 
@@ -41,10 +45,13 @@ bool cull(uint cluster, out uint seen) {
         Node node = clusters[cluster];
         Footprint footprint = node_footprint(node);
         visible = is_visible(footprint);
-        whole = has_tiny_boxes(node, footprint);
+        if (SIFTS) {
+            is_sifted = all(grain_of(node).radius < work.sifted_below);
+        }
+        whole = is_sifted || has_tiny_boxes(node, footprint);
     }
 
-    if (PHASE == PHASE_EARLY) {
+    if (PHASE == PHASE_EARLY || PHASE == PHASE_GUESSED) {
         seen = !visible ? UNSEEN : whole ? SEEN_WHOLE : SEEN_IN_PART;
         seen_clusters[cluster] = seen;
     } else if (PHASE == PHASE_LATE) {
@@ -59,8 +66,8 @@ bool cull(uint cluster, out uint seen) {
 
 [numthreads(GROUP_CLUSTERS, 1, 1)]
 void cs_main(uint3 thread : SV_DispatchThreadID, uint lane : SV_GroupIndex) {
-    if (lane == 0) {
-        listed = 0;
+    if (lane < 2) {
+        listed[lane] = 0;
     }
     GroupMemoryBarrierWithGroupSync();
 
@@ -68,19 +75,22 @@ void cs_main(uint3 thread : SV_DispatchThreadID, uint lane : SV_GroupIndex) {
     uint seen = UNSEEN;
     uint entry = 0;
     bool wanted = false;
+    bool is_sifted = false;
     if (cluster * CLUSTER_SIZE < page.count) {
-        wanted = cull(cluster, seen);
+        wanted = cull(cluster, seen, is_sifted);
     }
     if (wanted) {
-        InterlockedAdd(listed, 1, entry);
+        InterlockedAdd(listed[is_sifted ? 1 : 0], 1, entry);
     }
     GroupMemoryBarrierWithGroupSync();
 
-    if (lane == 0 && listed > 0) {
-        InterlockedAdd(counters[work.counts + CLUSTERS], listed, first_entry);
+    if (lane < 2 && listed[lane % 2] > 0) {
+        InterlockedAdd(counters[work.counts + CLUSTERS + lane], listed[lane], first_entry[lane]);
     }
     GroupMemoryBarrierWithGroupSync();
-    if (wanted) {
-        cluster_list[first_entry + entry] = cluster << SEEN_BITS | seen;
+    if (wanted && is_sifted) {
+        cluster_list[last_cluster() - first_entry[1] - entry] = cluster;
+    } else if (wanted) {
+        cluster_list[first_entry[0] + entry] = cluster << SEEN_BITS | seen;
     }
 }

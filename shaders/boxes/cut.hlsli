@@ -19,7 +19,7 @@ struct CutBox {
 // from the removed side is gone, and a section with no thickness shows the box at its back.
 CutBox cut_box(uint slot) {
     uint item = item_of(slot);
-    float3 center = from_pivot(page.cuts, unpack(centers[slot]), residual_of(item));
+    float3 center = from_pivot(page.cuts, center_at(slot), residual_at(slot));
     CutBox box;
     box.axes = axes_of(item);
     box.center = ROTATION == UNROTATED ? center : mul(box.axes, center);

@@ -17,8 +17,8 @@ float3 front_planes(uint slot, Box box) {
 
     // Where a box's axis is the page's, the face's place is summed without loss before the eye is
     // taken off. Rounding then depends only on that place, and not on how a centre and a size made it up.
-    Wide face = exact_sum(unpack(centers[slot]), to_face);
-    float3 exact = from_eye(face.high, face.low + residual_of(box.item));
+    Wide face = exact_sum(center_at(slot), to_face);
+    float3 exact = from_eye(face.high, face.low + residual_at(slot));
     float3 diagonal = float3(box.axes[0].x, box.axes[1].y, box.axes[2].z);
     float3 lengths = float3(dot(abs(box.axes[0]), 1), dot(abs(box.axes[1]), 1), dot(abs(box.axes[2]), 1));
     float3 planes = away * (diagonal == 1 && lengths == 1 ? exact : center + to_face);

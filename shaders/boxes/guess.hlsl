@@ -1,69 +1,108 @@
 // Makes up a history when there is none, by taking every cluster for solid and keeping those at the front.
 //
+// What that draws has holes, as along silhouettes. So a second round does the same with the clusters that still show.
 // The guess only orders the work. The late phase still tests all the rest, so a bad guess costs time and never a pixel.
 #include "boxes/work.hlsli"
 
-// The level of the pyramid that is borrowed as a coarse depth buffer.
-static const uint LEVEL = 1;
-// A wider cluster, in texels, is too much for one thread to draw, and is kept without a test.
-static const uint MAX_SPAN = 64;
+[[vk::constant_id(6)]] const bool SECOND_ROUND = false;
 
-struct Cover {
-    uint2 first;
-    uint2 last;
-    uint nearest;
-    uint furthest;
-    bool on_screen;
-};
+// The guess has a pyramid of its own, of the nearest depth that is taken for filled. It starts at this level.
+static const uint FINEST = 1;
+static const uint FLATTEN_SIDE = 8;
 
-Cover cover_of(uint cluster) {
-    Node node = clusters[cluster];
-    Footprint footprint = node_footprint(node);
-    float4 middle = project(page.view, from_eye(node.center, 0));
-    float2 deepest = middle.zw + float2(-dot(abs(page.view.to_z.xyz), node.half_size), dot(abs(page.view.to_w.xyz), node.half_size));
-    Cover cover;
-    cover.on_screen = !is_empty(footprint);
-    cover.first = uint2(footprint.first) >> (LEVEL + 1);
-    cover.last = uint2(footprint.last) >> (LEVEL + 1);
-    cover.nearest = asuint(max(footprint.depth, 0));
-    cover.furthest = asuint(max(ORTHOGRAPHIC ? bend_depth(deepest.x) : deepest.x / deepest.y, 0));
-    return cover;
+uint guess_index(uint level, uint2 pixel) {
+    uint4 layout_of_level = frame.pyramid_levels[level];
+    uint2 texel = pixel >> (level + 1);
+    return layout_of_level.w + texel.y * layout_of_level.y + texel.x;
 }
 
-uint texel_index(uint2 texel) {
-    return frame.pyramid_levels[LEVEL].x + texel.y * frame.pyramid_levels[LEVEL].y + texel.x;
+bool shows(Footprint footprint) {
+    if (is_empty(footprint)) {
+        return false;
+    }
+    if (SECOND_ROUND) {
+        return !is_occluded(footprint);
+    }
+    return true;
 }
 
+// Whether a cluster is yet to be drawn, and may show.
+bool is_candidate(uint cluster, out Node node, out Footprint footprint) {
+    node = (Node)0;
+    footprint = (Footprint)0;
+    if (cluster * CLUSTER_SIZE >= page.count) {
+        return false;
+    }
+    if (!shows(node_footprint(groups[cluster / GROUP_CLUSTERS]))) {
+        return false;
+    }
+    if (seen_clusters[cluster] != UNSEEN) {
+        return false;
+    }
+    node = clusters[cluster];
+    footprint = node_footprint(node);
+    return shows(footprint);
+}
+
+// Fills each cluster's footprint at the depth of its far side, on a level where that is a few texels across.
 [numthreads(GROUP_CLUSTERS, 1, 1)]
 void cs_draw(uint3 thread : SV_DispatchThreadID) {
-    if (thread.x * CLUSTER_SIZE >= page.count) {
+    Node node;
+    Footprint footprint;
+    if (!is_candidate(thread.x, node, footprint)) {
         return;
     }
-    Cover cover = cover_of(thread.x);
-    if (!cover.on_screen || any(cover.last - cover.first > MAX_SPAN)) {
+    // Beside the eye, a footprint says nothing of what is covered.
+    if (footprint.depth > 1) {
         return;
     }
-    // A box fills the middle of its footprint, and seldom the corners.
-    uint2 inset = (cover.last - cover.first + 2) / 5;
-    for (uint y = cover.first.y + inset.y; y <= cover.last.y - inset.y; y++) {
-        for (uint x = cover.first.x + inset.x; x <= cover.last.x - inset.x; x++) {
-            InterlockedMax(pyramid[texel_index(uint2(x, y))], cover.furthest);
+    float4 middle = project(page.view, from_eye(node.center, 0));
+    float2 deepest = middle.zw + float2(-dot(abs(page.view.to_z.xyz), node.half_size), dot(abs(page.view.to_w.xyz), node.half_size));
+    uint furthest = asuint(max(ORTHOGRAPHIC ? bend_depth(deepest.x) : deepest.x / deepest.y, 0));
+
+    uint2 extent = extent_of(footprint);
+    uint level = max(firstbithigh(max(extent.x, extent.y)), FINEST + 3) - 3;
+    uint side = 2u << level;
+    // The texels whose middles are covered.
+    uint2 first = (uint2(footprint.first) + side / 2) / side * side;
+    for (uint y = first.y; y + side / 2 <= uint(footprint.last.y); y += side) {
+        for (uint x = first.x; x + side / 2 <= uint(footprint.last.x); x += side) {
+            uint index = guess_index(level, uint2(x, y));
+            if (pyramid[index] < furthest) {
+                InterlockedMax(pyramid[index], furthest);
+            }
         }
     }
 }
 
-[numthreads(GROUP_CLUSTERS, 1, 1)]
-void cs_keep(uint3 thread : SV_DispatchThreadID) {
-    if (thread.x * CLUSTER_SIZE >= page.count) {
+// Brings what the coarser levels hold down to the finest.
+[numthreads(FLATTEN_SIDE, FLATTEN_SIDE, 1)]
+void cs_flatten(uint3 thread : SV_DispatchThreadID) {
+    uint2 pixel = thread.xy << (FINEST + 1);
+    if (any(pixel >= frame.size)) {
         return;
     }
-    Cover cover = cover_of(thread.x);
-    uint furthest = 0xffffffff;
-    if (cover.on_screen) {
-        for (uint i = 0; i < 16; i++) {
-            uint2 texel = cover.first + ((cover.last - cover.first + 1) * (2 * uint2(i % 4, i / 4) + 1)) / 8;
-            furthest = min(furthest, pyramid[texel_index(texel)]);
+    uint nearest = 0;
+    for (uint level = FINEST; level < MAX_PYRAMID_LEVELS; level++) {
+        nearest = max(nearest, pyramid[guess_index(level, pixel)]);
+    }
+    pyramid[guess_index(FINEST, pixel)] = nearest;
+}
+
+// Keeps each cluster that, at one of some places where it may show, is not wholly behind another.
+[numthreads(GROUP_CLUSTERS, 1, 1)]
+void cs_keep(uint3 thread : SV_DispatchThreadID) {
+    Node node;
+    Footprint footprint;
+    if (!is_candidate(thread.x, node, footprint)) {
+        return;
+    }
+    uint nearest = asuint(max(footprint.depth, 0));
+    for (uint i = 0; i < 16; i++) {
+        uint2 pixel = uint2(footprint.first) + extent_of(footprint) * (2 * uint2(i % 4, i / 4) + 1) / 8;
+        if (pyramid[guess_index(FINEST, pixel)] <= nearest) {
+            seen_clusters[thread.x] = GUESSED;
+            return;
         }
     }
-    seen_clusters[thread.x] = furthest <= cover.nearest ? SEEN_IN_PART : UNSEEN;
 }

@@ -10,16 +10,20 @@ static const uint PHASE_EARLY = 2;
 static const uint PHASE_LATE = 3;
 // The early phase alone, leaving the history as it is.
 static const uint PHASE_FROZEN = 4;
+// With no history, the early phase draws what was guessed to be at the front.
+static const uint PHASE_GUESSED = 5;
 
 // A phase's counts.
 static const uint TINY = 0;
 static const uint MIDDLING = 1;
 static const uint LARGE = 2;
 static const uint CLUSTERS = 3;
-static const uint COUNTS_PER_PHASE = 4;
+static const uint SIFTED = 4;
+static const uint COUNTS_PER_PHASE = 5;
 
-// The clusters that one workgroup of `cull_boxes` takes.
+// The clusters that one workgroup of `cull_boxes` takes, and one of `sift`.
 static const uint CULL_CLUSTERS = 2;
+static const uint SIFT_CLUSTERS = 16;
 static const uint SPLAT_THREADS = 64;
 // One team cannot be given more: a thread's loop must stay short, and lavapipe ends it at 65,535 rounds.
 static const uint MAX_SPLAT_PIXELS = 131072;
@@ -27,9 +31,9 @@ static const uint MAX_SPLAT_PIXELS = 131072;
 static const uint BATCH_BOXES = 8192;
 static const uint BOX_INDICES = 18;
 
-// Where large boxes are drawn by spans, they share about `threads` threads. Each gets 2 to the power that this gives.
+// Where large boxes are drawn in compute, they share about `threads` threads. Each gets 2 to the power that this gives.
 uint large_team_shift(uint boxes, uint threads, uint least_shift) {
-    uint shift = clamp(firstbithigh(max(threads / max(boxes, 1), 1)), least_shift, max(least_shift, 12));
+    uint shift = clamp(firstbithigh(max(threads / max(boxes, 1), 1)), least_shift, max(least_shift, 14));
     // A dispatch must hold them all.
     return min(shift, firstbithigh((1u << 29) / max(boxes, 1)));
 }

@@ -81,7 +81,7 @@ float widening_of(float3 half_size, float3 near_planes) {
 }
 
 Outline outline_of(uint slot, Box box) {
-    Wide center = minus(wide(unpack(centers[slot]), residual_of(box.item)), wide(page.view.eye_high, page.view.eye_low));
+    Wide center = minus(wide(center_at(slot), residual_at(slot)), wide(page.view.eye_high, page.view.eye_low));
     Wide middle = wide(page.view.middle_high.xyz, page.view.middle_low.xyz);
     if (ROTATION != UNROTATED) {
         center = turned_back(center, rotation_of(box.item));

@@ -35,6 +35,9 @@ static const uint OWN_ROTATIONS = 2;
 [[vk::constant_id(11)]] const uint CUT_PLANES = 0;
 // How the boxes let light through, as the bits in `common/opacity.hlsli`.
 [[vk::constant_id(13)]] const uint VEIL = 0;
+// The 16-bit units of a box's coded centre, or 0 if centres are floats. `render/boxes/codes.rs` describes the codes.
+[[vk::constant_id(26)]] const uint CENTER_UNITS = 0;
+[[vk::constant_id(27)]] const bool CODED_SIZES = false;
 
 // `StructuredBuffer<float3>` has a stride of 16.
 struct Packed3 {
@@ -57,6 +60,11 @@ struct PageConstants {
     // The look's opacity or absorption, and the most that a length of 1 in the page can be in the world.
     float strength;
     float longest_unit;
+    // Where the coded centres and sizes start in `codes`.
+    uint center_codes;
+    uint size_codes;
+    // The bits that a coded centre has for each axis.
+    uint4 code_bits;
 };
 
 [[vk::binding(0, 1)]] ConstantBuffer<PageConstants> page;
@@ -68,6 +76,9 @@ struct PageConstants {
 [[vk::binding(4, 1)]] StructuredBuffer<Packed3> sizes;
 [[vk::binding(5, 1)]] StructuredBuffer<float4> rotations;
 [[vk::binding(6, 1)]] StructuredBuffer<float> strengths;
+// Each cluster's lowest marks, the centres' codes by slot, and the sizes' by item. Where there are codes, `centers` and
+// `residuals` hold only the marks of each axis, and `sizes` only the distinct sizes.
+[[vk::binding(7, 1)]] StructuredBuffer<uint> codes;
 
 // The bounds of the boxes that pass the filters, in one cluster or in one group of clusters.
 struct Node {
@@ -110,17 +121,60 @@ uint item_of(uint slot) {
 }
 
 float3 half_size_of(uint item) {
+    if (CODED_SIZES) {
+        return 0.5 * unpack(sizes[(codes[page.size_codes + item / 2] >> (item % 2 * 16)) & 0xffff]);
+    }
     if (OWN_SIZES) {
         return 0.5 * unpack(sizes[item]);
     }
     return page.half_size;
 }
 
-float3 residual_of(uint item) {
-    if (RESIDUALS) {
-        return unpack(residuals[item]);
+// The bits of a code from `first` on.
+uint code_from(uint2 code, uint first) {
+    if (CENTER_UNITS <= 2) {
+        return code.x >> min(first, 31);
     }
-    return 0;
+    return first < 32 ? code.x >> first | code.y << 1 << (31 - first) : code.y >> (first - 32);
+}
+
+// The numbers of a coded centre's three marks.
+uint3 marks_at(uint cluster, uint slot) {
+    uint unit = slot * CENTER_UNITS;
+    uint2 code = uint2(codes[page.center_codes + unit / 2], 0);
+    if (CENTER_UNITS > 2) {
+        code.y = codes[page.center_codes + unit / 2 + 1];
+    }
+    if (CENTER_UNITS % 2 == 1) {
+        code = uint2(code_from(code, unit % 2 * 16), code.y >> (unit % 2 * 16));
+    }
+    uint3 bits = page.code_bits.xyz;
+    uint3 offsets = uint3(code.x, code_from(code, bits.x), code_from(code, bits.x + bits.y)) & ((1u << bits) - 1);
+    return uint3(codes[3 * cluster], codes[3 * cluster + 1], codes[3 * cluster + 2]) + offsets;
+}
+
+// A box's rounded centre. Given the `cluster`, a thread with several of its boxes reads what they share only once.
+float3 center_in(uint cluster, uint slot) {
+    if (CENTER_UNITS > 0) {
+        uint3 marks = marks_at(cluster, slot);
+        return float3(centers[marks.x].x, centers[marks.y].y, centers[marks.z].z);
+    }
+    return unpack(centers[slot]);
+}
+
+float3 center_at(uint slot) {
+    return center_in(slot / CLUSTER_SIZE, slot);
+}
+
+float3 residual_at(uint slot) {
+    if (!RESIDUALS) {
+        return 0;
+    }
+    if (CENTER_UNITS > 0) {
+        uint3 marks = marks_at(slot / CLUSTER_SIZE, slot);
+        return float3(residuals[marks.x].x, residuals[marks.y].y, residuals[marks.z].z);
+    }
+    return unpack(residuals[item_of(slot)]);
 }
 
 float4 rotation_of(uint item) {
@@ -163,7 +217,7 @@ static const float ROUNDING = 2.5e-7;
 Box load_box(uint slot) {
     Box box;
     box.item = item_of(slot);
-    box.center = from_eye(unpack(centers[slot]), residual_of(box.item));
+    box.center = from_eye(center_at(slot), residual_at(slot));
     box.axes = axes_of(box.item);
     box.half_size = half_size_of(box.item);
     // Growing by the rounding error makes boxes that touch overlap, so that no ray slips between them.

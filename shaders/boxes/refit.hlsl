@@ -2,7 +2,7 @@
 //
 // It runs only when boxes or the look change. A frame then reads one bit a box, however many filters there are, and
 // culls with bounds that are as tight as what is left.
-#include "boxes/page.hlsli"
+#include "boxes/coarse.hlsli"
 #include "common/clip.hlsli"
 #include "common/dispatch.hlsli"
 #include "common/look.hlsli"
@@ -11,6 +11,8 @@
 static const uint THREADS = 64;
 
 [[vk::constant_id(6)]] const bool ALL_NODES = false;
+// Whether a box counts as its sphere. That spares reading its rotation, where boxes are refitted in every frame.
+[[vk::constant_id(7)]] const bool AS_SPHERES = false;
 
 struct ClipConstants {
     ClipBox box;
@@ -22,6 +24,7 @@ struct ClipConstants {
 // The nodes to refit, unless all are.
 [[vk::binding(3, 3)]] StructuredBuffer<uint> touched;
 [[vk::binding(4, 3)]] ConstantBuffer<ClipConstants> clip;
+[[vk::binding(5, 3)]] RWStructuredBuffer<uint4> coarse;
 
 struct RefitConstants {
     uint nodes;
@@ -60,7 +63,7 @@ void cs_clip(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
     uint cluster = node_of(group, lane);
     uint mask = 0;
     for (uint slot = first_slot(cluster, lane); slot < end_slot(cluster); slot += MASK_WORDS) {
-        mask |= is_inside(clip.box, unpack(centers[slot]), residual_of(item_of(slot))) ? mask_bit(slot) : 0;
+        mask |= is_inside(clip.box, center_in(cluster, slot), residual_at(slot)) ? mask_bit(slot) : 0;
     }
     if (cluster != NO_NODE) {
         passing[mask_word(first_slot(cluster, lane))] = mask;
@@ -139,13 +142,41 @@ void cs_clusters(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
     for (uint slot = first_slot(cluster, lane); slot < end_slot(cluster); slot += MASK_WORDS) {
         if ((mask & mask_bit(slot)) != 0) {
             uint item = item_of(slot);
-            float3 box_reach = (mul(half_size_of(item), magnitudes(axes_of(item))) + abs(residual_of(item))) * (1 + 4 * ROUNDING);
-            extent = merge(extent, extent_around(unpack(centers[slot]), box_reach, box_reach, 1));
+            float3 box_reach = length(half_size_of(item));
+            if (!AS_SPHERES) {
+                box_reach = mul(half_size_of(item), magnitudes(axes_of(item)));
+            }
+            box_reach = (box_reach + abs(residual_at(slot))) * (1 + 4 * ROUNDING);
+            extent = merge(extent, extent_around(center_in(cluster, slot), box_reach, box_reach, 1));
         }
     }
     Node node = gather(extent, lane);
     if (cluster != NO_NODE && lane % MASK_WORDS == 0) {
         clusters[cluster] = node;
+    }
+}
+
+[numthreads(THREADS, 1, 1)]
+void cs_coarse(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
+    uint cluster = node_of(group, lane);
+    if (cluster == NO_NODE) {
+        return;
+    }
+    Node node = clusters[cluster];
+    uint slot = first_slot(cluster, lane);
+    uint word = mask_word(slot);
+    for (uint part = 0; part < 2; part++) {
+        uint3 words[4];
+        [unroll] for (uint i = 0; i < 4; i++) {
+            words[i] = 0;
+            for (uint shift = 0; shift < 32; shift += 8) {
+                words[i] |= coarse_center(node, center_in(cluster, slot)) << shift;
+                slot += MASK_WORDS;
+            }
+        }
+        [unroll] for (uint axis = 0; axis < 3; axis++) {
+            coarse[coarse_place(word, axis, part)] = uint4(words[0][axis], words[1][axis], words[2][axis], words[3][axis]);
+        }
     }
 }
 

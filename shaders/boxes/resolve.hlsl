@@ -3,12 +3,17 @@
 #include "common/dispatch.hlsli"
 #include "common/look.hlsli"
 #include "common/material.hlsli"
+#include "common/won_pixels.hlsli"
 
 // With OWN_COLORS, `values` holds a colour for each item.
 static const uint SHARED_COLOR = 0;
 static const uint OWN_COLORS = 1;
 static const uint COLOR_BY_ATTRIBUTE = 2;
 [[vk::constant_id(6)]] const uint COLORING = 0;
+// Whether the dispatch is over the page's list of won pixels, and not over a rectangle.
+[[vk::constant_id(7)]] const bool LISTED = false;
+
+[[vk::binding(0, 3)]] StructuredBuffer<uint> won_pixels;
 
 struct ResolveConstants {
     // The corner of the part of the picture that the page can cover.
@@ -31,8 +36,16 @@ uint color_of(uint item) {
 }
 
 [numthreads(TILE_WIDTH, TILE_HEIGHT, 1)]
-void cs_main(uint3 thread : SV_DispatchThreadID) {
+void cs_main(uint3 thread : SV_DispatchThreadID, uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
     uint2 pixel = resolve.first_pixel + thread.xy;
+    if (LISTED) {
+        uint index = flat_group(group) * TILE_WIDTH * TILE_HEIGHT + lane;
+        if (index >= won_pixels[won_head(page.word) + WON_COUNT]) {
+            return;
+        }
+        uint number = won_pixels[won_pixels[won_head(page.word) + WON_START] + index];
+        pixel = uint2(number % frame.size.x, number / frame.size.x);
+    }
     if (any(pixel >= frame.size)) {
         return;
     }

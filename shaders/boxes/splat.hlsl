@@ -1,11 +1,9 @@
 // Draws small boxes with no triangles: each pixel of a box's footprint casts its ray at the box.
-//
-// A tiny box gets one thread. A middling one gets a team, so that no thread keeps its neighbours waiting.
 #include "boxes/cut.hlsli"
 #include "boxes/faces.hlsli"
+#include "boxes/jobs.hlsli"
 #include "boxes/settle.hlsli"
 #include "boxes/veil.hlsli"
-#include "boxes/work.hlsli"
 
 // One pipeline serves both passes, unless the driver runs both sides of every branch and so pays for both passes in
 // each. Only CPU drivers do, and they never fuse arithmetic in one pipeline and not in another.
@@ -13,6 +11,8 @@ static const uint EITHER_PASS = 0;
 static const uint DEPTH_PASS = 1;
 static const uint ID_PASS = 2;
 [[vk::constant_id(6)]] const uint PASS = 0;
+// Whether the large boxes are splatted too.
+[[vk::constant_id(7)]] const bool TAKES_LARGE = false;
 
 // Marks a list entry whose box may still win a pixel. The id pass skips all others.
 static const uint SURVIVOR = 0x80000000u;
@@ -27,32 +27,34 @@ bool hits(Box box, Ray ray) {
 
 [numthreads(SPLAT_THREADS, 1, 1)]
 void cs_main(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
-    // Teams come first, since they take longest.
-    uint thread = flat_group(group) * SPLAT_THREADS + lane;
-    uint team_threads = counters[work.counts + MIDDLING] << work.team_shift;
-    if (thread >= team_threads + counters[work.counts + TINY]) {
+    Job job;
+    if (!find_job(flat_group(group) * SPLAT_THREADS + lane, TAKES_LARGE, job)) {
         return;
     }
-    bool in_team = thread < team_threads;
-    uint team_size = in_team ? 1u << work.team_shift : 1;
-    uint place = in_team ? page.count - 1 - (thread >> work.team_shift) : thread - team_threads;
-    uint entry = splat_list[place];
+    uint entry = job.entry;
     bool ids = PASS == EITHER_PASS ? work.settles_ids != 0 : PASS == ID_PASS;
     if (ids && entry < SURVIVOR) {
         return;
     }
 
     Box box = load_box(entry & ~SURVIVOR);
+    Footprint footprint = box_footprint(box);
+    uint2 extent = extent_of(footprint);
+    uint pixels = extent.x * extent.y;
+    if (is_empty(footprint) || job.member >= pixels) {
+        return;
+    }
     float3 planes = front_planes(entry & ~SURVIVOR, box);
     CutBox cut = cut_box(entry & ~SURVIVOR);
     Veil veil = veil_of_box(entry & ~SURVIVOR, box);
-    Footprint footprint = box_footprint(box);
-    uint2 extent = extent_of(footprint);
-    uint pixels = is_empty(footprint) ? 0 : extent.x * extent.y;
     float rows_per_pixel = 1.0 / extent.x;
     bool survives = false;
-    for (uint i = thread & (team_size - 1); i < pixels; i += team_size) {
+    for (uint i = job.member; i < pixels; i += 1u << job.team_shift) {
         uint row = uint((i + 0.5) * rows_per_pixel);
+        if (TAKES_LARGE) {
+            // Among millions of pixels, that can be one off.
+            row += int(i - row * extent.x) < 0 ? -1 : i - row * extent.x >= extent.x ? 1 : 0;
+        }
         uint2 pixel = uint2(footprint.first) + uint2(i - row * extent.x, row);
         Ray ray = ray_in_box(box.axes, pixel);
         if (hits(box, ray)) {
@@ -73,7 +75,9 @@ void cs_main(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
             survives = settle(pixel, entry_depth(distance), box.item << FACE_BITS | face, ids) || survives;
         }
     }
-    if (survives && !ids) {
-        splat_list[place] = entry | SURVIVOR;
+    if (TAKES_LARGE && survives && !ids && job.is_large) {
+        visible_boxes[job.place] = entry | SURVIVOR;
+    } else if (survives && !ids) {
+        splat_list[job.place] = entry | SURVIVOR;
     }
 }

@@ -22,8 +22,8 @@ bool has_passed(uint slot) {
 bool is_hidden_by(uint slot, uint other) {
     uint item = item_of(slot);
     uint other_item = item_of(other);
-    return other_item < item && all(unpack(centers[slot]) == unpack(centers[other])) &&
-        all(residual_of(item) == residual_of(other_item)) && all(half_size_of(item) == half_size_of(other_item)) &&
+    return other_item < item && all(center_at(slot) == center_at(other)) &&
+        all(residual_at(slot) == residual_at(other)) && all(half_size_of(item) == half_size_of(other_item)) &&
         all(rotation_of(item) == rotation_of(other_item));
 }
 

@@ -15,6 +15,8 @@ static const uint UNSEEN = 0;
 static const uint SEEN_IN_PART = 1;
 // All its boxes are drawn early, since they are too small to be worth testing one by one.
 static const uint SEEN_WHOLE = 2;
+// It is taken to be at the front, and is yet to be drawn.
+static const uint GUESSED = 3;
 // An entry of the cluster list is `cluster << SEEN_BITS | what is known of it`.
 static const uint SEEN_BITS = 2;
 
@@ -24,6 +26,7 @@ static const uint SEEN_BITS = 2;
 [[vk::binding(3, 2)]] RWStructuredBuffer<uint> seen_clusters;
 [[vk::binding(4, 2)]] RWStructuredBuffer<uint> seen_boxes;
 [[vk::binding(5, 2)]] RWStructuredBuffer<uint> counters;
+// Clusters for `cull_boxes` from the front, and for `sift` from the back.
 [[vk::binding(6, 2)]] RWStructuredBuffer<uint> cluster_list;
 // Slots: tiny boxes from the front, and middling ones from the back.
 [[vk::binding(7, 2)]] RWStructuredBuffer<uint> splat_list;
@@ -47,8 +50,14 @@ struct WorkConstants {
     // For `large_team_shift`.
     uint large_threads;
     uint least_large_shift;
+    // A cluster is sifted if no box can lie further than this many pixels from its coarse centre.
+    float sifted_below;
 };
 [[vk::push_constant]] ConstantBuffer<WorkConstants> work;
+
+uint last_cluster() {
+    return (page.count - 1) / CLUSTER_SIZE;
+}
 
 // Grown by more than rounding can move any box inside.
 float3 grown(float3 center, float3 half_size) {

@@ -13,7 +13,7 @@ struct FrameConstants {
     LayerView world;
     uint2 size;
     float2 half_size;
-    // For each level of the pyramid: where it starts, and its width and height.
+    // For each level of the pyramid: where it starts, its width and height, and where `boxes/guess.hlsl` has its like.
     uint4 pyramid_levels[MAX_PYRAMID_LEVELS];
     // How far rounding or the rasterizer's snapping can move a point, in pixels.
     float pixel_slack;

@@ -74,6 +74,12 @@ impl Buffer {
         Slice { buffer: self.clone(), offset, size }
     }
 
+    /// Whether the CPU writes its first contents in place, with no staging.
+    pub(super) fn is_written_in_place(&self) -> bool {
+        let is_mapped = |owned: &OwnedMemory| owned.allocation.mapped_ptr().is_some();
+        self.0.memory.as_ref().is_some_and(|owned| owned.memory != Memory::Device && is_mapped(owned))
+    }
+
     /// Whether no other handle exists, so that the GPU is not using the buffer.
     pub(super) fn is_unshared(&mut self) -> bool {
         Arc::get_mut(&mut self.0).is_some()

@@ -27,6 +27,9 @@ pub struct GpuOptions {
     pub minimal: bool,
     /// Has the driver keep its figures for each shader. See [`Gpu::shader_statistics`].
     pub shader_statistics: bool,
+    /// The most bytes of the GPU's own memory to use. What is beyond that, or beyond the driver's budget, lies in main
+    /// memory and is read from there.
+    pub memory_limit: Option<u64>,
 }
 
 /// An application's own Vulkan objects, for [`Gpu::adopt`].
@@ -74,6 +77,7 @@ pub(super) struct Device {
     pub saved_pipelines: SavedPipelines,
     pub allocator: ManuallyDrop<Mutex<Allocator>>,
     pub allocated_bytes: AtomicU64,
+    pub memory_limit: u64,
     pub owned: bool,
     /// Whether the CPU may write the memory that shaders read fastest.
     pub unified_memory: bool,
@@ -113,6 +117,7 @@ impl Gpu {
         let queue = unsafe { raw.get_device_queue(queue_family, 0) };
         let mut device = Device::new(instance, adapter, raw, queue_family, queue)?;
         device.owned = true;
+        device.memory_limit = options.memory_limit.unwrap_or(u64::MAX);
         device.unified_memory &= !options.minimal;
         Ok(Self(Arc::new(device)))
     }
@@ -250,6 +255,7 @@ impl Device {
                 true => SavedPipelines::default(),
                 false => SavedPipelines::load(&raw, &adapter.report),
             },
+            memory_limit: u64::MAX,
             owned: false,
             unified_memory: adapter.heaps.are_shared,
             allocator: ManuallyDrop::new(Mutex::new(allocator)),

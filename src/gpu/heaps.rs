@@ -12,6 +12,8 @@ pub(crate) enum Memory {
     Device,
     /// The same, and mapped. Only for a device whose memory is the CPU's.
     Unified,
+    /// Main memory, for what the device has no room for. Shaders read it over the bus. It is mapped, where it can be.
+    Main,
     /// Mapped, for the CPU to write and the next frames to read.
     Upload,
     /// Mapped, for a whole layer on its way to the device. It takes none of the room that the layer needs there.
@@ -43,9 +45,20 @@ impl Heaps {
         (0..self.memory.memory_heap_count as usize).filter(|&heap| self.are_shared || heap == self.main)
     }
 
-    /// The bytes of those heaps.
+    /// The heaps of main memory that take what those have no room for.
+    pub fn for_overflow(&self) -> impl Iterator<Item = usize> {
+        let is_local = |heap: usize| self.memory.memory_heaps[heap].flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL);
+        (0..self.memory.memory_heap_count as usize).filter(move |&heap| !self.are_shared && !is_local(heap))
+    }
+
+    /// The bytes of one heap.
+    pub fn bytes_of(&self, heap: usize) -> u64 {
+        self.memory.memory_heaps[heap].size
+    }
+
+    /// The bytes of the heaps that hold scenes.
     pub fn scene_bytes(&self) -> u64 {
-        self.for_scenes().map(|heap| self.memory.memory_heaps[heap].size).sum()
+        self.for_scenes().map(|heap| self.bytes_of(heap)).sum()
     }
 
     /// The memory types that may serve a use, from the best. The next is tried when one is full.
@@ -74,6 +87,8 @@ impl Heaps {
         match memory {
             Memory::Device => (is_local || self.are_shared).then_some([!is_local, !is_main, is_mappable]),
             Memory::Unified | Memory::Upload => is_mappable.then_some([!is_local, !is_main, false]),
+            Memory::Main if has(Flags::HOST_VISIBLE) && !is_mappable => None,
+            Memory::Main => (!is_local || self.are_shared).then_some([!is_mappable, is_local, false]),
             Memory::Bulk => is_mappable.then_some([is_local, false, false]),
             Memory::Readback => is_mappable.then_some([!is_cached, is_local, false]),
         }
@@ -117,6 +132,7 @@ mod tests {
         assert_eq!(types(&card, Memory::Upload), [1, 3]);
         assert_eq!(types(&card, Memory::Bulk), [1, 3]);
         assert_eq!(types(&card, Memory::Readback), [3, 1]);
+        assert_eq!(types(&card, Memory::Main), [1, 3]);
     }
 
     #[test]

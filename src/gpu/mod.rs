@@ -9,6 +9,7 @@ mod arena;
 mod barrier;
 mod bindings;
 mod buffer;
+mod bytes;
 mod capture;
 mod commands;
 mod demands;
@@ -46,6 +47,7 @@ mod transfer;
 mod upload;
 
 pub use adapter::{Adapter, DeviceClass, Features, Limits};
+pub use bytes::{BadBytes, parse_bytes};
 pub use capture::Capture;
 pub use commands::Commands;
 pub use device::{Gpu, GpuOptions, SharedDevice};

@@ -1,6 +1,7 @@
 //! Data that waits in staging memory for the next frame to copy it, so that no change waits for the GPU.
 
 use std::collections::BTreeMap;
+use std::ops::{Deref, DerefMut};
 
 use ash::vk;
 use bytemuck::Pod;
@@ -15,6 +16,8 @@ const PIECE_BYTES: usize = 64 << 20;
 const SEND_BYTES: u64 = 256 << 20;
 /// Fewer values than this are not worth another thread.
 const VALUES_PER_TASK: usize = 1 << 14;
+/// A buffer of fewer bytes is not worth moving to main memory.
+const SMALL_BYTES: u64 = 256 << 10;
 
 pub(crate) struct Uploads {
     gpu: Gpu,
@@ -28,6 +31,31 @@ pub(crate) struct Uploads {
     textures: Vec<(Slice, Image)>,
     /// Changes, which must be copied in order and between frames.
     edits: Vec<(Slice, Slice)>,
+    /// See [`leaving`](Self::leaving).
+    left_bytes: Option<u64>,
+}
+
+/// [`Uploads`] whose new buffers give way to others.
+pub(crate) struct Leaving<'a>(&'a mut Uploads);
+
+impl Deref for Leaving<'_> {
+    type Target = Uploads;
+
+    fn deref(&self) -> &Uploads {
+        self.0
+    }
+}
+
+impl DerefMut for Leaving<'_> {
+    fn deref_mut(&mut self) -> &mut Uploads {
+        self.0
+    }
+}
+
+impl Drop for Leaving<'_> {
+    fn drop(&mut self) {
+        self.0.left_bytes = None;
+    }
 }
 
 impl Uploads {
@@ -40,11 +68,19 @@ impl Uploads {
             fills: Vec::new(),
             textures: Vec::new(),
             edits: Vec::new(),
+            left_bytes: None,
         }
     }
 
     pub fn gpu(&self) -> &Gpu {
         &self.gpu
+    }
+
+    /// For buffers of which a frame reads little. They go to main memory unless, beside room for pictures, so many
+    /// `bytes` of the GPU's own stay free.
+    pub fn leaving(&mut self, bytes: u64) -> Leaving<'_> {
+        self.left_bytes = Some(bytes);
+        Leaving(self)
     }
 
     /// A device buffer that will hold `values`.
@@ -76,13 +112,17 @@ impl Uploads {
         fill: impl Fn(usize, &mut [T]),
     ) -> Result<Buffer> {
         let bytes = |count: usize| (count * size_of::<T>()) as u64;
-        if self.gpu.0.unified_memory {
-            let buffer = Buffer::new(&self.gpu, name, bytes(count), Memory::Unified)?;
+        let memory = match self.left_bytes.filter(|_| bytes(count) >= SMALL_BYTES) {
+            Some(left) if !self.gpu.has_room_for(bytes(count) + left) => Memory::Main,
+            _ if self.gpu.0.unified_memory => Memory::Unified,
+            _ => Memory::Device,
+        };
+        let buffer = Buffer::new(&self.gpu, name, bytes(count), memory)?;
+        if buffer.is_written_in_place() {
             // SAFETY: the buffer is new, so nothing else uses its memory.
             fill(0, bytemuck::cast_slice_mut(unsafe { buffer.slice(0, bytes(count)).mapped().as_mut() }));
             return Ok(buffer);
         }
-        let buffer = Buffer::of::<T>(&self.gpu, name, count)?;
         let piece = PIECE_BYTES / size_of::<T>();
         for first in (0..count).step_by(piece) {
             let staged = self.bulk.write(piece.min(count - first), |values| fill(first, values))?;

@@ -38,6 +38,7 @@ mod table;
 mod text;
 mod unpack;
 mod vox;
+mod wide_file;
 mod workbook;
 
 use std::path::Path;

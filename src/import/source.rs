@@ -11,6 +11,7 @@ use bytes::Bytes;
 use super::error::Fault;
 use super::options::{Progress, ProgressCallback, ReadOptions};
 use super::text::quoted;
+use super::wide_file::WideFile;
 use crate::memory;
 
 /// The most that is taken from a pipe or a device, which has no length and may never end.
@@ -149,7 +150,7 @@ impl Source {
     pub fn open(&self) -> io::Result<BufReader<Stream>> {
         let inner: Box<dyn ReadSeek> = match &self.memory {
             Some(bytes) => Box::new(Cursor::new(bytes.clone())),
-            None => Box::new(File::open(&self.path)?),
+            None => Box::new(WideFile(File::open(&self.path)?)),
         };
         let stream = Stream { inner, at: Progress { done: 0, total: self.len }, progress: self.progress.clone() };
         Ok(BufReader::with_capacity(BUFFER_BYTES, stream))
@@ -197,9 +198,9 @@ pub(super) fn inner_path(name: &str) -> Option<PathBuf> {
 /// The next `length` bytes of `reader`, if there is memory for them.
 pub(super) fn read_exactly(reader: &mut dyn Read, length: u64) -> Result<Bytes, Fault> {
     /// How much is read between two reports of progress.
-    const STEP_BYTES: usize = 1 << 23;
+    const STEP_BYTES: usize = 1 << 26;
     memory::check(length)?;
-    let mut bytes = vec![0; length as usize];
+    let mut bytes = memory::zeroed(length as usize);
     bytes.chunks_mut(STEP_BYTES).try_for_each(|step| reader.read_exact(step))?;
     Ok(bytes.into())
 }

@@ -34,6 +34,7 @@ pub(crate) mod surface;
 mod targets;
 mod view;
 pub(crate) mod voxels;
+mod won_pixels;
 
 pub use boxes::{BoxCounts, BoxOrder, BoxPage};
 pub use compose::{DepthTarget, Target};

@@ -3,6 +3,7 @@
 use glam::{UVec2, UVec4};
 
 use crate::gpu::{Access, Buffer, Commands, Gpu, Result, Set, Slice};
+use crate::shaders::boxes::guess;
 use crate::shaders::common::frame::MAX_PYRAMID_LEVELS;
 use crate::shaders::{pyramid, shader_struct};
 
@@ -17,7 +18,7 @@ shader_struct! {
 
 pub(crate) struct Pyramid {
     pub buffer: Buffer,
-    /// For each level: where it starts in `buffer`, and its width and height.
+    /// For each level: where it starts in `buffer`, its width and height, and where its like for guessing starts.
     pub levels: [UVec4; MAX_PYRAMID_LEVELS as usize],
     count: usize,
 }
@@ -26,19 +27,23 @@ impl Pyramid {
     pub fn new(gpu: &Gpu, size: [u32; 2]) -> Result<Self> {
         let mut texels = 0;
         let mut sides = UVec2::from(size);
-        let levels = std::array::from_fn(|_| {
+        let mut levels: [UVec4; _] = std::array::from_fn(|_| {
             let start = texels;
             sides = (sides + 1) / 2;
             texels += sides.element_product();
             UVec4::new(start, sides.x, sides.y, 0)
         });
+        let unused = levels[guess::FINEST as usize].x;
+        levels.iter_mut().for_each(|level| level.w = texels + level.x - unused);
+        texels += texels - unused;
         let count = 1 + levels.iter().take_while(|level| level.y.max(level.z) > TOP_SIDE).count();
         Ok(Self { buffer: Buffer::of::<u32>(gpu, "depth pyramid", texels as usize)?, levels, count })
     }
 
-    pub fn level(&self, level: u32) -> Slice {
-        let level = self.levels[level as usize].as_u64vec4();
-        self.buffer.slice(4 * level.x, 4 * level.y * level.z)
+    /// The levels that `boxes/guess.hlsl` has to itself.
+    pub fn for_guessing(&self) -> Slice {
+        let start = 4 * u64::from(self.levels[guess::FINEST as usize].w);
+        self.buffer.slice(start, self.buffer.size() - start)
     }
 
     /// Builds every level from the surface's depth, two at a time.

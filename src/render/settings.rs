@@ -117,8 +117,18 @@ tuning! {
     tiny_pixels,
     /// The threads of a team: a power of two, up to 32.
     team_threads,
-    /// Where long lenses or needles need boxes drawn by spans, the large ones share about this many threads.
+    /// With 0, boxes above `splat_pixels` are drawn in compute too, by larger teams.
+    rasterizes_large,
+    /// Where large boxes are drawn in compute, as long lenses and needles need, they share about this many threads.
     span_threads,
+    /// A cluster is culled by its coarse centres if they place each box within this many hundredths of a pixel.
+    sifted_percent,
+    /// A page gets coarse centres if it is this many times wider than its boxes, for layers added from now on.
+    coarse_ratio,
+    /// A page of up to this many boxes gets neither codes nor coarse centres, for layers added from now on.
+    plain_page_boxes,
+    /// Among many pages, one of up to this many boxes is drawn in one phase and with no render pass.
+    small_page_boxes,
     /// Boxes narrower than this many pixels are tested for occlusion by the cluster, and not one by one.
     whole_cluster_pixels,
     /// The most boxes that are rasterized in one render pass, in steps of 8,192.
@@ -141,14 +151,22 @@ impl Tuning {
     pub(super) fn for_device(gpu: &Gpu) -> Self {
         let class = gpu.adapter().class;
         let limits = gpu.limits();
+        // Hopper chips have a few percent of a desktop card's raster hardware, and more compute.
+        let is_hopper = ["H100", "H200", "H800"].iter().any(|chip| gpu.adapter().name.contains(chip));
         Self {
             splat_pixels: match class {
+                _ if is_hopper => 4096,
                 DeviceClass::Discrete | DeviceClass::Cpu => 1024,
                 DeviceClass::Integrated | DeviceClass::Other => 256,
             },
             tiny_pixels: 16,
             team_threads: if class == DeviceClass::Cpu { 8 } else { 16 },
+            rasterizes_large: (!is_hopper).into(),
             span_threads: if class == DeviceClass::Cpu { 1 << 10 } else { 1 << 19 },
+            sifted_percent: 35,
+            coarse_ratio: 2048,
+            plain_page_boxes: 1 << 17,
+            small_page_boxes: 1 << 15,
             whole_cluster_pixels: if class == DeviceClass::Cpu { 2 } else { 1 },
             // Mali loses the device past 180 MB of vertex output. A box writes 8 vertices of at most 32 bytes.
             boxes_per_render_pass: if limits.tile_based { 1 << 19 } else { u32::MAX },

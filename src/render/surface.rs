@@ -11,7 +11,7 @@ use crate::shaders::clear;
 use crate::shaders::common::frame::ON_TOP_BIT;
 
 /// Where a page's number starts in its word. The bits below are the page's own.
-const PAGE_SHIFT: u32 = 16;
+pub(super) const PAGE_SHIFT: u32 = 16;
 const ON_TOP: u32 = 1 << ON_TOP_BIT;
 const MAX_PAGES: u32 = (ON_TOP >> PAGE_SHIFT) - 1;
 

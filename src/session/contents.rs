@@ -54,14 +54,14 @@ impl Input {
         Ok(Contents { scene, report: None })
     }
 
-    /// Refuses what would not fit. A CPU driver takes its memory from the same place as the program does.
+    /// Refuses what would not fit. What the GPU has no room for, and all that a CPU driver holds, is in main memory.
     pub(super) fn check_room(&self, gpu: Option<&Gpu>, host_bytes: u64, gpu_bytes: u64) -> Result<(), SessionError> {
         let input = self.source.to_string();
         if let Some(gpu) = gpu {
             gpu.check_room(&input, gpu_bytes)?;
         }
-        let shares_memory = gpu.is_some_and(|gpu| gpu.adapter().class == DeviceClass::Cpu);
-        let needed = host_bytes.saturating_add(if shares_memory { gpu_bytes } else { 0 });
+        let own_bytes = |gpu: &Gpu| if gpu.adapter().class == DeviceClass::Cpu { 0 } else { gpu.memory_free() };
+        let needed = host_bytes.saturating_add(gpu.map_or(0, |gpu| gpu_bytes.saturating_sub(own_bytes(gpu))));
         memory::check(needed).map_err(|shortage| SessionError::OutOfMemory { input, shortage })
     }
 }

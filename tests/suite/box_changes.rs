@@ -160,7 +160,7 @@ fn a_layer_that_cannot_fit_is_refused_with_both_figures() {
     let renderer = Checked::new();
     let bytes = renderer.bytes_for_boxes(&demo::cloud(1), 1 << 40);
     let refusal = renderer.gpu().check_room("a trillion boxes", bytes);
-    assert!(matches!(refusal, Err(GpuError::OutOfMemory { needed, free, .. }) if needed >> 40 == 20 && free > 0));
+    assert!(matches!(refusal, Err(GpuError::OutOfMemory { needed, free, .. }) if needed >> 40 == 23 && free > 0));
 }
 
 #[test]
@@ -168,7 +168,8 @@ fn the_estimate_of_memory_is_what_a_layer_takes() {
     let mut renderer = Checked::new();
     renderer.surface(&camera(), [8, 8]);
     let before = renderer.gpu().memory_used();
-    let boxes = demo::blocks(512_000);
+    // Boxes on a grid take less, by their codes.
+    let boxes = demo::cloud(512_000).size([0.1; 3]);
     renderer.add_boxes(&boxes).unwrap();
     renderer.surface(&camera(), [8, 8]);
     let share = (renderer.gpu().memory_used() - before) as f64 / renderer.bytes_for_boxes(&boxes, 512_000) as f64;

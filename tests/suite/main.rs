@@ -2,6 +2,7 @@
 mod box_changes;
 mod box_culling;
 mod box_pictures;
+mod box_storage;
 #[cfg(feature = "lab")]
 mod box_techniques;
 #[cfg(feature = "cli")]

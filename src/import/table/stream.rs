@@ -1,6 +1,8 @@
 //! Streams a table's rows through all cores, holding only a few megabytes of its text at a time.
 
+use std::borrow::Cow;
 use std::io::Read;
+use std::ops::Range;
 
 use rayon::prelude::*;
 
@@ -46,31 +48,66 @@ pub(super) fn long_line(line: u64) -> Fault {
     Fault::too_large(cause).at(Place::Line(line))
 }
 
-/// Cuts text into chunks of whole lines.
+/// Whole lines: enough for all cores.
+#[derive(Default)]
+struct Batch {
+    /// It is used again and again, so only its start may be text.
+    room: Vec<u8>,
+    /// Where each task's lines are.
+    pieces: Vec<Range<usize>>,
+}
+
+impl Batch {
+    fn texts(&self) -> impl IndexedParallelIterator<Item = &[u8]> {
+        self.pieces.par_iter().with_max_len(1).map(|piece| &self.room[piece.clone()])
+    }
+}
+
+/// Cuts text into batches.
 struct Cutter<R> {
     reader: R,
-    /// The start of a line that the last chunk did not finish.
+    /// The start of a line that the last batch did not finish.
     rest: Vec<u8>,
+    /// How much text the next batch gets. It grows, so that a small file takes little memory.
+    bytes: usize,
     is_done: bool,
+    /// Whether the next line is too long.
+    is_stuck: bool,
 }
 
 impl<R: Read> Cutter<R> {
-    /// Enough chunks for all cores. There are none at the end, and none from a line that is too long on.
-    fn batch(&mut self) -> Result<Vec<Vec<u8>>, Fault> {
-        let mut batch = Vec::new();
-        while !self.is_done
-            && self.rest.len() <= MAX_LINE_BYTES
-            && batch.len() < CHUNKS_PER_CORE * rayon::current_num_threads()
-        {
-            let mut text = Vec::with_capacity(self.rest.len() + CHUNK_BYTES);
-            text.append(&mut self.rest);
-            self.is_done = self.reader.by_ref().take(CHUNK_BYTES as u64).read_to_end(&mut text)? < CHUNK_BYTES;
-            if !self.is_done {
-                self.rest = text.split_off(whole_lines(&text));
+    /// Puts the next lines in `batch`. There are none at the end, and none from a line that is too long on.
+    fn fill(&mut self, batch: &mut Batch) -> Result<(), Fault> {
+        batch.pieces.clear();
+        while batch.pieces.is_empty() && !self.is_done && !self.is_stuck {
+            let room = self.rest.len() + self.bytes;
+            if batch.room.len() < room {
+                batch.room = vec![0; room + CHUNK_BYTES];
             }
-            batch.extend((!text.is_empty()).then_some(text));
+            let mut length = self.rest.len();
+            batch.room[..length].copy_from_slice(&self.rest);
+            while length < room && !self.is_done {
+                let count = self.reader.read(&mut batch.room[length..room])?;
+                self.is_done = count == 0;
+                length += count;
+            }
+            self.bytes = (8 * self.bytes).min(CHUNK_BYTES * CHUNKS_PER_CORE * rayon::current_num_threads());
+            self.cut(&batch.room[..length], &mut batch.pieces);
         }
-        Ok(batch)
+        Ok(())
+    }
+
+    fn cut(&mut self, text: &[u8], pieces: &mut Vec<Range<usize>>) {
+        let mut start = 0;
+        let mut end = 0;
+        while end < text.len() && !self.is_stuck {
+            end = text.len().min(end + CHUNK_BYTES);
+            let lines = if self.is_done && end == text.len() { end - start } else { whole_lines(&text[start..end]) };
+            pieces.extend((lines > 0).then_some(start..start + lines));
+            start += lines;
+            self.is_stuck = end - start > MAX_LINE_BYTES;
+        }
+        self.rest = text[start..end].to_vec();
     }
 }
 
@@ -78,27 +115,23 @@ impl Rows {
     /// Reads up to `max_rows` rows from `reader`, which is at the first. If the text is known to take about so many
     /// `bytes`, the memory for all rows is asked for early.
     pub fn read(reader: impl Read + Send, layout: &Layout, max_rows: usize, bytes: u64) -> Result<Self, Fault> {
-        let mut cutter = Cutter { reader, rest: Vec::new(), is_done: false };
+        let mut cutter = Cutter { reader, rest: Vec::new(), bytes: CHUNK_BYTES, is_done: false, is_stuck: false };
         let mut rows = Self { parts: Chunk::parse(b"", layout, 0).parts, line: layout.line, ..Self::default() };
-        let mut texts = cutter.batch()?;
-        let mut parsed = Vec::new();
+        let [mut merged, mut parsed, mut read] = <[Batch; 3]>::default();
+        let mut chunks = Vec::new();
+        cutter.fill(&mut parsed)?;
         // While one batch is parsed, the one before is merged and the one after is read.
-        while (!texts.is_empty() || !parsed.is_empty()) && rows.count < max_rows {
-            let parse = |text: Vec<u8>| (Chunk::parse(&text, layout, usize::MAX), text);
-            let (next, chunks) = rayon::join(
-                || {
-                    parsed.drain(..).try_for_each(|(chunk, text)| rows.merge(chunk, text, layout, max_rows))?;
-                    rows.make_room(bytes)?;
-                    cutter.batch()
-                },
-                || texts.into_par_iter().with_max_len(1).map(parse).collect(),
-            );
-            texts = next?;
-            parsed = chunks;
+        while (!parsed.pieces.is_empty() || !chunks.is_empty()) && rows.count < max_rows {
+            let merge = || rows.merge(chunks, &merged, layout, max_rows).and_then(|()| rows.make_room(bytes));
+            let parse = || parsed.texts().map(|text| Chunk::parse(text, layout, usize::MAX)).collect();
+            let (merging, (reading, next)) = rayon::join(merge, || rayon::join(|| cutter.fill(&mut read), parse));
+            merging.and(reading)?;
+            chunks = next;
+            [merged, parsed, read] = [parsed, read, merged];
         }
         match rows.count < max_rows {
             true if !rows.unfinished.is_empty() => Err(open_quote().at(Place::Line(rows.line))),
-            true if !cutter.is_done => Err(long_line(rows.line)),
+            true if cutter.is_stuck => Err(long_line(rows.line)),
             _ => Ok(rows),
         }
     }
@@ -116,11 +149,32 @@ impl Rows {
         Ok(())
     }
 
-    /// Adds the `chunk` that was parsed from `text` on the guess that a record starts there.
-    fn merge(&mut self, mut chunk: Chunk, mut text: Vec<u8>, layout: &Layout, max_rows: usize) -> Result<(), Fault> {
+    /// Adds the `chunks` that were parsed from `batch`, with a core for each column.
+    fn merge(&mut self, chunks: Vec<Chunk>, batch: &Batch, layout: &Layout, max_rows: usize) -> Result<(), Fault> {
+        let mut columns: Vec<Vec<(usize, Part)>> = self.parts.iter().map(|_| Vec::new()).collect();
+        for (chunk, piece) in chunks.into_iter().zip(&batch.pieces) {
+            let before = self.count;
+            let parts = self.count_in(chunk, &batch.room[piece.clone()], layout, max_rows)?;
+            columns.iter_mut().zip(parts).for_each(|(column, part)| column.push((before, part)));
+        }
+        let append =
+            |(part, column): (&mut Part, Vec<_>)| column.into_iter().for_each(|(rows, more)| part.append(rows, more));
+        self.parts.par_iter_mut().zip(columns).with_max_len(1).for_each(append);
+        Ok(())
+    }
+
+    /// Counts the rows of a `chunk` that was parsed from `text` on the guess that a record starts there, and gives them.
+    fn count_in(
+        &mut self,
+        mut chunk: Chunk,
+        text: &[u8],
+        layout: &Layout,
+        max_rows: usize,
+    ) -> Result<Vec<Part>, Fault> {
+        let mut text = Cow::from(text);
         let wanted = max_rows - self.count;
         if !self.unfinished.is_empty() || chunk.rows >= wanted {
-            text.splice(..0, self.unfinished.drain(..));
+            text.to_mut().splice(..0, self.unfinished.drain(..));
             chunk = Chunk::parse(&text, layout, wanted);
         }
         let line = self.line + chunk.lines;
@@ -128,17 +182,16 @@ impl Rows {
             return Err(fault.at(Place::Line(line)));
         }
         if chunk.rows < wanted {
-            self.unfinished = text.split_off(chunk.used);
+            self.unfinished = text[chunk.used..].to_vec();
         }
         if self.unfinished.len() > MAX_LINE_BYTES {
             return Err(open_quote().at(Place::Line(line)));
         }
-        self.parts.iter_mut().zip(chunk.parts).for_each(|(part, more)| part.append(self.count, more));
         self.row_lines.extend(chunk.row_lines.iter().map(|(row, line)| (self.count + row, self.line + line)));
         self.count += chunk.rows;
         self.bytes += chunk.used as u64;
         self.skipped += chunk.skipped;
         self.line = line;
-        Ok(())
+        Ok(chunk.parts)
     }
 }

@@ -1,47 +1,49 @@
-//! Culling by the cluster, for all pages at once.
+//! Culling by the cluster, for many pages at once.
 
+use super::phase::Phase;
 use super::shown::PageDraw;
-use super::stage::{Phase, Stage};
+use super::stage::Stage;
 use crate::gpu::{Access, Commands, Result};
 use crate::render::context::FrameContext;
-use crate::shaders::Specialization;
-use crate::shaders::boxes::{commands, cull_clusters, guess};
+use crate::shaders::boxes::{commands, cull_clusters, guess, work};
 
-/// Makes up a history for pages that have none.
-pub(super) fn guess_history(
-    cmd: &mut Commands,
-    frame: &FrameContext,
-    mut pages: Vec<(&mut PageDraw, &Stage)>,
-) -> Result<()> {
-    if pages.is_empty() {
-        return Ok(());
+/// Has nothing be known of the clusters of `pages`, so that it can be guessed.
+pub(super) fn clear_history<'a>(cmd: &mut Commands, pages: impl Iterator<Item = &'a PageDraw<'a>>) {
+    for draw in pages {
+        cmd.fill(&(&draw.history.seen_clusters).into(), work::UNSEEN);
+        cmd.fill(&(&draw.history.seen_boxes).into(), u32::MAX);
     }
-    cmd.pass("guess history", |cmd| {
-        cmd.fill(&frame.pyramid.level(guess::LEVEL), 0);
-        for (draw, _) in &mut pages {
-            cmd.fill(&(&draw.history.seen_boxes).into(), u32::MAX);
-            draw.history.epoch = Some(draw.page.epoch);
-        }
-        cmd.barrier(Access::TRANSFER, Access::COMPUTE);
-        for shader in [&guess::CS_DRAW, &guess::CS_KEEP] {
-            for (_, stage) in &pages {
-                stage.bind(cmd, shader, Specialization::NONE, Phase::Early)?.dispatch([stage.groups, 1]);
-                cmd.barrier(Access::COMPUTE, Access::COMPUTE);
-            }
-        }
-        Ok(())
-    })
 }
 
-/// Fills each page's list of clusters, and writes the dispatch that reads their boxes.
-pub(super) fn list_clusters(cmd: &mut Commands, stages: &[Stage], phase: Phase) -> Result<()> {
-    for stage in stages {
-        stage
-            .bind(cmd, &cull_clusters::CS_MAIN, cull_clusters::Variant { phase: phase as u32 }, phase)?
-            .dispatch([stage.groups, 1]);
+/// Marks the clusters that seem to be at the front, of those yet to be drawn. The second round needs the depth pyramid.
+pub(super) fn guess_front(
+    cmd: &mut Commands,
+    frame: &FrameContext,
+    stages: &[&Stage],
+    second_round: bool,
+) -> Result<()> {
+    cmd.barrier(Access::COMPUTE, Access::TRANSFER);
+    cmd.fill(&frame.pyramid.for_guessing(), 0);
+    cmd.barrier(Access::TRANSFER, Access::COMPUTE);
+    let run = |cmd: &mut Commands, stage: &Stage, shader, groups| -> Result<()> {
+        stage.bind(cmd, shader, guess::Variant { second_round }, Phase::Guessed)?.dispatch(groups);
+        cmd.barrier(Access::COMPUTE, Access::COMPUTE);
+        Ok(())
+    };
+    let tiles = frame.surface.size().map(|side| side.div_ceil(guess::FLATTEN_SIDE << (guess::FINEST + 1)));
+    stages.iter().try_for_each(|stage| run(cmd, stage, &guess::CS_DRAW, [stage.groups, 1]))?;
+    stages.iter().take(1).try_for_each(|stage| run(cmd, stage, &guess::CS_FLATTEN, tiles))?;
+    stages.iter().try_for_each(|stage| run(cmd, stage, &guess::CS_KEEP, [stage.groups, 1]))
+}
+
+/// Fills each page's lists of clusters for its phase, and writes the dispatches that read their boxes.
+pub(super) fn list_clusters(cmd: &mut Commands, stages: &[(&Stage, Phase)]) -> Result<()> {
+    for &(stage, phase) in stages {
+        let variant = cull_clusters::Variant { phase: phase.number(), sifts: stage.sift_set.is_some() };
+        stage.bind(cmd, &cull_clusters::CS_MAIN, variant, phase)?.dispatch([stage.groups, 1]);
     }
     cmd.barrier(Access::COMPUTE, Access::COMPUTE);
-    for stage in stages {
+    for &(stage, phase) in stages {
         stage.bind_commands(cmd, &commands::CS_AFTER_CLUSTERS, phase)?.dispatch([1, 1]);
     }
     cmd.barrier(Access::COMPUTE, Access::COMPUTE | Access::INDIRECT);

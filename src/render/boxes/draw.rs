@@ -2,22 +2,28 @@
 
 use glam::UVec2;
 
+use super::cull;
 use super::history::BoxHistory;
 use super::layer::BoxLayer;
 use super::page::{Page, PageBinding};
+use super::phase::Phase;
 use super::refit::Refit;
 use super::shown::{Cover, PageDraw};
-use super::stage::{Lists, Phase, Stage};
-use crate::gpu::{Access, Commands, Result, Uploads};
+use super::stage::{Lists, Stage};
+use crate::bindings::boxes::ResolveBindings;
+use crate::gpu::{Access, Buffer, Commands, Result, Uploads};
 use crate::render::context::FrameContext;
 use crate::render::layers::{Items, Layers, Open, Tier};
-use crate::render::surface::{ItemCode, PageTable};
+use crate::render::surface::{ItemCode, PAGE_SHIFT, PageTable};
+use crate::render::won_pixels::WonPixels;
 use crate::shaders::boxes::lists::{self, BATCH_BOXES};
 use crate::shaders::boxes::{page, resolve};
 use crate::shaders::shader_struct;
 
 /// From this many pages on, recording their passes anew in every frame would be most of the CPU's work.
 const REPLAYED_PAGES: usize = 3;
+/// From this many layers on, what each costs by itself outweighs what the small ones have to draw.
+const MANY_LAYERS: usize = 8;
 
 /// The faces +X, +Y and +Z of corners 0 to 7, counter-clockwise from outside. Each face's own corner comes first in
 /// both of its triangles, which makes it the provoking vertex.
@@ -43,6 +49,7 @@ pub(crate) struct BoxRenderer {
     lists: Lists,
     other_lists: Lists,
     has_upper_lists: bool,
+    won_pixels: Option<Buffer>,
 }
 
 impl BoxRenderer {
@@ -50,7 +57,7 @@ impl BoxRenderer {
         let index = |at: usize| (at / THREE_FACES.len() * 8) as u16 + THREE_FACES[at % THREE_FACES.len()];
         let indices = uploads.buffer_with("static box indices", BATCH_BOXES as usize * THREE_FACES.len(), index)?;
         let lists = || Lists::new(uploads.gpu(), indices.clone());
-        Ok(Self { drawer: None, lists: lists()?, other_lists: lists()?, has_upper_lists: false })
+        Ok(Self { drawer: None, lists: lists()?, other_lists: lists()?, has_upper_lists: false, won_pixels: None })
     }
 
     /// Numbers and binds the pages of the visible layers, and brings them up to date.
@@ -72,6 +79,7 @@ impl BoxRenderer {
             look.resolved.kept.is_all() && !look.resolved.wireframe && !items.is_noisy(look)
         };
         let is_compared = self.drawer.is_some() && layers.visible().all(is_plain);
+        let is_among_many = layers.visible::<BoxLayer>().count() >= MANY_LAYERS;
         let mut pages = Vec::new();
         for Open { number, items: boxes, transform, look } in layers.visible::<BoxLayer>() {
             boxes.pages.iter_mut().try_for_each(|page| page.follow_look(cmd.gpu(), &look.resolved))?;
@@ -80,9 +88,14 @@ impl BoxRenderer {
                 page.bind(cmd, &frame.view, transform, &look.resolved.kept, word, &frame.blanks.buffer)
             };
             let bindings = boxes.pages.iter().map(&mut bind).collect::<Result<Vec<_>>>()?;
-            boxes.bring_up_to_date(cmd, &Refit { frame, transform, look }, &bindings)?;
+            boxes.bring_up_to_date(
+                cmd,
+                &Refit { frame, transform, look, gpu_written: boxes.gpu_written },
+                &bindings,
+            )?;
             for (page, mut binding) in boxes.pages.iter().zip(bindings) {
-                let cover = Cover::new(frame, page, transform, boxes.gpu_written, !look.resolved.kept.is_all());
+                let kept = &look.resolved.kept;
+                let cover = Cover::new(frame, page, transform, boxes.gpu_written, !kept.is_all(), is_among_many);
                 binding.variant.by_spans = cover.by_spans && !is_compared;
                 binding.variant.veil = page.veil.bits(frame.tallies.is_some());
                 pages.push(PageDraw { page, binding, history: history.take(cmd.gpu(), page)?, look, cover });
@@ -126,21 +139,48 @@ impl BoxFrame<'_> {
             self.pages.iter().for_each(|page| cmd.fill(&(&page.page.counters).into(), 0));
             cmd.barrier(Access::TRANSFER, Access::COMPUTE);
         }
-        if matches!(phase, Phase::Early | Phase::Frozen) {
-            let trusts_history = self.frame.has_history || phase == Phase::Frozen;
-            let is_known = |draw: &PageDraw| trusts_history && draw.history.epoch == Some(draw.page.epoch);
-            let lost = self.pages.iter_mut().zip(&self.stages).filter(|(draw, _)| !is_known(draw));
-            super::cull::guess_history(cmd, self.frame, lost.collect())?;
-        }
-        let record = |cmd: &mut Commands| {
-            cmd.pass("cull clusters", |cmd| super::cull::list_clusters(cmd, &self.stages, phase))?;
-            self.stages.iter().try_for_each(|stage| stage.draw(cmd, self.frame, &self.shared.lists, phase))
+        let trusts_history = self.frame.has_history || phase == Phase::Frozen;
+        let phase_of = |draw: &PageDraw| match phase {
+            Phase::Early | Phase::Frozen if draw.cover.is_small => Some(Phase::Frustum),
+            Phase::Late if draw.cover.is_small => None,
+            Phase::Early | Phase::Frozen if !trusts_history || draw.history.epoch != Some(draw.page.epoch) => {
+                Some(Phase::Guessed)
+            }
+            _ => Some(phase),
         };
-        if self.stages.len() < REPLAYED_PAGES || self.pages.iter().any(|page| page.cover.rasterizes()) {
+        let phases: Vec<_> = self.pages.iter().map(phase_of).collect();
+        let is_lost = |page: usize| phases[page] == Some(Phase::Guessed);
+        let lost: Vec<_> = (0..phases.len()).filter(|&page| is_lost(page)).map(|page| &self.stages[page]).collect();
+        let stages: Vec<_> =
+            self.stages.iter().zip(&phases).filter_map(|(stage, phase)| Some((stage, (*phase)?))).collect();
+        if lost.is_empty() {
+            return self.draw_stages(cmd, &stages);
+        }
+
+        cull::clear_history(cmd, (0..phases.len()).filter(|&page| is_lost(page)).map(|page| &self.pages[page]));
+        cmd.pass("guess history", |cmd| cull::guess_front(cmd, self.frame, &lost, false))?;
+        self.draw_stages(cmd, &stages)?;
+        cmd.pass("guess again", |cmd| {
+            self.frame.pyramid.build(cmd, self.frame.set)?;
+            cull::guess_front(cmd, self.frame, &lost, true)
+        })?;
+        self.draw_stages(cmd, &lost.iter().map(|&stage| (stage, Phase::GuessedAgain)).collect::<Vec<_>>())?;
+        for (_, draw) in self.pages.iter_mut().enumerate().filter(|(page, _)| is_lost(*page)) {
+            draw.history.epoch = Some(draw.page.epoch);
+        }
+        Ok(())
+    }
+
+    fn draw_stages(&self, cmd: &mut Commands, stages: &[(&Stage, Phase)]) -> Result<()> {
+        let record = |cmd: &mut Commands| {
+            cmd.pass("cull clusters", |cmd| cull::list_clusters(cmd, stages))?;
+            stages.iter().try_for_each(|&(stage, phase)| stage.draw(cmd, self.frame, &self.shared.lists, phase))
+        };
+        if stages.len() < REPLAYED_PAGES || self.pages.iter().any(|page| page.cover.rasterizes()) {
             return record(cmd);
         }
         // The camera reaches these passes through constant buffers, so its moves leave their commands as they are.
-        cmd.replay(self.stages.iter().flat_map(Stage::key).chain([phase as u64]).collect(), record)
+        cmd.replay(stages.iter().flat_map(|&(stage, phase)| stage.key().chain([phase as u64])).collect(), record)
     }
 
     /// Gives the pixels that boxes have won their normal and colour, and the view its history back.
@@ -152,9 +192,12 @@ impl BoxFrame<'_> {
         for (draw, _) in self.pages.iter_mut().zip(&self.stages).filter(|(_, stage)| stage.counts_large_boxes) {
             draw.history.count_large_boxes(cmd, draw.page)?;
         }
-        if !self.pages.is_empty() && self.frame.tallies.is_none() {
+        if let Some(last) = self.pages.last().filter(|_| self.frame.tallies.is_none()) {
+            let covered = self.pages.iter().map(|draw| draw.cover.pixels[1].as_u64vec2().element_product()).sum();
+            let pages = last.binding.word >> PAGE_SHIFT;
             cmd.pass("resolve boxes", |cmd| {
-                self.pages.iter().try_for_each(|draw| resolve_page(cmd, self.frame, draw))
+                let won = WonPixels::list(cmd, self.frame, &mut self.shared.won_pixels, pages, covered)?;
+                self.pages.iter().try_for_each(|draw| resolve_page(cmd, self.frame, draw, won.as_ref()))
             })?;
         }
         self.pages.into_iter().for_each(|draw| self.history.put_back(draw.history));
@@ -162,7 +205,7 @@ impl BoxFrame<'_> {
     }
 }
 
-fn resolve_page(cmd: &mut Commands, frame: &FrameContext, draw: &PageDraw) -> Result<()> {
+fn resolve_page(cmd: &mut Commands, frame: &FrameContext, draw: &PageDraw, won: Option<&WonPixels>) -> Result<()> {
     let PageDraw { page, binding, cover: Cover { pixels: [first_pixel, size], .. }, .. } = draw;
     let solid = draw.look.resolved.solid;
     let (coloring, table) = match (&draw.look.colors, page.colors.buffer().filter(|_| solid.is_none())) {
@@ -170,10 +213,15 @@ fn resolve_page(cmd: &mut Commands, frame: &FrameContext, draw: &PageDraw) -> Re
         (None, Some(colors)) => (resolve::OWN_COLORS, frame.blanks.table.bind(cmd, colors)?),
         (None, None) => (resolve::SHARED_COLOR, frame.blanks.no_look(cmd)?),
     };
-    let variant = (page::Variant { by_spans: false, ..binding.variant }, resolve::Variant { coloring }, table.variant);
-    cmd.compute_with(&resolve::CS_MAIN, variant, &[frame.set, binding.set, table.set])?
-        .push(&ResolveConstants { first_pixel: *first_pixel, color: solid.unwrap_or(page.colors.shared()).to_bits() })
-        .dispatch_pixels(size.to_array());
+    let own = resolve::Variant { coloring, listed: won.is_some() };
+    let variant = (page::Variant { by_spans: false, ..binding.variant }, own, table.variant);
+    let lists = cmd.set(ResolveBindings { won_pixels: won.map_or(&frame.blanks.buffer, |won| &won.lists) })?;
+    cmd.compute_with(&resolve::CS_MAIN, variant, &[frame.set, binding.set, table.set, lists])?
+        .push(&ResolveConstants { first_pixel: *first_pixel, color: solid.unwrap_or(page.colors.shared()).to_bits() });
+    match won {
+        Some(won) => cmd.dispatch_indirect(&won.dispatch(binding.word)),
+        None => cmd.dispatch_pixels(size.to_array()),
+    }
     cmd.barrier(Access::COMPUTE, Access::COMPUTE);
     Ok(())
 }

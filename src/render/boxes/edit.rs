@@ -53,7 +53,7 @@ impl BoxPage<'_> {
 
     /// Three floats for each box, with no padding.
     pub fn centers(&self) -> vk::Buffer {
-        self.0.centers.raw()
+        self.0.places.centers.raw()
     }
 
     /// Three floats for each box, with no padding, unless the boxes share a size.
@@ -73,7 +73,7 @@ impl BoxPage<'_> {
 
     /// The centres and the rotations, for this crate's own shaders.
     pub(crate) fn motion_buffers(&self) -> Option<[&Buffer; 2]> {
-        Some([&self.0.centers, self.0.rotations.buffer()?])
+        Some([&self.0.places.centers, self.0.rotations.buffer()?])
     }
 }
 
@@ -86,20 +86,21 @@ impl Page {
         centers: &Centers,
         range: Range<usize>,
     ) -> Result<()> {
+        self.order.as_ref().map_or(Ok(()), |order| self.places.decode(uploads, order.slots()))?;
         let (high, low): (Vec<_>, Vec<_>) =
             range.clone().map(|index| split(centers.get(index) - self.origin).into()).unzip();
-        if self.residuals.is_none() && low.iter().any(|&residual| residual != Vec3::ZERO) {
-            self.residuals = Some(uploads.filled("box residuals", 3 * self.item_count as usize, 0)?);
+        if self.places.residuals.is_none() && low.iter().any(|&residual| residual != Vec3::ZERO) {
+            self.places.residuals = Some(uploads.filled("box residuals", 3 * self.item_count as usize, 0)?);
         }
-        if let Some(residuals) = &self.residuals {
+        if let Some(residuals) = &self.places.residuals {
             uploads.write(residuals, item, &low)?;
         }
         if let Some(order) = &self.order {
-            let slots = &order.slots[item..item + high.len()];
+            let slots = &order.slots()[item..item + high.len()];
             self.edits.moves.extend(high.iter().zip(slots).map(|(&center, &slot)| CenterEdit { center, slot }));
             self.edits.clusters.extend(slots.iter().map(|slot| slot / CLUSTER_SIZE));
         } else {
-            uploads.write(&self.centers, item, &high)?;
+            uploads.write(&self.places.centers, item, &high)?;
             self.edits.clusters.extend(item as u32 / CLUSTER_SIZE..((item + high.len()) as u32).div_ceil(CLUSTER_SIZE));
         }
         // A hidden layer's edits wait for it to be shown, and must not pile up.
@@ -128,7 +129,7 @@ impl Page {
     /// Prepares for shaders to write boxes that lie in `bounds`, and rotations of any kind.
     pub fn hand_to_gpu(&mut self, bounds: Bounds) {
         self.center_bounds = bounds;
-        self.residuals = None;
+        self.places.residuals = None;
         if let (Stream::Shared(size), Stream::Each(_)) = (&self.sizes, &self.rotations) {
             self.box_reach = DVec3::splat(size.as_dvec3().length() / 2.0);
         }
@@ -142,7 +143,7 @@ impl Page {
         }
         let count = self.edits.moves.len() as u32;
         let edits = cmd.transient(&self.edits.moves)?;
-        let set = cmd.set(ScatterBindings { edits: &edits, centers: &self.centers })?;
+        let set = cmd.set(ScatterBindings { edits: &edits, centers: &self.places.centers })?;
         cmd.compute(&scatter::CS_MAIN, &[set])?
             .push(&ScatterConstants { count })
             .dispatch_flat(count.div_ceil(scatter::THREADS));

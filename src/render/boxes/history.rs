@@ -83,9 +83,9 @@ impl BoxHistory {
         {
             let phases = || pages.iter().filter_map(Readback::get::<PhaseCounts>).flatten();
             let sum = |list: u32| phases().map(|counts| u64::from(counts[list as usize])).sum();
-            let [clusters, tiny, middling, large] =
-                [lists::CLUSTERS, lists::TINY, lists::MIDDLING, lists::LARGE].map(sum);
-            self.counts = Some(BoxCounts { clusters, tiny, middling, large });
+            let [tiny, middling, large] = [lists::TINY, lists::MIDDLING, lists::LARGE].map(sum);
+            self.counts =
+                Some(BoxCounts { clusters: sum(lists::CLUSTERS) + sum(lists::SIFTED), tiny, middling, large });
         }
         self.counts
     }

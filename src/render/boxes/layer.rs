@@ -3,11 +3,12 @@
 use std::ops::Range;
 
 use glam::{Quat, Vec3};
-use rayon::prelude::*;
 
+use super::arrange::Arranged;
 use super::changes::Edits;
 use super::edit::BoxWriter;
-use super::page::{Arranged, Node, Page};
+use super::page::{Node, Page};
+use super::sort::Sorter;
 use crate::gpu::{Gpu, Result, Uploads};
 use crate::render::layers::{Change, Items};
 use crate::render::look::GpuLook;
@@ -17,8 +18,8 @@ use crate::shaders::boxes::page::{CLUSTER_SIZE, MASK_WORDS};
 
 /// The work lists are as long as the largest page, so more would cost memory and save little time.
 const MAX_PAGE_BOXES: u64 = 1 << 27;
-/// Pages are sorted this many at a time, which keeps all cores busy without a sorted copy of the whole layer.
-const PAGES_AT_ONCE: usize = 4;
+/// About what every frame reads of a box: its coarse centre, or its codes.
+const HOT_BYTES: u64 = 3;
 /// The nodes, masks, history and list entry of one cluster, in bytes.
 const CLUSTER_BYTES: u64 = size_of::<Node>() as u64 + 2 * 4 * MASK_WORDS as u64 + 2 * 4;
 
@@ -60,14 +61,17 @@ impl BoxLayer {
 
         // Pages of equal size keep the work lists short.
         let page_boxes = boxes.len().div_ceil(boxes.len().div_ceil(page_boxes).max(1)).max(1);
-        let ranges: Vec<_> =
-            (0..boxes.len()).step_by(page_boxes).map(|at| at..boxes.len().min(at + page_boxes)).collect();
+        let sorts = order == BoxOrder::Clustered;
+        let mut sorter = Sorter::default();
         let mut pages = Vec::new();
-        for ranges in ranges.chunks(PAGES_AT_ONCE) {
-            let arrange =
-                |range: &Range<usize>| Arranged::new(&boxes.centers, range.clone(), order == BoxOrder::Clustered);
-            for arranged in ranges.par_iter().map(arrange).filter(|page| !page.is_empty()).collect::<Vec<_>>() {
-                pages.push(Page::new(uploads, boxes, infos, arranged)?);
+        for first in (0..boxes.len()).step_by(page_boxes) {
+            let range = first..boxes.len().min(first + page_boxes);
+            let later = (boxes.len() - range.end) as u64;
+            let clusters = ((boxes.len() - first) as u64).div_ceil(CLUSTER_SIZE.into());
+            let later_bytes = later * HOT_BYTES + clusters * CLUSTER_BYTES + list_bytes(page_boxes as u64);
+            let arranged = Arranged::new(boxes, range, sorts.then_some(&mut sorter), tuning);
+            if arranged.count() > 0 {
+                pages.push(Page::new(uploads, tuning, boxes, infos, arranged, later_bytes)?);
             }
         }
         Ok(Self { pages, len: boxes.len(), order, writer: None, gpu_written: false })
@@ -80,8 +84,8 @@ impl BoxLayer {
         }
         let centers = size_of::<Vec3>() * if like.centers.is_single() { 1 } else { 2 };
         let streams = bytes::<Vec3>(&like.sizes) + bytes::<Quat>(&like.rotations) + bytes::<Color>(&like.colors);
-        let per_box = centers + size_of::<u32>() + streams + value_bytes;
-        let lists = 2 * size_of::<u32>() as u64 * count.min(page_boxes(gpu, tuning) as u64);
+        let per_box = centers + HOT_BYTES as usize + size_of::<u32>() + streams + value_bytes;
+        let lists = list_bytes(count.min(page_boxes(gpu, tuning) as u64));
         count.saturating_mul(per_box as u64).saturating_add(count.div_ceil(CLUSTER_SIZE.into()) * CLUSTER_BYTES + lists)
     }
 
@@ -154,6 +158,11 @@ impl Items for BoxLayer {
         };
         self.pages.iter().map(in_page).sum()
     }
+}
+
+/// The two work lists, for a page of so many boxes.
+fn list_bytes(boxes: u64) -> u64 {
+    2 * size_of::<u32>() as u64 * boxes
 }
 
 /// The most boxes in a page: as many as fit a binding of the widest stream.

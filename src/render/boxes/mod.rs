@@ -1,18 +1,23 @@
 //! Layers of boxes: stored in pages, culled by the cluster, and drawn by the splat or the rasterizer.
 
+mod arrange;
 mod attributes;
 mod changes;
-mod cluster;
+mod codes;
 mod cull;
 mod draw;
 mod edit;
 mod history;
 mod layer;
+mod order;
 mod page;
+mod phase;
+mod places;
 mod read;
 mod refill;
 mod refit;
 mod shown;
+mod sort;
 mod stage;
 mod veil;
 
@@ -24,5 +29,5 @@ pub(crate) use draw::{BoxDrawer, BoxRenderer, THREE_FACES};
 pub(crate) use history::BoxHistory;
 pub(crate) use layer::BoxLayer;
 pub(crate) use page::{Page, PageBinding};
+pub(crate) use phase::Phase;
 pub(crate) use refill::LooseBoxes;
-pub(crate) use stage::Phase;

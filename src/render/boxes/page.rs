@@ -4,18 +4,23 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use bytemuck::Pod;
-use glam::{DAffine3, DVec3, Quat, Vec3, Vec4};
-use rayon::prelude::*;
+use glam::{DAffine3, DVec3, Quat, UVec4, Vec3, Vec4};
 
+use super::arrange::Arranged;
 use super::changes::Edits;
-use super::cluster::{self, Entry, NO_SLOT};
+use super::order::{NO_SLOT, Order};
+use super::phase::Phase;
+use super::places::Places;
 use super::veil::{self, Veil};
 use crate::bindings::boxes::PageBindings;
 use crate::gpu::{Buffer, Commands, Gpu, Readback, Result, Set, Uploads};
 use crate::render::cuts::{Cuts, plane_count};
 use crate::render::look::upload_values;
-use crate::render::projection::{LayerView, Projection, split};
-use crate::scene::{AttributeInfo, Bounds, Boxes, Centers, Color, Kept, PerBox, ResolvedLook};
+use crate::render::projection::{LayerView, Projection};
+use crate::render::settings::Tuning;
+use crate::scene::{AttributeInfo, Bounds, Boxes, Color, Kept, PerBox, ResolvedLook};
+use crate::shaders::boxes::coarse::COARSE_VECTORS;
+use crate::shaders::boxes::commands::DISPATCHES;
 use crate::shaders::boxes::lists::COUNTS_PER_PHASE;
 use crate::shaders::boxes::page::{self, CLUSTER_SIZE, GROUP_CLUSTERS, MASK_WORDS};
 use crate::shaders::shader_struct;
@@ -31,6 +36,10 @@ shader_struct! {
         item_count: u32,
         strength: f32,
         longest_unit: f32,
+        center_codes: u32,
+        size_codes: u32,
+        _padding: [u32; 2],
+        code_bits: UVec4,
     }
 }
 
@@ -68,14 +77,6 @@ impl<T: Pod + Send + Sync> Stream<T> {
     }
 }
 
-/// How a page's boxes were sorted.
-pub(super) struct Order {
-    /// By slot, on the GPU.
-    pub items: Buffer,
-    /// By item, for edits. A gap has `NO_SLOT`.
-    pub slots: Vec<u32>,
-}
-
 pub(crate) struct Page {
     /// The number of the page's first box within its layer.
     pub(super) first: usize,
@@ -93,9 +94,10 @@ pub(crate) struct Page {
     /// The clusters in which many boxes have one centre.
     pub(super) crowded: Vec<u32>,
 
-    pub(super) centers: Buffer,
+    pub(super) places: Places,
+    /// Three bytes of each centre, if the boxes can look much smaller than pixels. Refitting writes them.
+    pub(super) coarse: Option<Buffer>,
     pub(super) order: Option<Order>,
-    pub(super) residuals: Option<Buffer>,
     pub(super) sizes: Stream<Vec3>,
     pub(super) rotations: Stream<Quat>,
     pub(super) colors: Stream<Color>,
@@ -120,108 +122,62 @@ pub(crate) struct Page {
     pub(super) dispatches: Buffer,
 }
 
-/// A page's boxes in the order of their slots, ready to upload.
-pub(super) struct Arranged {
-    range: Range<usize>,
-    origin: DVec3,
-    center_bounds: Bounds,
-    /// Empty if the boxes stay in the caller's order.
-    entries: Vec<Entry>,
-    slots: Vec<u32>,
-}
-
-impl Arranged {
-    /// Sorts the boxes of `range` into clusters, or not.
-    pub fn new(centers: &Centers, range: Range<usize>, sorts: bool) -> Self {
-        let center_bounds = centers.bounds_of(range.clone());
-        // Single-precision centres are exact as they are. So are a grid's, measured from a round number.
-        let origin =
-            if centers.is_single() { DVec3::ZERO } else { middle_of(centers, range.clone(), center_bounds).round() };
-        let is_sorted = centers.has_gaps() || (sorts && range.len() > CLUSTER_SIZE as usize);
-        let count = if is_sorted { range.len() } else { 0 };
-        let entry = |item: u32| Entry { center: (centers.get(range.start + item as usize) - origin).as_vec3(), item };
-        let mut entries: Vec<_> = (0..count as u32).into_par_iter().map(entry).collect();
-        if centers.has_gaps() {
-            entries.retain(|entry| entry.center.is_finite());
-        }
-        cluster::sort(&mut entries);
-        Self { slots: cluster::slots_by_item(&entries, count), range, origin, center_bounds, entries }
-    }
-
-    /// Whether all of the boxes are gaps.
-    pub fn is_empty(&self) -> bool {
-        self.center_bounds.is_empty()
-    }
-}
-
-/// The middle of some centres, which lie in `bounds`. A few strays, such as one at zero among map coordinates, do not
-/// count: measured from halfway to them, all others would lose their last bits.
-fn middle_of(centers: &Centers, range: Range<usize>, bounds: Bounds) -> DVec3 {
-    const SAMPLES: usize = 255;
-    let sample = range.clone().step_by((range.len() / SAMPLES) | 1).map(|item| centers.get(item));
-    let sample: Vec<DVec3> = sample.filter(|center| center.is_finite()).collect();
-    let quartiles = |axis: usize| {
-        let mut values: Vec<f64> = sample.iter().map(|center| center[axis]).collect();
-        values.sort_unstable_by(f64::total_cmp);
-        [1, 2, 3].map(|quarter| values.get(values.len() * quarter / 4).copied().unwrap_or(bounds.center()[axis]))
-    };
-    let by_axis = [0, 1, 2].map(quartiles);
-    let [low, median, high] = [0, 1, 2].map(|quarter| DVec3::from_array(by_axis.map(|axis| axis[quarter])));
-    if median.distance(bounds.center()) > 16.0 * low.distance(high) { median } else { bounds.center() }
-}
-
 impl Page {
+    /// What every frame reads comes first. The rest goes to main memory unless `later_bytes` of the GPU's own stay free.
     pub(super) fn new(
         uploads: &mut Uploads,
+        tuning: &Tuning,
         boxes: &Boxes,
         infos: &[AttributeInfo],
-        arranged: Arranged,
+        mut arranged: Arranged,
+        later_bytes: u64,
     ) -> Result<Self> {
-        let Arranged { range, origin, center_bounds, entries, slots } = arranged;
-        let first = range.start;
-        let item_count = range.len();
-        let count = if entries.is_empty() { item_count } else { entries.len() };
+        let Arranged { origin, center_bounds, entries, .. } = arranged;
+        let range = arranged.range.clone();
+        let count = arranged.count();
         let clusters = count.div_ceil(CLUSTER_SIZE as usize);
-        let parts = |item: usize| split(boxes.centers.get(first + item) - origin);
-        // The last cluster is filled up with copies of the last centre.
-        let center = |slot: usize| match entries.get(slot.min(count - 1)) {
-            Some(entry) => entry.center,
-            None => parts(slot.min(count - 1))[0],
+        let box_reach = boxes.reach_of(range.clone());
+        let crowded = arranged.crowded();
+        let gpu = &uploads.gpu().clone();
+
+        let width = 2.0 * box_reach.max_element() * f64::from(tuning.coarse_ratio);
+        let is_fine = entries.len() > tuning.plain_page_boxes as usize && center_bounds.size().max_element() >= width;
+        let coarse = is_fine.then(|| Buffer::of::<[UVec4; COARSE_VECTORS as usize]>(gpu, "coarse centers", clusters));
+        let coarse = coarse.transpose()?;
+        let size_codes = arranged.size_codes.take();
+        let places = Places::new(uploads, &mut arranged, size_codes.as_ref(), later_bytes)?;
+
+        let uploads = &mut uploads.leaving(later_bytes);
+        let order = (!entries.is_empty()).then(|| Order::new(uploads, entries, range.len())).transpose()?;
+        let sizes = match size_codes {
+            Some(codes) => Stream::Each(uploads.buffer("box sizes", &codes.sizes)?),
+            None => Stream::new(uploads, "box sizes", &boxes.sizes, range.clone())?,
         };
-        let has_residual = |item: usize| parts(item)[1].abs().cmpgt(Vec3::ZERO).any();
-        let is_inexact = !boxes.centers.is_single() && (0..item_count).into_par_iter().any(has_residual);
-        let items = (!entries.is_empty()).then(|| uploads.buffer_with("box items", count, |slot| entries[slot].item));
+        let rotations = Stream::new(uploads, "box rotations", &boxes.rotations, range.clone())?;
+        let colors = Stream::new(uploads, "box colors", &boxes.colors, range.clone())?;
         let attributes = boxes.attributes.iter().zip(infos);
         let attributes =
             attributes.map(|(attribute, info)| upload_values(uploads, &attribute.values, info, range.clone()));
         let attributes = attributes.collect::<Result<_>>()?;
-        let crowded = cluster::crowded(count, center);
-        let gpu = &uploads.gpu().clone();
         Ok(Self {
-            first,
+            first: range.start,
             count: count as u32,
-            item_count: item_count as u32,
+            item_count: range.len() as u32,
             origin,
             center_bounds,
-            box_reach: boxes.reach_of(range.clone()),
+            box_reach,
             slenderness: boxes.slenderness_of(range.clone()),
             passing: (!crowded.is_empty())
                 .then(|| Buffer::of::<[u32; MASK_WORDS as usize]>(gpu, "passing boxes", clusters))
                 .transpose()?,
             crowded,
-            centers: uploads.buffer_with("box centers", clusters * CLUSTER_SIZE as usize, center)?,
-            order: items.transpose()?.map(|items| Order { items, slots }),
-            residuals: is_inexact
-                .then(|| uploads.buffer_with("box residuals", item_count, |item| parts(item)[1]))
-                .transpose()?,
-            sizes: Stream::new(uploads, "box sizes", &boxes.sizes, range.clone())?,
-            rotations: Stream::new(uploads, "box rotations", &boxes.rotations, range.clone())?,
-            veil: if let PerBox::Each(colors) = &boxes.colors {
-                Veil::of(&colors[range.clone()])
-            } else {
-                Veil::default()
-            },
-            colors: Stream::new(uploads, "box colors", &boxes.colors, range)?,
+            places,
+            coarse,
+            order,
+            sizes,
+            rotations,
+            veil: if let PerBox::Each(colors) = &boxes.colors { Veil::of(&colors[range]) } else { Veil::default() },
+            colors,
             attributes,
             groups: Buffer::of::<Node>(gpu, "cluster groups", clusters.div_ceil(GROUP_CLUSTERS as usize))?,
             clusters: Buffer::of::<Node>(gpu, "clusters", clusters)?,
@@ -230,8 +186,8 @@ impl Page {
             identity: Arc::default(),
             epoch: 0,
             cluster_list: Buffer::of::<u32>(gpu, "cluster list", clusters)?,
-            counters: Buffer::of::<[u32; COUNTS_PER_PHASE as usize]>(gpu, "list counts", 2)?,
-            dispatches: Buffer::of::<[u32; 4]>(gpu, "indirect dispatches", 2)?,
+            counters: Buffer::of::<[u32; COUNTS_PER_PHASE as usize]>(gpu, "list counts", Phase::COUNTED)?,
+            dispatches: Buffer::of::<[u32; 4]>(gpu, "indirect dispatches", DISPATCHES as usize)?,
         })
     }
 
@@ -242,7 +198,7 @@ impl Page {
 
     /// Whether the item with this number in the layer, which must be the page's, is a gap.
     pub fn is_gap(&self, item: usize) -> bool {
-        self.order.as_ref().is_some_and(|order| order.slots[item - self.first] == NO_SLOT)
+        self.order.as_ref().is_some_and(|order| order.slots()[item - self.first] == NO_SLOT)
     }
 
     /// A buffer with so many words for each cluster that the page has room for.
@@ -314,15 +270,20 @@ impl Page {
             item_count: self.item_count,
             strength: self.veil.strength(),
             longest_unit: veil::longest_unit(transform),
+            center_codes: self.places.center_codes_at,
+            size_codes: self.places.size_codes_at.unwrap_or(0),
+            _padding: [0; 2],
+            code_bits: self.places.coded.as_ref().map_or(UVec4::ZERO, |codes| codes.bits.extend(0)),
         })?;
         let set = cmd.set(PageBindings {
             page: &constants,
-            centers: &self.centers,
-            items: self.order.as_ref().map_or(blank, |order| &order.items),
-            residuals: self.residuals.as_ref().unwrap_or(blank),
+            centers: &self.places.centers,
+            items: self.order.as_ref().map_or(blank, |order| &order.buffer),
+            residuals: self.places.residuals.as_ref().unwrap_or(blank),
             sizes: self.sizes.buffer().unwrap_or(blank),
             rotations: self.rotations.buffer().unwrap_or(blank),
             strengths: self.veil.strengths.as_ref().unwrap_or(blank),
+            codes: self.places.codes.as_ref().unwrap_or(blank),
         })?;
         let rotation = match self.rotations {
             Stream::Shared(rotation) if rotation == Quat::IDENTITY => page::UNROTATED,
@@ -333,14 +294,22 @@ impl Page {
             orthographic: view.frustum.orthographic,
             rotation,
             own_sizes: self.sizes.buffer().is_some(),
-            residuals: self.residuals.is_some(),
+            residuals: self.places.residuals.is_some(),
             sorted: self.order.is_some(),
             filtered: self.passing.is_some(),
             by_spans: false,
             cut_planes: plane_count(kept),
             veil: self.veil.bits(false),
+            center_units: self.places.coded.as_ref().map_or(0, |codes| codes.width() as u32),
+            coded_sizes: self.places.size_codes_at.is_some(),
         };
-        Ok(PageBinding { set, count: self.count, passing: self.passing.as_ref().unwrap_or(blank).clone(), variant })
+        Ok(PageBinding {
+            set,
+            word,
+            count: self.count,
+            passing: self.passing.as_ref().unwrap_or(blank).clone(),
+            variant,
+        })
     }
 }
 
@@ -349,6 +318,8 @@ impl Page {
 pub(crate) struct PageBinding {
     /// Set 1.
     pub set: Set,
+    /// The page's word in the surface.
+    pub word: u32,
     /// The number of slots that hold a box.
     pub count: u32,
     /// The mask of the boxes that pass the look. It means something only if `FILTERED` is set.

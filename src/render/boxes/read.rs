@@ -32,8 +32,8 @@ impl BoxLayer {
             Ok(PageRead {
                 count: page.count as usize,
                 origin: page.origin,
-                centers: read(cmd, Some(&page.centers))?,
-                residuals: read(cmd, page.residuals.as_ref())?,
+                centers: read(cmd, Some(&page.places.centers))?,
+                residuals: read(cmd, page.places.residuals.as_ref())?,
                 sizes: StreamRead::new(cmd, &page.sizes)?,
                 rotations: StreamRead::new(cmd, &page.rotations)?,
                 colors: StreamRead::new(cmd, &page.colors)?,

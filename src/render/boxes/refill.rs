@@ -80,8 +80,8 @@ impl BoxLayer {
 impl Page {
     /// The centres, sizes, rotations and colours, if each box has its own and the centres are exact as they are.
     fn own_streams(&self) -> Option<[&Buffer; 4]> {
-        let streams = [&self.centers, self.sizes.buffer()?, self.rotations.buffer()?, self.colors.buffer()?];
-        (self.origin == DVec3::ZERO && self.residuals.is_none()).then_some(streams)
+        let streams = [&self.places.centers, self.sizes.buffer()?, self.rotations.buffer()?, self.colors.buffer()?];
+        (self.origin == DVec3::ZERO && self.places.residuals.is_none()).then_some(streams)
     }
 
     fn refill(&mut self, uploads: &mut Uploads, boxes: LooseBoxes) -> Result<()> {

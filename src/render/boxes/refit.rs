@@ -39,6 +39,8 @@ pub(super) struct Refit<'a> {
     pub frame: &'a FrameContext<'a>,
     pub transform: &'a DAffine3,
     pub look: &'a GpuLook,
+    /// Whether shaders write the boxes, as a rule in every frame.
+    pub gpu_written: bool,
 }
 
 /// The clusters or the groups of one page that are to be refitted.
@@ -61,8 +63,12 @@ impl BoxLayer {
             page.scatter(cmd)?;
             if let Some(write) = &mut writer {
                 cmd.pass("write boxes", |cmd| {
-                    let streams =
-                        [Some(&page.centers), page.sizes.buffer(), page.rotations.buffer(), page.colors.buffer()];
+                    let streams = [
+                        Some(&page.places.centers),
+                        page.sizes.buffer(),
+                        page.rotations.buffer(),
+                        page.colors.buffer(),
+                    ];
                     streams.into_iter().flatten().for_each(|buffer| cmd.keep_buffer(buffer));
                     cmd.barrier(Access::ANY, Access::ANY);
                     write(cmd, &BoxPage(page))?;
@@ -116,14 +122,16 @@ impl Refit<'_> {
             let count = if page.edits.all { total } else { touched.len() as u32 };
             let touched = if page.edits.all { Slice::from(&self.frame.blanks.buffer) } else { cmd.transient(touched)? };
             let Page { groups, clusters, .. } = page;
-            let set =
-                cmd.set(RefitBindings { groups, clusters, passing: &binding.passing, touched: &touched, clip: &clip })?;
+            let coarse = page.coarse.as_ref().unwrap_or(&self.frame.blanks.buffer);
+            let passing = &binding.passing;
+            let set = cmd.set(RefitBindings { groups, clusters, passing, touched: &touched, clip: &clip, coarse })?;
             Ok(Nodes { set, count })
         };
         let run = |cmd: &mut Commands, shader: &'static Shader, nodes: &Nodes, table: BoundTable| -> Result<()> {
             // Refitting knows no camera, so one pipeline serves both kinds of view.
             let of_page = page::Variant { orthographic: false, cut_planes: 0, veil: 0, ..binding.variant };
-            let variant = (of_page, refit::Variant { all_nodes: page.edits.all }, table.variant);
+            let as_spheres = self.gpu_written && page.rotations.buffer().is_some();
+            let variant = (of_page, refit::Variant { all_nodes: page.edits.all, as_spheres }, table.variant);
             cmd.compute_with(shader, variant, &[self.frame.set, binding.set, table.set, nodes.set])?
                 .push(&RefitConstants { nodes: nodes.count })
                 .dispatch_flat((nodes.count * MASK_WORDS).div_ceil(refit::THREADS));
@@ -143,6 +151,9 @@ impl Refit<'_> {
             }
         }
         run(cmd, &refit::CS_CLUSTERS, &clusters, no_look)?;
+        if page.coarse.is_some() {
+            run(cmd, &refit::CS_COARSE, &clusters, no_look)?;
+        }
         let mut groups: Vec<_> = page.edits.clusters.iter().map(|cluster| cluster / GROUP_CLUSTERS).collect();
         groups.dedup();
         let groups = list(cmd, &groups, page.group_count())?;

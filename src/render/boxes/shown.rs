@@ -28,6 +28,10 @@ pub(super) struct Cover {
     pub by_spans: bool,
     /// Whether any box could be too large for the splat.
     pub has_large: bool,
+    /// Whether the splat takes those all the same, in larger teams.
+    pub splats_large: bool,
+    /// Whether it is one of many small pages, for which a second phase and render passes cost more than they save.
+    pub is_small: bool,
     /// The corner and the size of the part of the picture that the page can cover.
     pub pixels: [UVec2; 2],
 }
@@ -35,10 +39,17 @@ pub(super) struct Cover {
 impl Cover {
     /// Whether any render pass must be recorded.
     pub fn rasterizes(&self) -> bool {
-        self.has_large && !self.by_spans
+        self.has_large && !self.by_spans && !self.splats_large
     }
 
-    pub fn new(frame: &FrameContext, page: &Page, transform: &DAffine3, gpu_written: bool, is_cut: bool) -> Self {
+    pub fn new(
+        frame: &FrameContext,
+        page: &Page,
+        transform: &DAffine3,
+        gpu_written: bool,
+        is_cut: bool,
+        is_among_many: bool,
+    ) -> Self {
         let bounds = page.bounds().transformed(transform);
         let radius = (transform.matrix3.abs() * page.box_reach).length();
         let side = frame.view.largest_pixels(radius, bounds) + 1.0;
@@ -50,9 +61,12 @@ impl Cover {
         let is_plain = frame.view.suits_single_precision(page.bounds(), transform, page.is_turned())
             && radius <= HUGE * frame.view.scale()
             && page.slenderness <= NEEDLE;
+        let tuning = &frame.settings.tuning;
+        let is_small = is_among_many && page.count <= tuning.small_page_boxes;
+        let splats_large = !fits_splat && tuning.splat_pixels > 0 && (tuning.rasterizes_large == 0 || is_small);
         // A cut face is none of the three that the rasterizer draws, and a cut or translucent box hides less than they do.
         let is_open = is_cut || page.veil.lets_through();
-        let by_spans = (!is_plain && frame.settings.tuning.splat_pixels > 0) || (is_open && !fits_splat);
-        Self { by_spans, has_large: !fits_splat, pixels }
+        let by_spans = (!is_plain && tuning.splat_pixels > 0) || (is_open && !fits_splat && !splats_large);
+        Self { by_spans, has_large: !fits_splat, splats_large, is_small, pixels }
     }
 }

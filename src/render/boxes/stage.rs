@@ -3,13 +3,14 @@
 use ash::vk;
 
 use super::page::PageBinding;
+use super::phase::Phase;
 use super::shown::PageDraw;
-use crate::bindings::boxes::{CommandsBindings, DrawBindings, WorkBindings};
+use crate::bindings::boxes::{CommandsBindings, DrawBindings, SiftBindings, WorkBindings};
 use crate::gpu::{Access, Buffer, Commands, DeviceClass, DrawCommand, Gpu, Raster, Result, Set, Slice};
 use crate::render::context::FrameContext;
 use crate::render::settings::{CullMode, Tuning};
-use crate::shaders::boxes::lists::{self, BATCH_BOXES, MAX_SPLAT_PIXELS};
-use crate::shaders::boxes::{commands, cull_boxes, draw, spans, splat};
+use crate::shaders::boxes::lists::{BATCH_BOXES, MAX_SPLAT_PIXELS};
+use crate::shaders::boxes::{commands, cull_boxes, draw, sift, spans, splat};
 use crate::shaders::{Shader, Specialization, shader_struct};
 
 const DRAW_BYTES: u64 = size_of::<DrawCommand>() as u64;
@@ -38,6 +39,7 @@ shader_struct! {
         large_room: u32,
         large_threads: u32,
         least_large_shift: u32,
+        sifted_below: f32,
     }
 }
 
@@ -57,24 +59,6 @@ shader_struct! {
     struct DrawConstants {
         settles_ids: u32,
         render_pass: u32,
-    }
-}
-
-/// `boxes/lists.hlsli` describes these.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[repr(u32)]
-pub(crate) enum Phase {
-    Everything = lists::PHASE_EVERYTHING,
-    Frustum = lists::PHASE_FRUSTUM,
-    Early = lists::PHASE_EARLY,
-    Late = lists::PHASE_LATE,
-    Frozen = lists::PHASE_FROZEN,
-}
-
-impl Phase {
-    /// Where the phase's counts start among a page's counters.
-    fn counts(self) -> u32 {
-        if self == Self::Late { lists::COUNTS_PER_PHASE } else { 0 }
     }
 }
 
@@ -131,6 +115,8 @@ pub(super) struct Stage {
     pub groups: u32,
     /// Whether later frames need to know how many boxes are large.
     pub counts_large_boxes: bool,
+    /// The coarse centres, if they are to be used.
+    pub sift_set: Option<Set>,
     work_sets: [Set; 3],
     command_set: Set,
     /// `None` if no box can be large.
@@ -165,6 +151,8 @@ impl Stage {
         })?;
         let drawn = DrawBindings { visible_boxes: &lists.visible, draw_counts: &lists.draw_counts };
         let draw_set = rasterizes.then(|| cmd.set(drawn)).transpose()?;
+        let coarse = page.coarse.as_ref().filter(|_| tuning.splat_pixels > 0);
+        let sift_set = coarse.map(|coarse| cmd.set(SiftBindings { coarse })).transpose()?;
 
         let page_batches = page.count.div_ceil(BATCH_BOXES);
         // Every device with a draw count takes 65,535 draws, which is more than a page has batches.
@@ -177,12 +165,13 @@ impl Stage {
         let passes = if is_guessed { guess } else { page.count }.div_ceil(pass_boxes);
         // One dispatch must hold a team for every box of the page.
         let team_shift = tuning.team_threads.clamp(4, 32).min((1 << 30) / page.count).ilog2();
-        let large_threads = if draw.cover.by_spans { tuning.span_threads.max(1) } else { 0 };
+        let large_threads = if draw.cover.by_spans || draw.cover.splats_large { tuning.span_threads.max(1) } else { 0 };
         let pixels = frame.surface.size().map(u64::from).iter().product::<u64>();
         let least_large_shift = pixels.div_ceil(MAX_THREAD_PIXELS).next_power_of_two().ilog2().max(team_shift);
         Ok(Self {
             groups: page.group_count(),
             counts_large_boxes: rasterizes && is_guessed && page.count > pass_boxes,
+            sift_set,
             work_sets: [frame.set, binding.set, work_set],
             command_set,
             draw_sets: draw_set.map(|set| [frame.set, binding.set, set]),
@@ -202,6 +191,7 @@ impl Stage {
                 large_room: if rasterizes { passes * pass_boxes } else { u32::MAX },
                 large_threads,
                 least_large_shift,
+                sifted_below: tuning.sifted_percent.min(50) as f32 / 100.0,
             },
             commands: CommandConstants {
                 counts: 0,
@@ -235,7 +225,7 @@ impl Stage {
 
     /// All that the commands of a stage that rasterizes nothing depend on.
     pub fn key(&self) -> impl Iterator<Item = u64> {
-        let sets = self.work_sets.iter().chain([&self.command_set]).map(|set| set.serial);
+        let sets = self.work_sets.iter().chain([&self.command_set]).chain(&self.sift_set).map(|set| set.serial);
         let pushed = [bytemuck::bytes_of(&self.work), bytemuck::bytes_of(&self.commands)];
         let words = pushed.into_iter().flat_map(bytemuck::cast_slice::<u8, u32>).copied();
         let variant = Specialization::from(self.binding.variant).0;
@@ -275,6 +265,13 @@ impl Stage {
     }
 
     fn cull_boxes(&self, cmd: &mut Commands, phase: Phase) -> Result<()> {
+        if let Some(coarse) = self.sift_set {
+            let [frame, page, work] = self.work_sets;
+            cmd.compute_with(&sift::CS_MAIN, self.binding.variant, &[frame, page, work, coarse])?
+                .push(&self.work_in(phase))
+                .dispatch_indirect(&self.dispatch(commands::SIFT_DISPATCH));
+            cmd.barrier(Access::COMPUTE, Access::COMPUTE);
+        }
         let variant =
             cull_boxes::Variant { late: phase == Phase::Late, rationed: self.work.large_room < self.binding.count };
         self.bind(cmd, &cull_boxes::CS_MAIN, variant, phase)?
@@ -294,13 +291,14 @@ impl Stage {
         };
         let (shader, own) = match self.binding.variant.by_spans {
             true => (&spans::CS_MAIN, Specialization::NONE),
-            false => (&splat::CS_MAIN, splat::Variant { pass }.into()),
+            false => (&splat::CS_MAIN, splat::Variant { pass, takes_large: self.work.large_threads > 0 }.into()),
         };
         cmd.compute_with(shader, (self.binding.variant, own), &self.work_sets)?
             .push(&WorkConstants { settles_ids: ids.into(), ..self.work_in(phase) })
             .dispatch_indirect(&self.dispatch(commands::SPLAT_DISPATCH));
-        let pixels = if self.draw_sets.is_some() { Access::COMPUTE | Access::PIXEL } else { Access::COMPUTE };
-        cmd.barrier(Access::COMPUTE | Access::INDIRECT, pixels);
+        let next =
+            if self.draw_sets.is_some() { Access::COMPUTE | Access::VERTEX | Access::PIXEL } else { Access::COMPUTE };
+        cmd.barrier(Access::COMPUTE | Access::INDIRECT, next);
         Ok(())
     }
 

@@ -11,7 +11,7 @@ use crate::render::id::LayerId;
 use crate::scene::{AttributeInfo, Bounds, Boxes, Centers, Color, Like};
 
 impl Store {
-    /// Adds a layer of boxes, sorted into clusters on all cores. The host keeps 4 bytes for each, to find it in an edit.
+    /// Adds a layer of boxes, sorted into clusters on all cores. The host keeps 4 to 12 bytes for each, for edits.
     ///
     /// On a [`Gpu`](crate::Gpu) that the library opened, a large layer is sent in pieces as it is made, and this waits
     /// for each.
@@ -70,7 +70,8 @@ impl Store {
         BoxLayer::gpu_bytes(self.gpu(), &self.tuning, like, widths.sum(), count)
     }
 
-    /// Moves the boxes from number `first` on. The cost follows their number, and nothing waits for the GPU.
+    /// Moves the boxes from number `first` on. After a first move, which makes the layer ready for them,
+    /// the cost follows their number and nothing waits for the GPU.
     ///
     /// # Errors
     /// If the layer has no such boxes, or a centre is not finite.

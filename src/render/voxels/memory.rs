@@ -181,9 +181,10 @@ impl Buffers {
             );
         })?;
         let chunks: Vec<&Block> = blocks.into_iter().filter(|block| !block.records.is_empty()).collect();
-        let records = uploads.buffer_in_pieces("voxel records", layout.records.capacity(), |first, words| {
-            gather(&chunks, first, words, |block| &block.records, |block, copy| copy(record_bytes(block)));
-        })?;
+        let records =
+            uploads.leaving(0).buffer_in_pieces("voxel records", layout.records.capacity(), |first, words| {
+                gather(&chunks, first, words, |block| &block.records, |block, copy| copy(record_bytes(block)));
+            })?;
         uploads.write(&tree, ROOT as usize, &layout.node(root))?;
         Ok(Self { tree, records })
     }

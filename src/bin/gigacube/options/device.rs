@@ -13,6 +13,9 @@ pub struct DeviceOptions {
     /// A device's number in `gigacube devices`, or part of its name [default: the best that is usable]
     #[arg(long, value_name = "INDEX|NAME")]
     pub device: Option<String>,
+    /// Use at most this much of the GPU's own memory, as in 6GB or 200MB. The rest of a scene lies in main memory
+    #[arg(long, value_name = "SIZE", value_parser = gigacube::gpu::parse_bytes)]
+    pub gpu_memory: Option<u64>,
     /// Run under the Vulkan validation layer, and fail if it is missing or reports anything
     #[arg(long)]
     pub validation: bool,
@@ -27,6 +30,7 @@ impl DeviceOptions {
             device: self.device.clone(),
             validation: self.validation,
             minimal: self.minimal_device,
+            memory_limit: self.gpu_memory,
             ..GpuOptions::default()
         }
     }
@@ -43,7 +47,7 @@ impl DeviceOptions {
 
     pub fn write(&self, line: &mut CommandLine) {
         line.values("device", &self.device).flag("validation", self.validation);
-        line.flag("minimal-device", self.minimal_device);
+        line.values("gpu-memory", self.gpu_memory).flag("minimal-device", self.minimal_device);
     }
 }
 
