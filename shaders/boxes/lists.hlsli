@@ -19,7 +19,8 @@ static const uint MIDDLING = 1;
 static const uint LARGE = 2;
 static const uint CLUSTERS = 3;
 static const uint SIFTED = 4;
-static const uint COUNTS_PER_PHASE = 5;
+// Buffers come in steps of four words.
+static const uint COUNTS_PER_PHASE = 8;
 
 // The clusters that one workgroup of `cull_boxes` takes, and one of `sift`.
 static const uint CULL_CLUSTERS = 2;

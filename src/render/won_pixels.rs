@@ -43,7 +43,7 @@ impl WonPixels {
         let visit = |cmd: &mut Commands, writes: bool| -> Result<()> {
             cmd.compute_with(&won_pixels::CS_VISIT, won_pixels::Variant { writes }, &sets)?
                 .dispatch_pixels([width.div_ceil(won_pixels::RUN_PIXELS), height]);
-            cmd.barrier(Access::COMPUTE, Access::COMPUTE);
+            cmd.barrier(Access::COMPUTE, Access::COMPUTE | Access::INDIRECT);
             Ok(())
         };
         cmd.barrier(Access::COMPUTE | Access::INDIRECT, Access::TRANSFER);
@@ -51,7 +51,7 @@ impl WonPixels {
         cmd.barrier(Access::TRANSFER, Access::COMPUTE);
         visit(cmd, false)?;
         cmd.compute(&won_pixels::CS_PLACE, &sets)?.push(&WonConstants { heads }).dispatch([1, 1]);
-        cmd.barrier(Access::COMPUTE, Access::COMPUTE | Access::INDIRECT);
+        cmd.barrier(Access::COMPUTE, Access::COMPUTE);
         visit(cmd, true)?;
         Ok(Some(Self { lists: lists.clone() }))
     }
