@@ -11,9 +11,14 @@ use crate::shaders::clear;
 use crate::shaders::common::frame::ON_TOP_BIT;
 
 /// Where a page's number starts in its word. The bits below are the page's own.
-pub(super) const PAGE_SHIFT: u32 = 16;
+const PAGE_SHIFT: u32 = 16;
 const ON_TOP: u32 = 1 << ON_TOP_BIT;
 const MAX_PAGES: u32 = (ON_TOP >> PAGE_SHIFT) - 1;
+
+/// The number of the page that has this word, from 1. That of the background is 0.
+pub(super) fn page_number(word: u32) -> u32 {
+    (word & !ON_TOP) >> PAGE_SHIFT
+}
 
 pub(crate) struct Surface {
     pub depth: Image,
@@ -138,7 +143,7 @@ impl PageTable {
     /// The item that a pixel's two words name, or `None` for the background.
     #[inline]
     pub fn item(&self, page_word: u32, item_word: u32) -> Option<ItemId> {
-        let (layer, code) = self.pages.get((((page_word & !ON_TOP) >> PAGE_SHIFT) as usize).checked_sub(1)?)?;
+        let (layer, code) = self.pages.get((page_number(page_word) as usize).checked_sub(1)?)?;
         Some(ItemId { layer: *layer, item: code.decode(page_word & ((1 << PAGE_SHIFT) - 1), item_word) })
     }
 }

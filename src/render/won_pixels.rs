@@ -1,7 +1,7 @@
 //! The pixels of a picture, listed by the page that has won each. `won_pixels.hlsl` is the other half.
 
 use super::context::FrameContext;
-use super::surface::PAGE_SHIFT;
+use super::surface::page_number;
 use crate::bindings::WonPixelsBindings;
 use crate::gpu::{Access, Buffer, Commands, Result, Slice};
 use crate::shaders::common::won_pixels::WON_HEAD_WORDS;
@@ -58,7 +58,7 @@ impl WonPixels {
 
     /// A dispatch with a thread for each pixel of the page that has this word.
     pub fn dispatch(&self, page_word: u32) -> Slice {
-        let head = (page_word >> PAGE_SHIFT) * WON_HEAD_WORDS;
+        let head = page_number(page_word) * WON_HEAD_WORDS;
         Slice::from(&self.lists).values::<u32>(head..head + 4)
     }
 }

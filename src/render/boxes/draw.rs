@@ -14,7 +14,7 @@ use crate::bindings::boxes::ResolveBindings;
 use crate::gpu::{Access, Buffer, Commands, Result, Uploads};
 use crate::render::context::FrameContext;
 use crate::render::layers::{Items, Layers, Open, Tier};
-use crate::render::surface::{ItemCode, PAGE_SHIFT, PageTable};
+use crate::render::surface::{ItemCode, PageTable, page_number};
 use crate::render::won_pixels::WonPixels;
 use crate::shaders::boxes::lists::{self, BATCH_BOXES};
 use crate::shaders::boxes::{page, resolve};
@@ -194,7 +194,7 @@ impl BoxFrame<'_> {
         }
         if let Some(last) = self.pages.last().filter(|_| self.frame.tallies.is_none()) {
             let covered = self.pages.iter().map(|draw| draw.cover.pixels[1].as_u64vec2().element_product()).sum();
-            let pages = last.binding.word >> PAGE_SHIFT;
+            let pages = page_number(last.binding.word);
             cmd.pass("resolve boxes", |cmd| {
                 let won = WonPixels::list(cmd, self.frame, &mut self.shared.won_pixels, pages, covered)?;
                 self.pages.iter().try_for_each(|draw| resolve_page(cmd, self.frame, draw, won.as_ref()))
