@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use zip::ZipArchive;
 
 use super::error::Fault;
+use super::foreign;
 use super::report::Format;
 use super::source::{Source, Stream, inner_path};
 use super::unpack;
@@ -23,6 +24,7 @@ fn open(source: &Source) -> Result<ZipArchive<BufReader<Stream>>, Fault> {
 pub(super) fn format(source: &Source) -> Result<Option<Format>, Fault> {
     let archive = open(source)?;
     let has = |name: &str| archive.index_for_name(name).is_some();
+    foreign::refuse_store(|name| archive.file_names_raw().any(|own| own.ends_with(name.as_bytes())))?;
     let arrays = archive.file_names_raw().filter(|name| name.ends_with(b".npy")).count();
     Ok(match () {
         () if has("xl/workbook.xml") || has("xl/workbook.bin") || (has("content.xml") && has("mimetype")) => {

@@ -6,6 +6,7 @@ use std::{fmt, io};
 
 use zip::result::ZipError;
 
+use super::recipe::Recipe;
 use super::{Message, Plain, ReadOption, Spelling};
 use crate::memory::Shortage;
 use crate::scene::SceneError;
@@ -78,6 +79,8 @@ struct Particulars {
     /// The file that is at fault, where the input is a folder or an archive of several.
     file: Option<PathBuf>,
     first_rows: Option<FirstRows>,
+    /// The Python that follows the help.
+    recipe: Option<Recipe>,
 }
 
 impl Fault {
@@ -121,6 +124,13 @@ impl Fault {
 
     pub(super) fn damaged(detail: impl fmt::Display) -> Self {
         Self::malformed(format!("is damaged: {detail}")).help("copy or export the file again")
+    }
+
+    /// Refuses a format that Python opens.
+    pub(super) fn for_python(recipe: Recipe) -> Self {
+        let mut fault = Self::unsupported(format!("is {}, which gigacube does not read", recipe.what()));
+        fault.particulars.recipe = Some(recipe);
+        fault.help("open it from Python, with your own names for those in capitals:")
     }
 
     pub(super) fn at(self, place: Place) -> Self {
@@ -210,6 +220,7 @@ impl fmt::Display for ImportError {
             write!(f, ", {place}:")?;
         }
         write!(f, " {}", Plain(cause))?;
-        help.iter().try_for_each(|help| write!(f, "\n  help: {}", Plain(help)))
+        help.iter().try_for_each(|help| write!(f, "\n  help: {}", Plain(help)))?;
+        self.fault.particulars.recipe.into_iter().flat_map(Recipe::lines).try_for_each(|line| write!(f, "\n    {line}"))
     }
 }

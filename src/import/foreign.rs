@@ -1,7 +1,8 @@
 //! Formats that gigacube does not read. Many are text with rows of numbers, and must not pass for damaged tables.
 
-use super::Fault;
-use super::start::Start;
+use super::recipe::Recipe;
+use super::start::{START_BYTES, Start};
+use super::{Fault, Source};
 
 const AS_CSV: &str = "export the table as CSV";
 const AS_POINTS: &str = "export the points as PLY, LAS or CSV";
@@ -9,15 +10,12 @@ const AS_MESH: &str = "export it as glTF or GLB";
 const AS_ARRAY: &str = "save its array as .npy";
 const AS_RASTER: &str = "export its cells as X, Y, Z rows, or its array as .npy";
 const UNPACK: &str = "unpack it first";
-const ANY: &str = "give a table, an array, a point cloud, or a .vox or glTF file";
+const ANY: &str = "give a table, an array, a scan, a point cloud, or a .vox or glTF file";
 
 /// What a file is, what to do about it, and how to tell. The first that fits holds.
 type Foreign = (&'static str, &'static str, fn(&Start) -> bool);
 
 const FOREIGN: &[Foreign] = &[
-    ("a NIfTI volume", AS_ARRAY, |file| {
-        file.has_at(344, &[b"n+1\0", b"ni1\0"]) || file.has_at(4, &[b"n+2\0", b"ni2\0"])
-    }),
     ("compressed with bzip2", UNPACK, |file| file.starts(&[b"BZh"]) && file.has_at(4, &[b"1AY&SY"])),
     ("compressed with xz", UNPACK, |file| file.starts(&[b"\xfd7zXZ\0"])),
     ("an archive", UNPACK, |file| {
@@ -30,23 +28,16 @@ const FOREIGN: &[Foreign] = &[
     ("a shapefile", AS_CSV, |file| file.starts(&[b"\0\0\x27\x0a"])),
     ("a PDF document", AS_CSV, |file| file.starts(&[b"%PDF-"])),
     ("a MATLAB file", AS_ARRAY, |file| file.starts(&[b"MATLAB 5.0 MAT", b"MATLAB 7.3 MAT"])),
-    ("an HDF5 file", AS_ARRAY, |file| file.starts(&[b"\x89HDF"])),
     ("a netCDF file", AS_ARRAY, |file| file.starts(&[b"CDF\x01", b"CDF\x02", b"CDF\x05"])),
-    ("a TIFF picture or stack", AS_ARRAY, |file| file.starts(&[b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"])),
-    ("an NRRD volume", AS_ARRAY, |file| file.starts(&[b"NRRD000"])),
-    ("a DICOM image", AS_ARRAY, |file| file.has_at(128, &[b"DICM\x02"])),
-    ("an MRC map", AS_ARRAY, |file| file.has_at(208, &[b"MAP D", b"MAP \x11"])),
-    ("a MetaImage volume", AS_ARRAY, |file| file.has_lines(&["NDims", "DimSize"])),
+    ("an image with its header in another file", "open the .hdr file", |file| {
+        file.extension == "img" && file.holds("\0")
+    }),
+    ("a MetaImage volume", "save it as NRRD or NIfTI", |file| file.has_lines(&["NDims", "DimSize"])),
     ("an OpenVDB volume", AS_ARRAY, |file| file.starts(&[b" BDV\0"])),
     ("a binvox grid", AS_ARRAY, |file| file.starts(&[b"#binvox"])),
     ("a picture", ANY, |file| file.starts(&[b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a"])),
-    ("a VTK file", "export its cell centres as CSV, or its array as .npy", |file| {
-        file.starts(&[b"# vtk DataFile"]) || (file.is_markup() && file.holds("<VTKFile"))
-    }),
-    ("a PCD point cloud", AS_POINTS, |file| file.has_lines(&["FIELDS", "WIDTH", "DATA"])),
     ("an E57 point cloud", AS_POINTS, |file| file.starts(&[b"ASTM-E57"])),
     ("a PTX scan", AS_POINTS, |file| file.lines().map(|line| line.split_whitespace().count()).take(10).eq(PTX_WIDTHS)),
-    ("an OctoMap", AS_POINTS, |file| file.starts(&[b"# Octomap OcTree"])),
     ("a ROS recording", AS_POINTS, |file| file.starts(&[b"#ROSBAG", b"\x89MCAP"])),
     ("a protein structure", "export its atoms as CSV", |file| {
         file.extension == "pdb" && file.first_words().any(|word| ["HEADER", "REMARK", "ATOM"].contains(&word))
@@ -71,15 +62,51 @@ const FOREIGN: &[Foreign] = &[
     ("a JSON document", "export the table as CSV, or give a glTF file the extension .gltf", |file| file.is_json()),
 ];
 
+/// A format that is opened through Python, and how to tell.
+type ForPython = (Recipe, fn(&Start) -> bool);
+
+const FOR_PYTHON: &[ForPython] = &[
+    (Recipe::Dicom, is_dicom),
+    (Recipe::Mrc, |file| file.holds("\0") && (file.has_at(208, &[b"MAP "]) || file.extension == "mrc")),
+    (Recipe::Hdf5, |file| file.starts(&[b"\x89HDF"])),
+    (Recipe::Zarr, |file| file.is_json() && file.holds("\"zarr_format\"")),
+];
+
+/// The files that mark a Zarr store, in its versions 2 and 3.
+const ZARR_MARKS: [&str; 3] = [".zarray", ".zgroup", "zarr.json"];
+
 /// The cells on each line of a PTX header: two counts, the scanner's place and axes, and a matrix.
 const PTX_WIDTHS: [usize; 10] = [1, 1, 3, 3, 3, 3, 4, 4, 4, 4];
 
 /// Refuses a file that starts like a format which has no reader.
 pub(super) fn refuse(start: &Start) -> Result<(), Fault> {
+    if let Some((recipe, _)) = FOR_PYTHON.iter().find(|(_, is_own)| is_own(start)) {
+        return Err(Fault::for_python(*recipe));
+    }
     match FOREIGN.iter().find(|(.., is_own)| is_own(start)) {
         Some((what, help, _)) => {
             Err(Fault::unsupported(format!("is {what}, which gigacube does not read")).help(*help))
         }
         None => Ok(()),
     }
+}
+
+/// Older files have no preamble.
+fn is_dicom(file: &Start) -> bool {
+    file.holds("\0") && (file.has_at(128, &[b"DICM"]) || file.extension == "dcm")
+}
+
+/// Refuses a folder or an archive that `has` a file which marks a Zarr store.
+pub(super) fn refuse_store(has: impl Fn(&str) -> bool) -> Result<(), Fault> {
+    if ZARR_MARKS.into_iter().any(has) { Err(Fault::for_python(Recipe::Zarr)) } else { Ok(()) }
+}
+
+/// Refuses `files` that are a DICOM series. A few notes may lie before or after the slices.
+pub(super) fn refuse_series(files: &[Source]) -> Result<(), Fault> {
+    for file in files.first().into_iter().chain(files.get(files.len() / 2)) {
+        if is_dicom(&Start::new(&file.quiet().head(START_BYTES)?, file)) {
+            return Err(Fault::for_python(Recipe::Dicom));
+        }
+    }
+    Ok(())
 }

@@ -2,12 +2,13 @@
 
 use std::fmt;
 
-use glam::{DMat3, DVec3};
+use glam::{DAffine3, DMat3, DVec3};
 use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 
+use super::report::GridFigures;
 use super::text::{counted, figure, listed, quoted, rounded, widened};
-use super::{Format, Plain, Report};
+use super::{Format, Plain, Report, Series};
 use crate::scene::{AttributeInfo, AttributeKind, Bounds, Boxes, Content, Layer, Number, PerBox};
 
 /// The digits that survive a sum of two decimal numbers in `f64`.
@@ -37,6 +38,10 @@ pub struct Info {
     rotation_z: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     stretch: Option<[f64; 3]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    grid: Option<Box<GridFigures>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    series: Option<Series>,
     #[serde(skip_serializing_if = "Option::is_none")]
     color_by: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -111,6 +116,8 @@ impl Info {
             box_size: report.box_size,
             rotation_z: report.rotation_z,
             stretch: report.stretch,
+            grid: report.grid.clone(),
+            series: report.series.clone(),
             color_by: None,
             tree_bytes: None,
             material_bytes: None,
@@ -128,6 +135,11 @@ impl Info {
         info.name = Some(layer.name.clone());
         info.color_by = layer.look.color.as_ref().map(|by| by.attribute.clone());
         let [mut faces, mut centers] = info.measure(&layer.content).map(|own| own.transformed(&layer.transform));
+        // The bounds of turned bounds are too wide.
+        if let (Content::Voxels(voxels), false) = (&layer.content, layer.transform == DAffine3::IDENTITY) {
+            centers = voxels.center_bounds_under(&layer.transform);
+            faces = centers.grown(0.5 * (layer.transform.matrix3.abs() * voxels.cell_size()));
+        }
         let clean = |corner: DVec3| corner.map(|value| rounded(value, EXACT_DIGITS));
         if let Some(stretch) = info.report.stretch.map(DVec3::from) {
             faces = Bounds::new(faces.min / stretch, faces.max / stretch);
@@ -217,6 +229,7 @@ fn count_categories(content: &Content, attribute: usize, labels: usize) -> Vec<u
                 counts.iter_mut().zip(part).for_each(|(count, more)| *count += more);
             }
         }
+        Content::Voxels(voxels) => return voxels.count_categories(attribute),
         _ => content.items().values(attribute).flatten().for_each(|code| counts[code as usize] += 1),
     }
     counts
@@ -303,6 +316,11 @@ enum ValueFigures {
         missing: u64,
         #[serde(serialize_with = "as_map")]
         categories: Vec<(String, u64)>,
+        /// The least and the greatest label, if they are all numbers.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        min: Option<Extreme>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        max: Option<Extreme>,
     },
 }
 
@@ -353,7 +371,12 @@ impl AttributeFigures {
             }
             AttributeKind::Category { labels } => {
                 let counts = count(labels.len());
-                ValueFigures::Category { missing, categories: labels.into_iter().zip(counts).collect() }
+                let numbers: Option<Vec<i128>> = labels.iter().map(|label| label.parse().ok()).collect();
+                let end = |end: fn(i128, i128) -> i128| numbers.iter().flatten().copied().reduce(end);
+                let fits = |number: &i128| (i64::MIN.into()..=u64::MAX.into()).contains(number);
+                let [min, max] =
+                    [end(Ord::min), end(Ord::max)].map(|end| end.filter(fits).map(Number::Whole).map(Extreme::of));
+                ValueFigures::Category { missing, min, max, categories: labels.into_iter().zip(counts).collect() }
             }
         };
         Self { name, values }

@@ -5,7 +5,7 @@ use super::ReadOption::{
 };
 use super::start::{START_BYTES, Start};
 use super::{Fault, Format, Imported, Message, ReadOptions, Report, Source, archive, foreign, unpack};
-use super::{arrow, gltf, lidar, numpy, ply, table, vox, workbook};
+use super::{arrow, gltf, lidar, nifti, nrrd, numpy, octomap, pcd, ply, table, tiff, vox, vtk, workbook};
 
 /// How to know a format, and how to read it.
 struct Reader {
@@ -19,6 +19,7 @@ struct Reader {
 }
 
 const FOR_CELLS: &[ReadOption] = &[BoxSize, Kind];
+const FOR_SCANS: &[ReadOption] = &[BoxSize, Kind, Empty, Array];
 const FOR_LISTS: &[ReadOption] = &[Position, BoxSize, RotateZ, Kind, VoxelSize, Empty, KeepStandIns];
 
 /// How the formats start that are ZIP archives. The names of their members tell them apart.
@@ -68,6 +69,48 @@ const READERS: &[Reader] = &[
         read: numpy::read_archive,
     },
     Reader {
+        format: Format::Nifti,
+        signatures: &[],
+        extensions: &["nii", "hdr"],
+        options: &[FOR_SCANS],
+        read: nifti::read,
+    },
+    Reader {
+        format: Format::Nrrd,
+        signatures: &[b"NRRD000"],
+        extensions: &["nrrd", "nhdr"],
+        options: &[FOR_SCANS],
+        read: nrrd::read,
+    },
+    Reader {
+        format: Format::Tiff,
+        signatures: &[b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"],
+        extensions: tiff::EXTENSIONS,
+        options: &[FOR_SCANS],
+        read: tiff::read,
+    },
+    Reader {
+        format: Format::Vtk,
+        signatures: &[b"# vtk DataFile"],
+        extensions: &["vtk", "vti", "vtr", "vts", "vtu"],
+        options: &[FOR_SCANS, &[KeepStandIns]],
+        read: vtk::read,
+    },
+    Reader {
+        format: Format::Pcd,
+        signatures: &[b"# .PCD"],
+        extensions: &["pcd"],
+        options: &[FOR_LISTS],
+        read: pcd::read,
+    },
+    Reader {
+        format: Format::Octomap,
+        signatures: &[b"# Octomap OcTree"],
+        extensions: &["bt", "ot"],
+        options: &[&[Kind]],
+        read: octomap::read,
+    },
+    Reader {
         format: Format::Ply,
         signatures: &[b"ply\n", b"ply\r", b"ply ", b"ply\t"],
         extensions: &["ply"],
@@ -109,10 +152,15 @@ const TABLES: Reader = Reader {
 /// How to know a format by more than its first bytes.
 type Mark = (Format, fn(&Start) -> bool);
 
-const MARKS: &[Mark] = &[(Format::Arrow, arrow::is_stream)];
+const MARKS: &[Mark] = &[
+    (Format::Arrow, arrow::is_stream),
+    (Format::Nifti, nifti::is_own),
+    (Format::Vtk, vtk::is_xml),
+    (Format::Pcd, pcd::is_own),
+];
 
 /// The formats whose readers are given a compressed file as it is, and unpack it as they go.
-const STREAMED: &[Format] = &[];
+const STREAMED: &[Format] = &[Format::Nifti];
 
 /// Whether a file with this extension is meant to be opened, and not only to go with one that is.
 pub(super) fn is_input(extension: &str) -> bool {
@@ -177,7 +225,11 @@ fn warn_of_unused(reader: &Reader, options: &ReadOptions, report: &mut Report) {
     let is_used = |option: &ReadOption| {
         let suits_content = match option {
             Copies => !is_list,
-            ReadOption::AxisOrder => return report.grid.is_some(),
+            ReadOption::AxisOrder => {
+                return report.grid.is_some() && matches!(report.format, Format::Npy | Format::Npz);
+            }
+            Array if reader.options.contains(&FOR_SCANS) => report.series.is_some(),
+            BoxSize if report.format == Format::Vtk && report.grid.is_none() => false,
             _ if report.format == Format::Gltf && !is_list => false,
             Position | VoxelSize => is_list,
             BoxSize => is_list || !matches!(options.box_size, Some(super::BoxSize::Columns(_))),

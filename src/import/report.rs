@@ -68,7 +68,7 @@ impl fmt::Display for Format {
             Self::Tiff => "TIFF stack",
             Self::Vtk => "VTK file",
             Self::Pcd => "PCD file",
-            Self::Octomap => "tree of OctoMap",
+            Self::Octomap => "OctoMap",
             Self::Ply => "PLY file",
             Self::Las => "LAS file",
             Self::Laz => "LAZ file",

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::readers::{self, Opened};
 use super::source::name_of;
 use super::text::{counted, listed};
-use super::{Fault, Format, Imported, ReadOptions, Report, Source, arrow, folder, unpack};
+use super::{Fault, Format, Imported, ReadOptions, Report, Source, arrow, folder, foreign, tiff, unpack};
 
 /// The most inputs that one archive gives.
 const MAX_INPUTS: usize = 256;
@@ -21,7 +21,10 @@ struct Set {
     read: fn(&str, &[Source], &ReadOptions) -> Result<Imported, Fault>,
 }
 
-const SETS: &[Set] = &[Set { picks: arrow::pick_parts, read: arrow::read_parts }];
+const SETS: &[Set] = &[
+    Set { picks: arrow::pick_parts, read: arrow::read_parts },
+    Set { picks: tiff::pick_slices, read: tiff::read_slices },
+];
 
 /// Reads a file, or what it holds if it is an archive.
 pub(super) fn read_file(source: &Source, options: &ReadOptions) -> Result<Imported, Fault> {
@@ -41,6 +44,7 @@ pub(super) fn read_file(source: &Source, options: &ReadOptions) -> Result<Import
         None => {}
     }
     if inputs.is_empty() {
+        foreign::refuse_series(&files)?;
         let names = listed(files.iter().map(Source::name));
         let cause = if files.is_empty() { "with no files".into() } else { format!("with no input among: {names}") };
         return Err(Fault::unsupported(format!("is an archive {cause}")).help("unpack it, and name the file to open"));
@@ -60,7 +64,10 @@ pub(super) fn read_file(source: &Source, options: &ReadOptions) -> Result<Import
 
 pub(super) fn read_folder(path: &Path, options: &ReadOptions) -> Result<Imported, Fault> {
     let name = name_of(&path.canonicalize()?);
-    read_set(&name, &folder::files(path, options)?, options).unwrap_or_else(|| {
+    foreign::refuse_store(|name| path.join(name).is_file())?;
+    let files = folder::files(path, options)?;
+    read_set(&name, &files, options).unwrap_or_else(|| {
+        foreign::refuse_series(&files)?;
         Err(Fault::unsupported("is a folder whose files do not make one whole").help("name the files in it"))
     })
 }

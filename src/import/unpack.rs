@@ -84,12 +84,18 @@ pub(super) fn limit(packed: u64) -> u64 {
     FREE_BYTES.max(packed.saturating_mul(RATIO))
 }
 
-/// Refuses data of `packed` bytes that unpacks to a `length` beyond the limit, or beyond the free memory.
-pub(super) fn check_length(length: u64, packed: u64) -> Result<(), Fault> {
+/// Refuses data of `packed` bytes that unpacks to a `length` beyond the limit.
+pub(super) fn check_limit(length: u64, packed: u64) -> Result<(), Fault> {
     if length > limit(packed) {
         let cause = format!("unpacks to more than {} GiB and {RATIO} times its size, the limit", FREE_BYTES >> 30);
         return Err(Fault::too_large(cause).help("save it without compression"));
     }
+    Ok(())
+}
+
+/// The same, or beyond the free memory.
+pub(super) fn check_length(length: u64, packed: u64) -> Result<(), Fault> {
+    check_limit(length, packed)?;
     Ok(memory::check(length)?)
 }
 

@@ -10,7 +10,7 @@ use super::roles::Roles;
 use super::{bins, colors, doubts, geometry, stand_in};
 use crate::import::text::{figure, listed};
 use crate::import::{Fault, Imported, LayerKind, ReadOption, ReadOptions, Report, message};
-use crate::scene::{Attribute, Content, Layer, Look};
+use crate::scene::{Attribute, Boxes, Content, Layer, Look};
 
 impl List {
     /// Makes the layer that the rows describe.
@@ -31,7 +31,31 @@ impl List {
             }
         }
         doubts::warn_of_far_rows(&boxes, &self, &mut report);
+        self.dress(boxes, &roles, name, options, report)
+    }
 
+    /// Makes the layer of `boxes` that a reader has placed, one for each row. The columns are only their colours and
+    /// attributes, whatever they are called.
+    pub fn into_layer_of(
+        self,
+        boxes: Boxes,
+        name: String,
+        options: &ReadOptions,
+        report: Report,
+    ) -> Result<Imported, Fault> {
+        let roles = Roles::of_placed(&self);
+        self.dress(boxes, &roles, name, &ReadOptions { voxel_size: None, ..options.clone() }, report)
+    }
+
+    /// Gives `boxes` their colours, their attributes and their look.
+    fn dress(
+        mut self,
+        mut boxes: Boxes,
+        roles: &Roles,
+        name: String,
+        options: &ReadOptions,
+        mut report: Report,
+    ) -> Result<Imported, Fault> {
         let colors = colors::read(&self, &roles.color, &mut report)?;
         let mut used = roles.spent_columns();
         used.extend(roles.color.iter().filter(|_| colors.is_some() && !self.keeps_channels));

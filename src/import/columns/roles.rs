@@ -99,6 +99,15 @@ impl Roles {
         Ok(roles)
     }
 
+    /// The roles in a list whose boxes are placed already, so that no column is a position.
+    pub fn of_placed(list: &List) -> Self {
+        Self {
+            position: [list.columns.len(); 3],
+            color: list.color_columns(&Names::new(list.names())),
+            ..Self::default()
+        }
+    }
+
     /// The columns that are no attributes, since the boxes themselves hold all that they say.
     pub fn spent_columns(&self) -> Vec<usize> {
         let extent = self.extent.filter(|_| !self.keeps_extent).into_iter().flat_map(Extent::columns);
@@ -141,9 +150,7 @@ impl Roles {
         if self.extent.map_or(is_sized, |extent| matches!(extent, Extent::Sizes(_))) && !list.is_scan {
             self.pose = Pose::find(list, names).filter(|pose| pose.columns().into_iter().all(is_free));
         }
-        let hex = names.hex_color().filter(|&column| is_hex(&list.columns[column]));
-        let whole = hex.or_else(|| names.packed_color().filter(|&column| is_packed(&list.columns[column])));
-        self.color = names.channels().map_or_else(|| whole.into_iter().collect(), Vec::from);
+        self.color = list.color_columns(names);
     }
 
     /// With no names, the three columns after the position may be sizes or a corner, and the next a colour.
@@ -187,6 +194,13 @@ impl List {
             })
         };
         Ok([find(&wanted[0])?, find(&wanted[1])?, find(&wanted[2])?])
+    }
+
+    /// Red, green and blue, or one column of whole colours, or nothing.
+    fn color_columns(&self, names: &Names) -> Vec<usize> {
+        let hex = names.hex_color().filter(|&column| is_hex(&self.columns[column]));
+        let whole = hex.or_else(|| names.packed_color().filter(|&column| is_packed(&self.columns[column])));
+        names.channels().map_or_else(|| whole.into_iter().collect(), Vec::from)
     }
 
     /// The size columns. A lone `Size` of words, such as `coarse`, is a category.

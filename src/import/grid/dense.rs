@@ -211,7 +211,7 @@ fn as_stored(value: f64, scalar: Scalar) -> f64 {
 }
 
 /// Passes over the next `bytes` of `reader`.
-pub(in crate::import) fn skip(reader: &mut dyn Read, bytes: u64) -> io::Result<()> {
+pub(super) fn skip(reader: &mut dyn Read, bytes: u64) -> io::Result<()> {
     let skipped = io::copy(&mut reader.take(bytes), &mut io::sink())?;
     if skipped == bytes { Ok(()) } else { Err(io::ErrorKind::UnexpectedEof.into()) }
 }

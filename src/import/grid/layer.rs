@@ -75,7 +75,7 @@ impl Dense {
         let has_labels = self.take_labels(description.values)?;
         let what = match white {
             Some(white) => format!("colours (0 to {white})"),
-            None => if has_labels { "cells with labels" } else { "cells" }.into(),
+            None => if has_labels { "labelled cells" } else { "cells" }.into(),
         };
         placement.report(self.cells, &what, description.unit.as_deref(), &mut report);
         options.axis_order.iter().for_each(|order| report.step(format!("axes in the order {order}")));

@@ -5,15 +5,17 @@ mod labels;
 mod layer;
 mod layout;
 mod placement;
+mod stored;
 
 use glam::DAffine3;
 
 pub use layout::GridLayout;
 
-pub(super) use dense::{Dense, MAX_CHANNELS, Slab, Slabs, skip};
+pub(super) use dense::{Dense, MAX_CHANNELS, Slab, Slabs};
 pub(super) use layer::{Description, Values};
 pub(super) use layout::cells_of;
 pub(super) use placement::centered;
+pub(super) use stored::{Stored, count_of};
 
 use super::{Fault, Format, Imported, ReadOptions, Report};
 use crate::scene::{Attribute, Column};

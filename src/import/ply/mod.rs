@@ -3,6 +3,7 @@
 mod body;
 mod header;
 pub(crate) mod names;
+mod splats;
 
 use super::columns::{Column, List};
 use super::text::{counted, listed};
@@ -29,6 +30,7 @@ pub(super) fn read(source: &Source, options: &ReadOptions) -> Result<Imported, F
     if let Some(faces @ 1..) = header.element("face").map(|faces| header.elements[faces].count) {
         report.step(format!("its vertices, without its {}", counted(faces as u64, "face", "faces")));
     }
+    splats::add_colors(&mut vertices, &mut report);
     let mut options = options.clone();
     if grid.is_some() {
         let size = place_cells(&mut vertices, &origin, &size)?;

@@ -19,6 +19,7 @@ mod picture;
 mod range;
 mod scale;
 mod section;
+mod series;
 mod stretch;
 pub mod theme;
 
@@ -96,6 +97,7 @@ impl Panels {
         }
         theme::section(ui, "Layers", Some(true), |ui| {
             layers::show(ui, state);
+            series::show(ui, state);
             if state.is_animated() {
                 picture::clock(ui, state);
             }

@@ -17,7 +17,7 @@ fn is_read(bytes: Vec<u8>, options: &ReadOptions) -> bool {
 }
 
 /// Damages a file in many ways. One that `knows_its_length` must notice every cut.
-fn assert_survives_damage(file: &[u8], knows_its_length: bool) {
+pub fn assert_survives_damage(file: &[u8], knows_its_length: bool) {
     assert!(is_read(file.into(), &ReadOptions::default()));
     for seed in 0..ROUNDS {
         println!("seed {seed}");

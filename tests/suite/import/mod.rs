@@ -17,6 +17,7 @@ mod model;
 mod points;
 mod roles;
 mod samples;
+mod scans;
 mod tables;
 mod typed;
 mod values;

@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 use super::Read;
 
 /// Calls `check` with each file of a folder and what is expected of it.
-fn for_each_sample(folder: &str, check: impl Fn(&Read, &Value)) {
+pub fn for_each_sample(folder: &str, check: impl Fn(&Read, &Value)) {
     let folder = crate::support::test_data().join(folder);
     let expected: Value = serde_json::from_slice(&std::fs::read(folder.join("expected.json")).unwrap()).unwrap();
     assert!(!expected.as_object().unwrap().is_empty());

@@ -1,0 +1,69 @@
+//! Image data, which is a volume like any other.
+
+use glam::{DAffine3, DVec3};
+
+use super::dataset::{Array, Arrays, cell_sides};
+use crate::import::grid::{Dense, Description, GridLayout, MAX_CHANNELS, Values, centered};
+use crate::import::text::listed;
+use crate::import::{Fault, Imported, ReadOptions, Report, Series};
+
+/// One array says which cells are filled, and the others beside it are attributes. A point is the centre of a cell.
+pub(super) fn into_layer(
+    name: String,
+    (sides, affine): ([usize; 3], DAffine3),
+    groups: [Arrays; 2],
+    options: &ReadOptions,
+    mut report: Report,
+) -> Result<Imported, Fault> {
+    let mut arrays: Vec<(Array, bool)> = Vec::new();
+    for (Arrays { mut all, scalars }, is_on_cells) in groups.into_iter().zip([true, false]) {
+        all.sort_by_key(|array| scalars.as_ref() != Some(&array.name));
+        arrays.extend(all.into_iter().map(|array| (array, is_on_cells)));
+    }
+    if arrays.is_empty() {
+        return Err(
+            Fault::unsupported("is an image with no values").help("save it with an array on its cells or its points")
+        );
+    }
+    let series = Series::choose(arrays.len(), 1, |index| Some(arrays[index].0.name.clone()), options)?;
+    let (first, is_on_cells) = &arrays[series.chosen().start];
+    let mut main = Vec::new();
+    let mut others = Vec::new();
+    let mut left_out = Vec::new();
+    let mut room = MAX_CHANNELS - first.columns.len();
+    for (index, (array, own)) in arrays.iter().enumerate() {
+        if index == series.chosen().start {
+            main.push(array);
+        } else if own == is_on_cells && array.columns.len() <= room {
+            room -= array.columns.len();
+            if series.chosen().contains(&index) { &mut main } else { &mut others }.push(array);
+        } else {
+            left_out.push(&array.name);
+        }
+    }
+
+    let shape = if *is_on_cells { cell_sides(sides) } else { sides };
+    let strides = GridLayout::fortran_order(shape, 1).cell_strides();
+    let channels: Vec<_> = main.iter().flat_map(|array| array.components()).collect();
+    let mut dense = Dense::of(shape, &channels, strides, options.empty_cell())?;
+    for array in others {
+        for (column, values) in array.columns.iter().zip(array.components()) {
+            dense.attach(&column.name, &values, strides)?;
+        }
+    }
+
+    if !left_out.is_empty() {
+        report.warn(format!("these arrays are not shown: {}", listed(left_out)));
+    }
+    report.step(if *is_on_cells { "values on cells" } else { "values on points, each taken for a cell's centre" });
+    let values = match main[..] {
+        [only] if only.is_color => Values::Colors,
+        _ if !is_on_cells && channels.len() == 1 => Values::Scan,
+        _ => Values::Numbers,
+    };
+    let center = DVec3::from(sides.map(|side| if *is_on_cells && side > 1 { 0.5 } else { 0.0 }));
+    let affine = centered([0, 1, 2].map(|axis| affine.matrix3.col(axis)), affine.transform_point3(center));
+    let names = main.iter().flat_map(|array| &array.columns).map(|column| column.name.clone()).collect();
+    report.choose(series);
+    dense.into_layer(name, &Description { names, ..Description::new(values, affine) }, options, report)
+}
