@@ -140,6 +140,15 @@ impl FromStr for BoxSize {
     }
 }
 
+impl fmt::Display for BoxSize {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Fixed([x, y, z]) => write!(f, "{x},{y},{z}"),
+            Self::Columns(names) => f.write_str(&names.join(",")),
+        }
+    }
+}
+
 /// The kinds of layer that a file of boxes or cells can become.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]

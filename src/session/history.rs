@@ -30,6 +30,11 @@ impl History {
     /// The most steps that can be undone.
     pub const MAX_STEPS: usize = 1000;
 
+    /// Whether nothing has been recorded.
+    pub fn is_empty(&self) -> bool {
+        self.done.is_empty()
+    }
+
     /// Whether `session` is in the present state.
     pub fn is_at(&self, session: &Session) -> bool {
         self.done.back().is_some_and(|present| at_moment_of(session, present) == *session)

@@ -53,6 +53,8 @@ mod looks;
 mod movie;
 #[cfg(feature = "import")]
 mod options;
+#[cfg(feature = "import")]
+mod recent;
 mod scene;
 #[cfg(feature = "import")]
 mod shot;
@@ -89,6 +91,7 @@ pub use {
     input::{Data, Input, LayerSettings, Source},
     movie::{Movie, MovieError},
     options::{LookOption, Scope},
+    recent::Recent,
     shot::Shot,
     stage::{Stage, Techniques},
     value::{Drawing, NamedView, PictureSettings, Session},

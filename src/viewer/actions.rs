@@ -62,6 +62,8 @@ impl State {
     pub fn act(&mut self, action: Action) -> Result<()> {
         self.pointer.forget_aim();
         match action {
+            Action::Dismiss if self.question.is_some() => self.decline(),
+            Action::Dismiss if self.filming.take().is_some() => {}
             _ if !self.has_loaded => {}
             Action::FrameAll => self.frame_from(None)?,
             Action::View(view) => self.look_from(view)?,
@@ -80,7 +82,12 @@ impl State {
             Action::Dismiss if self.put_down_tool() => {}
             Action::Dismiss if self.notices.dismiss() => {}
             Action::Dismiss => self.session.picture.highlight = None,
-            Action::Reload => self.load_again(None),
+            Action::Reload => self.reload(),
+            Action::Reread(input) => self.ask_about(input),
+            Action::Remove { input, layer } => self.remove_layer(input, layer),
+            Action::Save => self.work.file.clone().map_or(Ok(()), |file| self.save_session(file))?,
+            Action::Undo => self.retrace(true),
+            Action::Redo => self.retrace(false),
             Action::Screenshot => self.wants_screenshot = true,
             _ => {}
         }
@@ -158,8 +165,7 @@ impl State {
         let annotations = self.stage.annotations(&self.session).seen_from(self.navigator.camera);
         picture.draw_overlay(&Overlay::new(&annotations, picture.size));
         let path = saving::save_new(Path::new(""), &self.session.inputs, |file| picture.write_png(file))?;
-        self.notices.tell(format!("Saved {}", path.display()));
-        self.notices.events.push(Event::Saved(std::path::absolute(&path).unwrap_or(path)));
+        self.tell_of_saved(path);
         Ok(())
     }
 }

@@ -68,21 +68,23 @@ fn new_event_loop() -> Result<EventLoop<()>> {
 }
 
 /// The size of a window for a `picture` of some pixels, or else one that suits the screen.
-fn window_size(events: &ActiveEventLoop, picture: Option<[u32; 2]>) -> Size {
+fn window_size(events: &ActiveEventLoop, picture: Option<[u32; 2]>, fits_screen: bool) -> Size {
     let monitor = events.primary_monitor().or_else(|| events.available_monitors().next());
     let scale = monitor.as_ref().map_or(1.0, |monitor| monitor.scale_factor());
-    if let Some([width, height]) = picture {
-        let panel = (f64::from(panels::WIDTH) * scale).round() as u32;
-        return PhysicalSize::new(width.saturating_add(panel), height).into();
-    }
     let room = monitor.map(|monitor| <[f64; 2]>::from(monitor.size())).filter(|room| room[0] > 0.0);
+    if let Some([width, height]) = picture.map(|size| size.map(f64::from)) {
+        let panel = (f64::from(panels::WIDTH) * scale).round();
+        let spare = room.filter(|_| fits_screen).map_or(1.0, |room| ((room[0] - panel) / width).min(room[1] / height));
+        let share = if spare > 0.0 && spare < 1.0 { spare * SCREEN_SHARE } else { 1.0 };
+        return PhysicalSize::new((width * share + panel) as u32, ((height * share) as u32).max(1)).into();
+    }
     let side = |axis: usize| DEFAULT_SIZE[axis].min(room.map_or(f64::MAX, |room| room[axis] * SCREEN_SHARE / scale));
     LogicalSize::new(side(0), side(1)).into()
 }
 
 impl App<'_> {
     fn open(&mut self, events: &ActiveEventLoop) -> Result<Screen> {
-        let size = window_size(events, self.remote.0.session.lock().size);
+        let size = window_size(events, self.remote.0.session.lock().size, self.options.fits_screen);
         let window = events.create_window(Window::default_attributes().with_title("gigacube").with_inner_size(size));
         let window = Arc::new(window.map_err(|error| ViewerError::Window(format!("cannot open a window: {error}")))?);
         let swapchain = Swapchain::new(window.clone(), &self.options.gpu)?;
@@ -94,10 +96,14 @@ impl App<'_> {
         self.screen.iter().for_each(|screen| screen.window.request_redraw());
     }
 
+    fn leave(&mut self, result: Result<()>) {
+        let kept = self.screen.take().map_or(Ok(()), |mut screen| screen.leave(self.host));
+        self.result.get_or_insert(result.and(kept));
+    }
+
     /// The loop goes round once more, which sends the display the window's end.
     fn end(&mut self, events: &ActiveEventLoop, result: Result<()>) {
-        self.screen = None;
-        self.result.get_or_insert(result);
+        self.leave(result);
         events.set_control_flow(ControlFlow::Poll);
     }
 }
@@ -146,6 +152,6 @@ impl ApplicationHandler for App<'_> {
 
     /// The clipboard and the surface must go before the connection to the display does.
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        self.screen = None;
+        self.leave(Ok(()));
     }
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::gpu::GpuError;
 use crate::import::Plain;
 use crate::render;
-use crate::session::{DemoError, SessionError};
+use crate::session::{DemoError, MovieError, SessionError, SessionFileError};
 
 /// Why a window ended early, or why something that its user asked for could not be done.
 #[derive(Debug, thiserror::Error)]
@@ -30,6 +30,12 @@ pub enum ViewerError {
     /// The session cannot be shown, or the GPU failed.
     #[error(transparent)]
     Session(#[from] SessionError),
+    /// A session file cannot be read or written.
+    #[error(transparent)]
+    SessionFile(#[from] SessionFileError),
+    /// A movie cannot be written.
+    #[error("cannot write the movie: {0}")]
+    Movie(#[from] MovieError),
     /// A file changed while it was being read again.
     #[error("{} is still being written", shown(.0))]
     BeingWritten(PathBuf),

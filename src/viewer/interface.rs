@@ -1,10 +1,12 @@
 //! One round of the user interface: the keys, the side panel, the pointer, and then what lies over the picture.
 
+use std::time::Duration;
+
 use egui::{Event, LayerId, Popup, Pos2, Rect, Ui};
 use glam::DVec3;
 
 use super::backlog::Backlog;
-use super::keys::{Action, Keyboard};
+use super::keys::{Action, Errand, Keyboard};
 use super::panels::Panels;
 use super::pointer::Surroundings;
 use super::state::State;
@@ -14,6 +16,8 @@ use super::tools::Tool;
 const FLIGHT_SPEEDS: [f64; 2] = [0.6, 2.4];
 /// The longest that a frame counts for, in seconds, so that a hitch is no jump.
 const LONGEST_FRAME: f64 = 0.5;
+/// Typing, or turning the wheel, is one step of the history until it has paused this many seconds.
+const PAUSE: f64 = 0.6;
 
 #[derive(Default)]
 pub struct Interface {
@@ -25,6 +29,10 @@ pub struct Interface {
     has_popup: bool,
     /// Whether a field had the keyboard after the last round.
     was_typing: bool,
+    /// The time at which typing or the wheel will have paused.
+    pause_at: f64,
+    /// Whether no gesture is under way, so that the session is worth a step of the history.
+    pub is_at_rest: bool,
     pub backlog: Backlog,
     /// The actions that are for the window to carry out.
     pub for_window: Vec<Action>,
@@ -36,6 +44,14 @@ impl Interface {
         let is_typing = self.was_typing;
         let keyed = events.iter().filter_map(|event| self.keyboard.read(event, is_typing));
         let keyed = keyed.filter(|&action| !(self.has_popup && action == Action::Dismiss)).collect();
+        let ends_gesture = |event: &Event| match event {
+            Event::PointerButton { pressed, .. } => *pressed,
+            Event::Key { pressed, repeat, .. } => *pressed && !repeat && !is_typing,
+            _ => false,
+        };
+        if self.pause_at > ui.input(|input| input.time) && events.iter().any(ends_gesture) {
+            state.note_change();
+        }
         let mut has_acted = self.act(state, keyed);
         let mut actions = Vec::new();
         self.panels.side(ui, state, &mut actions);
@@ -55,9 +71,29 @@ impl Interface {
         has_acted |= self.act(state, actions);
         self.has_popup = Popup::is_any_open(ui.ctx());
         self.was_typing = ui.ctx().text_edit_focused();
+        self.find_rest(ui, &events, state);
         if has_acted || self.moving_since.is_some() || self.backlog.is_busy() || state.steering.is_hovering() {
             ui.ctx().request_repaint();
         }
+    }
+
+    fn find_rest(&mut self, ui: &Ui, events: &[Event], state: &State) {
+        let (now, is_pressed) = ui.input(|input| (input.time, input.pointer.any_down()));
+        let trickles = |event: &Event| match event {
+            Event::MouseWheel { .. } | Event::Zoom(_) => true,
+            Event::Text(_) | Event::Key { .. } => self.was_typing,
+            _ => false,
+        };
+        if events.iter().any(trickles) {
+            self.pause_at = now + PAUSE;
+        } else if events.iter().any(|event| matches!(event, Event::PointerButton { .. } | Event::Key { .. })) {
+            self.pause_at = now;
+        }
+        if now < self.pause_at {
+            ui.ctx().request_repaint_after(Duration::from_secs_f64(self.pause_at - now));
+        }
+        let is_moving = is_pressed || self.keyboard.flight() != DVec3::ZERO || !state.steering.steps.is_empty();
+        self.is_at_rest = !is_moving && now >= self.pause_at;
     }
 
     fn read_pointer(&self, ui: &Ui, picture: Rect, events: &[Event], state: &mut State) {
@@ -84,11 +120,13 @@ impl Interface {
 
     fn act(&mut self, state: &mut State, actions: Vec<Action>) -> bool {
         for &action in &actions {
+            let lacks_file = action == Action::Save && state.work.file.is_none();
+            let action = if lacks_file { Action::Ask(Errand::Session) } else { action };
             match action {
                 Action::Capture | Action::CopyCommand | Action::Fullscreen | Action::Quit => {
                     self.for_window.push(action)
                 }
-                _ if self.panels.act(action) => {}
+                _ if self.panels.act(action, state) => {}
                 _ => state.act(action).unwrap_or_else(|error| state.notices.fail(error)),
             }
         }

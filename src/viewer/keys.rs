@@ -26,7 +26,18 @@ pub enum Action {
     TypeFilter,
     Dismiss,
     Pause,
-    Open,
+    /// Ask for a file.
+    Ask(Errand),
+    /// Ask how this input is to be read.
+    Reread(usize),
+    /// Take away a layer, which is counted within its input.
+    Remove {
+        input: usize,
+        layer: usize,
+    },
+    Save,
+    Undo,
+    Redo,
     Reload,
     Screenshot,
     CopyCommand,
@@ -35,6 +46,25 @@ pub enum Action {
     Fullscreen,
     Help,
     Quit,
+}
+
+/// What a file is asked for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Errand {
+    Open,
+    /// To stand for the file of this input.
+    Find(usize),
+    /// To save the session in.
+    Session,
+    Film(Footage),
+}
+
+/// What is written by filming.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Footage {
+    Picture,
+    Turntable,
+    Sweep,
 }
 
 /// A line of the list of controls: what to press, what it does, and the keys that it stands for.
@@ -95,6 +125,8 @@ pub const CONTROLS: &[(&str, &[Control])] = &[
         "Files and window",
         &[
             Control("Ctrl O", "Open; or drop files on the window", &[]),
+            Control("Ctrl S", "Save the session; with Shift, as another file", &[]),
+            Control("Ctrl Z, Ctrl Y", "Undo, redo", &[]),
             Control("F5", "Read the files again", &[(Key::F5, Action::Reload)]),
             Control("P", "Save a picture", &[(Key::P, Action::Screenshot)]),
             Control("C", "Copy as command", &[(Key::C, Action::CopyCommand)]),
@@ -116,7 +148,14 @@ pub fn as_labelled(text: &str) -> String {
     if cfg!(target_os = "macos") { text.replace("Ctrl", "Cmd") } else { text.into() }
 }
 
-const WITH_CONTROL: [(Key, Action); 2] = [(Key::O, Action::Open), (Key::Q, Action::Quit)];
+/// Each key's action with Ctrl, and with Shift as well.
+const WITH_CONTROL: [(Key, [Action; 2]); 5] = [
+    (Key::O, [Action::Ask(Errand::Open); 2]),
+    (Key::S, [Action::Save, Action::Ask(Errand::Session)]),
+    (Key::Z, [Action::Undo, Action::Redo]),
+    (Key::Y, [Action::Redo; 2]),
+    (Key::Q, [Action::Quit; 2]),
+];
 
 /// Right, up and forward for each key, by its place on the keyboard whatever the layout.
 const FLIGHT: [(Key, DVec3); 6] = [
@@ -143,7 +182,9 @@ impl Keyboard {
             Event::Key { key, pressed: true, modifiers, .. } if modifiers.command => {
                 // A Mac reports no release of a key while Cmd is down.
                 self.held.clear();
-                return find(&WITH_CONTROL, key);
+                let action = WITH_CONTROL.iter().find(|bound| bound.0 == key)?.1[usize::from(modifiers.shift)];
+                // A field undoes its own typing.
+                return Some(action).filter(|action| !(is_typing && matches!(action, Action::Undo | Action::Redo)));
             }
             _ if is_typing && !matches!(event, Event::Key { key: Key::Escape, .. }) => {}
             Event::Key { physical_key: Some(place), .. } if FLIGHT.iter().any(|way| way.0 == place) => {

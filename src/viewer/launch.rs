@@ -52,7 +52,8 @@ impl Viewer {
     /// # Errors
     /// As for [`run`](Self::run).
     pub fn run_with(self, host: &mut dyn Host) -> Result<Session> {
-        if self.remote.0.session.lock().size.iter().flatten().any(|&side| side > MAX_SIDE) {
+        let is_too_large = self.remote.0.session.lock().size.iter().flatten().any(|&side| side > MAX_SIDE);
+        if is_too_large && !self.options.fits_screen {
             return Err(ViewerError::TooLarge { limit: MAX_SIDE });
         }
         app::run(&self.options, &self.remote, host)?;

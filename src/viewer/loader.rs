@@ -1,6 +1,6 @@
 //! Filling a whole new stage on another thread, while the window goes on showing the old one.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::{self, JoinHandle};
@@ -19,14 +19,20 @@ use crate::{Camera, Frame, Gpu, Renderer};
 /// The side of the frame that carries the uploads and compiles the pipelines before the window needs them.
 const WARM_UP_PIXELS: u32 = 64;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Purpose {
     /// The session that the window was opened with.
     Start,
     /// Other inputs, in place of those that are open.
     Open,
-    /// The same inputs, and one more at the end.
-    Add,
+    /// The whole session in this file, in place of what is open.
+    Resume(PathBuf),
+    /// The whole session, as it was before or after a step of the history.
+    Retrace,
+    /// The same inputs, and so many more at the end.
+    Add(usize),
+    /// The same inputs, of which some are read in another way or from another place.
+    Change,
     /// The same inputs, read again.
     Reload,
 }
@@ -42,7 +48,8 @@ pub struct Job {
 /// What a [`Job`] gives.
 pub struct Loaded {
     pub purpose: Purpose,
-    pub inputs: Vec<Input>,
+    /// As it was asked for.
+    pub session: Session,
     pub stage: Stage,
     pub details: Vec<Details>,
     pub watch: notify::Result<Watch>,
@@ -74,6 +81,8 @@ pub struct Loader {
     shared: Arc<Shared>,
     running: Option<JoinHandle<Result<Loaded>>>,
     waiting: Option<Job>,
+    /// What the last job was, unless it has succeeded.
+    request: Option<(Purpose, Session)>,
 }
 
 impl Loader {
@@ -91,11 +100,17 @@ impl Loader {
             is_stale: AtomicBool::new(false),
             wake: Box::new(wake),
         };
-        Self { shared: Arc::new(shared), running: None, waiting: None }
+        Self { shared: Arc::new(shared), running: None, waiting: None, request: None }
     }
 
     pub fn request(&mut self, job: Job) {
+        self.request = Some((job.purpose.clone(), job.session.clone()));
         self.waiting = Some(job);
+    }
+
+    /// What the job that has just failed was.
+    pub fn take_request(&mut self) -> Option<(Purpose, Session)> {
+        self.request.take()
     }
 
     /// How far it has got, unless it is idle.
@@ -121,7 +136,9 @@ impl Loader {
             self.running = thread::Builder::new().name("load".into()).spawn(move || shared.load(job)).ok();
             return self.running.is_none().then_some(Err(ViewerError::Loader));
         }
-        ended.map(|thread| thread.join().unwrap_or(Err(ViewerError::Loader)))
+        let result = ended?.join().unwrap_or(Err(ViewerError::Loader));
+        self.request.take_if(|_| result.is_ok());
+        Some(result)
     }
 }
 
@@ -151,7 +168,7 @@ impl Shared {
             contents.push(match kept.iter().position(|kept| kept.0 == *input) {
                 Some(place) => kept.swap_remove(place).1,
                 None => {
-                    let read = self.read(input, purpose)?;
+                    let read = self.read(input, &purpose)?;
                     events.extend(read.report.clone().map(|report| Event::Read(input.source.clone(), report.into())));
                     read
                 }
@@ -160,7 +177,7 @@ impl Shared {
 
         self.begin("Preparing", &session.inputs);
         let _gpu = self.lock_gpu()?;
-        let inputs = session.inputs.clone();
+        let asked_for = session.clone();
         let mut contents = contents.into_iter();
         let mut stage = Stage::new(Renderer::new(&self.gpu)?).with_techniques(self.techniques);
         // Culling is frozen for the window's own picture, whose size is not known here.
@@ -174,20 +191,20 @@ impl Shared {
         renderer.render(&Frame::new(camera, [WARM_UP_PIXELS; 2]).at(session.time))?;
         renderer.wait()?;
         renderer.take_timings();
-        Ok(Loaded { purpose, inputs, stage, details, watch, events })
+        Ok(Loaded { purpose, session: asked_for, stage, details, watch, events })
     }
 
     fn lock_gpu(&self) -> Result<MutexGuard<'_, bool>> {
         Some(self.is_closed.lock()).filter(|is_closed| !**is_closed).ok_or(ViewerError::Closed)
     }
 
-    fn read(self: &Arc<Self>, input: &Input, purpose: Purpose) -> Result<Contents> {
+    fn read(self: &Arc<Self>, input: &Input, purpose: &Purpose) -> Result<Contents> {
         self.begin("Reading", std::slice::from_ref(input));
         let shared = self.clone();
         let show = move |bytes: import::Progress| {
             shared.progress.lock().share = Some(bytes.done as f32 / bytes.total.max(1) as f32);
         };
-        let reread = input.source.path().filter(|_| purpose == Purpose::Reload);
+        let reread = input.source.path().filter(|_| *purpose == Purpose::Reload && !input.is_missing);
         let before = reread.map(version);
         let contents = input.read(Some(&self.gpu), Some(ProgressCallback::new(show)))?;
         match reread {

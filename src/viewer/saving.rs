@@ -7,14 +7,20 @@ use std::path::{Path, PathBuf};
 use super::error::{Result, ViewerError};
 use crate::session::{Input, Source};
 
-/// `pit-001.png`, `pit-002.png` and so on, after the first input.
-fn names(inputs: &[Input]) -> impl Iterator<Item = PathBuf> {
+/// What the names of files that are written start with, after the first input.
+pub fn stem(inputs: &[Input]) -> String {
     let stem = match inputs.first().map(|input| &input.source) {
-        Some(Source::File(path)) => path.file_stem().unwrap_or_default().display().to_string(),
         Some(Source::Demo(demo)) => demo.to_string(),
-        _ => "gigacube".into(),
+        source => {
+            source.and_then(Source::path).and_then(Path::file_stem).unwrap_or("gigacube".as_ref()).display().to_string()
+        }
     };
-    let stem = stem.replace(|character: char| !character.is_alphanumeric(), "_");
+    stem.replace(|character: char| !character.is_alphanumeric(), "_")
+}
+
+/// `pit-001.png`, `pit-002.png` and so on.
+fn names(inputs: &[Input]) -> impl Iterator<Item = PathBuf> {
+    let stem = stem(inputs);
     (1..u32::MAX).map(move |number| format!("{stem}-{number:03}.png").into())
 }
 

@@ -68,7 +68,7 @@ impl Screen {
         host: &dyn Host,
     ) -> Result<Self> {
         let context = egui::Context::default();
-        theme::install(&context);
+        theme::install(&context, false);
         let scale = window.scale_factor() as f32;
         let largest = swapchain.gpu().adapter().limits.max_image_side.min(4096) as usize;
         let session = remote.0.session.lock().clone();
@@ -107,10 +107,22 @@ impl Screen {
 
     pub fn frame(&mut self, host: &mut dyn Host) -> Result<Next> {
         self.take_results()?;
+        if self.state.order.is_some() || self.state.filming.is_some() {
+            self.finish_frames()?;
+            self.state.film_on();
+        }
         let output = self.edit(host);
         let next = output.and_then(|output| self.present(output, host));
         self.state.notices.events.drain(..).for_each(|event| host.hear(event));
         next
+    }
+
+    /// Keeps the user's work, as the window is about to close.
+    pub fn leave(&mut self, host: &mut dyn Host) -> Result<()> {
+        self.state.note_change();
+        let kept = self.state.keep_work();
+        self.state.notices.events.drain(..).for_each(|event| host.hear(event));
+        kept
     }
 
     /// Runs the interface on the session, which no remote can change meanwhile, and has the stage show the result.
@@ -120,6 +132,7 @@ impl Screen {
         self.state.session.clone_from(&session);
         self.take_files()?;
         self.show_session()?;
+        theme::follow(self.egui.egui_ctx(), self.state.session.picture.background);
 
         let mut input = self.egui.take_egui_input(&self.window);
         self.interface.backlog.pace(&mut input.events);
@@ -128,6 +141,12 @@ impl Screen {
         self.painter.update(std::mem::take(&mut output.textures_delta))?;
         self.show_session()?;
         session.clone_from(&self.state.session);
+        if self.interface.is_at_rest {
+            self.state.note_change();
+        }
+        if self.state.work.time_left() == Some(Duration::ZERO) {
+            self.state.keep_work().unwrap_or_else(|error| self.state.notices.fail(error));
+        }
         for action in std::mem::take(&mut self.interface.for_window) {
             self.act(action, host, &mut output.platform_output);
         }
@@ -141,7 +160,7 @@ impl Screen {
         self.state.show()?;
         let title = loader::title(&self.state.session.inputs);
         if self.state.has_loaded && title != self.title {
-            self.window.set_title(&format!("{title} - gigacube"));
+            self.window.set_title(format!("{title} - gigacube").trim_start_matches(" - "));
             self.title = title;
         }
         Ok(())
@@ -187,9 +206,11 @@ impl Screen {
             return Ok(Next::Close);
         }
         // What has just happened may have left a message, which the interface has yet to show.
-        if !self.state.notices.events.is_empty() {
+        let has_errands = self.state.order.is_some() || self.state.filming.is_some() || self.state.refusal.is_some();
+        if !self.state.notices.events.is_empty() || has_errands {
             delay = Duration::ZERO;
         }
+        let delay = delay.min(self.state.work.time_left().unwrap_or(delay));
         Ok(Next::After(if self.state.loader.is_busy() { delay.min(POLL) } else { delay }))
     }
 
@@ -212,7 +233,7 @@ impl Screen {
 
     fn take_files(&mut self) -> Result<()> {
         if !self.dropped_files.is_empty() {
-            self.state.open(self.dropped_files.drain(..).map(Source::File));
+            self.state.open(self.dropped_files.drain(..).map(Source::File).collect(), false);
         }
         if let Some(loaded) = self.state.poll_loader()? {
             self.finish_frames()?;

@@ -4,7 +4,8 @@ use glam::DVec3;
 
 use super::clip::Clip;
 use super::details::Details;
-use super::error::Result;
+use super::error::{Result, ViewerError};
+use super::filming::{Filming, Order};
 use super::host::Host;
 use super::inspect::Inspection;
 use super::loader::{Job, Loader, Purpose};
@@ -12,10 +13,12 @@ use super::navigate::{self, Navigator};
 use super::notices::Notices;
 use super::options::ViewerOptions;
 use super::pointer::Pointer;
+use super::question::Question;
 use super::steering::Steering;
 use super::sums::Sums;
 use super::tools::Tool;
 use super::watch::Watch;
+use super::work::Work;
 use crate::gpu::FrameTiming;
 use crate::import::ReadOptions;
 use crate::scene::ItemId;
@@ -48,6 +51,14 @@ pub struct State {
     pub sums: Sums,
     pub notices: Notices,
     pub loader: Loader,
+    pub question: Option<Question>,
+    /// Whether there is a user to ask.
+    pub may_ask: bool,
+    /// Why there is nothing to show, once a question at the start has been declined.
+    pub refusal: Option<ViewerError>,
+    pub work: Work,
+    pub order: Option<Order>,
+    pub filming: Option<Filming>,
     /// How to read a file that is opened in the window.
     pub reading: ReadOptions,
     pub has_commands: bool,
@@ -92,6 +103,12 @@ impl State {
             sums: Sums::default(),
             notices: Notices::default(),
             loader,
+            question: None,
+            may_ask: options.frames.is_none(),
+            refusal: None,
+            work: Work::new(options),
+            order: None,
+            filming: None,
             reading: host.reading(),
             has_commands: host.has_commands(),
             has_loaded: false,
@@ -188,6 +205,9 @@ impl State {
         }
         self.stage.loaded_mut().renderer.settings_mut().statistics = self.wants_statistics;
         self.shown = Some(self.session.clone());
+        if self.work.history.is_empty() {
+            self.note_change();
+        }
         Ok(())
     }
 

@@ -1,7 +1,7 @@
 //! Sessions as values, and the stage that shows them.
 
 use gigacube::scene::{Colormap, Column, Content, LegendEntry, Scale};
-use gigacube::session::{Change, Framing, Input, Session, SessionError, Source, Stage, Viewpoint};
+use gigacube::session::{Change, Framing, History, Input, Session, SessionError, Source, Stage, Viewpoint};
 use gigacube::{Boxes, Camera, Layer, Look, Renderer};
 
 use crate::support::gpu::Checked;
@@ -241,4 +241,24 @@ fn tiles_in_degrees_meet_and_take_a_clip_box_and_a_camera_in_degrees() {
     let mut ids: Vec<_> = stage.surface(&frame).unwrap().ids.iter().flatten().map(|id| (id.layer, id.item)).collect();
     ids.dedup();
     assert_eq!(ids, [(1, 3), (0, 93)]);
+}
+
+#[test]
+fn history_drops_what_was_undone_at_a_new_step_and_keeps_no_replaced_layers() {
+    let mut session = Session::of([pit(&["ore"])]);
+    let mut history = History::default();
+    for title in ["a", "b", "b", "c"] {
+        session.picture.title = title.into();
+        session.time += 1.0;
+        history.record(&session);
+    }
+    session = history.undo(&session).unwrap();
+    assert_eq!((&session.picture.title[..], session.time), ("b", 4.0));
+    session.picture.axes = true;
+    assert!(history.can_redo() && history.record(&session) && !history.can_redo());
+    session = history.undo(&session).and_then(|session| history.undo(&session)).unwrap();
+    assert!(session.picture.title == "a" && history.undo(&session).is_none());
+
+    session.inputs[0].source = pit(&["waste"]).into();
+    assert!(history.record(&session) && !history.can_undo());
 }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use clap::Args;
 use gigacube::import::{Plain, ReadOptions};
 use gigacube::lab::Comparisons;
-use gigacube::session::{Session, Source};
+use gigacube::session::{Recent, Session, Source};
 use gigacube::viewer::{Event, Host, Viewer};
 
 use crate::options::{DeviceOptions, ReadingOptions, SessionOptions, StageOptions, check_validation};
@@ -21,6 +21,9 @@ pub struct View {
     /// Files, a session, or demo:NAME[:COUNT]
     #[arg(value_name = "INPUT", default_value = "demo:showcase", value_parser = input::parser())]
     sources: Vec<Source>,
+    /// Go on where the last window was closed
+    #[arg(long, conflicts_with = "sources")]
+    restore: bool,
     /// Close the window after drawing the scene this many times
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     frames: Option<u32>,
@@ -29,7 +32,13 @@ pub struct View {
 }
 
 impl View {
-    pub fn run(self) -> Result<()> {
+    pub fn run(mut self) -> Result<()> {
+        let recent = Recent::of_user();
+        if self.restore {
+            let last =
+                recent.iter().flat_map(Recent::sessions).next().context("no window has left a session to restore")?;
+            self.sources = vec![Source::File(last.0)];
+        }
         // What can be told at once needs no window to flash up for it.
         let session = self.stage.session.session(&self.sources)?;
         let paths = || self.sources.iter().filter_map(Source::path);
@@ -38,23 +47,29 @@ impl View {
         for path in paths() {
             path.metadata().with_context(|| format!("cannot open {}", quoted(path)))?;
         }
+        let save_session = self.stage.save_session.as_ref().map(std::path::absolute).transpose()?;
         // Windows starts a program that files are dropped on in a folder of its own, where no picture could be saved.
         if console::is_own() && self.stage.capture.is_none() && paths().all(Path::is_absolute) {
             let _ = paths().next().and_then(Path::parent).map(std::env::set_current_dir);
         }
         let captures = self.stage.capture.as_ref().map(|_| capture::folder()).transpose()?;
 
+        let camera = &self.stage.session.scene.camera;
+        let is_paused = camera.time.is_some() || session.time != 0.0;
         let mut viewer = Viewer::new(session);
+        viewer.options.recent = recent;
+        viewer.options.session_file = paths().find(|path| Session::is_file_name(path)).map(Into::into);
+        viewer.options.save_session = save_session;
+        viewer.options.fits_screen = camera.size.is_none();
         viewer.options.gpu = self.stage.device.gpu_options();
         viewer.options.frames = self.frames;
-        viewer.options.paused = self.stage.session.scene.camera.time.is_some();
+        viewer.options.paused = is_paused;
         viewer.options.capture_folder = captures.as_ref().map(|folder| folder.path().into());
         viewer.options.techniques = Some(&Comparisons);
         let mut program = Program { view: &self, validation: Vec::new() };
         let ran = viewer.run_with(&mut program);
         let validated = check_validation(program.validation);
-        let left = ran?;
-        self.stage.save_session.iter().try_for_each(|path| left.save(path))?;
+        ran?;
         validated
     }
 }
@@ -94,12 +109,13 @@ impl Host for Program<'_> {
     fn command(&self, session: &Session, output: &Path) -> Result<String, Box<dyn Error + Send + Sync>> {
         let mut line = CommandLine::new("render");
         for input in &session.inputs {
-            match input.source.path().map(std::path::absolute).transpose()? {
-                Some(path) => {
-                    line.input(path.to_str().ok_or(format!("{} is not UTF-8, so it cannot be copied", quoted(&path)))?)
-                }
-                None => line.input(&input.source),
-            };
+            if input.source.paths().is_empty() {
+                line.input(&input.source);
+            }
+            for path in input.source.paths() {
+                let path = std::path::absolute(path)?;
+                line.input(path.to_str().ok_or(format!("{} is not UTF-8, so it cannot be copied", quoted(&path)))?);
+            }
         }
         SessionOptions::write(session, &mut line);
         DeviceOptions { validation: false, ..self.view.stage.device.clone() }.write(&mut line);

@@ -24,8 +24,8 @@ pub fn show(ui: &mut Ui, camera: &Camera) -> Option<DVec3> {
         let area = Rect::from_center_size(tip, Vec2::splat(2.0 * TIP_RADIUS));
         let response = ui.interact(area, ui.id().with(axis), Sense::CLICK).on_hover_text(format!("Look along {name}"));
         ui.painter().line_segment([center, tip], Stroke::new(2.0, color));
-        ui.painter().circle_filled(tip, TIP_RADIUS, if response.hovered() { theme::TEXT } else { color });
-        ui.painter().text(tip, Align2::CENTER_CENTER, name, FontId::monospace(11.0), theme::WELL);
+        ui.painter().circle_filled(tip, TIP_RADIUS, if response.hovered() { theme::text() } else { color });
+        ui.painter().text(tip, Align2::CENTER_CENTER, name, FontId::monospace(11.0), theme::well());
         if response.clicked() {
             chosen = Some(DVec3::AXES[axis] * if forward[axis] < -0.999 { -1.0 } else { 1.0 });
         }

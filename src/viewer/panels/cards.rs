@@ -1,11 +1,8 @@
-//! What floats over the picture: the picked item, messages, the list of controls and the field that opens files.
+//! What floats over the picture: the picked item, messages and the list of controls.
 
-use egui::{
-    Align2, Area, Context, Event, Grid, Id, Key, Label, ProgressBar, Rect, RichText, ScrollArea, TextEdit, Ui, vec2,
-};
+use egui::{Align2, Area, Context, Grid, Id, Label, ProgressBar, Rect, RichText, ScrollArea, Ui, vec2};
 
 use super::theme;
-use crate::session::Demo;
 use crate::viewer::inspect::Inspection;
 use crate::viewer::keys::{CONTROLS, Control, as_labelled};
 use crate::viewer::loader::Progress;
@@ -59,7 +56,7 @@ pub fn progress(ui: &mut Ui, progress: &Progress) {
         ui.add(Label::new(&progress.doing).truncate());
         // Work of unknown length gets a bar that keeps filling.
         let share = progress.share.unwrap_or_else(|| (ui.input(|input| input.time) / 2.0).fract() as f32);
-        let fill = if progress.share.is_some() { theme::ACCENT } else { theme::WEAK };
+        let fill = if progress.share.is_some() { theme::accent() } else { theme::weak() };
         ui.add(ProgressBar::new(share).desired_height(4.0).fill(fill));
     });
 }
@@ -70,7 +67,7 @@ pub fn news(ui: &mut Ui, text: &str) {
 
 pub fn problems(ui: &mut Ui, notices: &mut Notices, width: f32) {
     let (title, color) =
-        if notices.error.is_some() { ("Error", theme::ERROR) } else { ("Worth checking", theme::WARNING) };
+        if notices.error.is_some() { ("Error", theme::error()) } else { ("Worth checking", theme::warning()) };
     theme::card().stroke((1.0, color)).show(ui, |ui| {
         ui.set_width(width);
         let is_closed = theme::row(ui, |ui| ui.colored_label(color, title), |ui| theme::close_button(ui, "Esc")).1;
@@ -94,7 +91,7 @@ pub fn controls(ui: &mut Ui, height: f32) -> bool {
             |ui| {
                 grid.show(ui, |ui| {
                     for (group, controls) in CONTROLS {
-                        ui.colored_label(theme::ACCENT, *group);
+                        ui.colored_label(theme::accent(), *group);
                         ui.end_row();
                         for Control(keys, effect, _) in *controls {
                             ui.strong(as_labelled(keys));
@@ -106,50 +103,6 @@ pub fn controls(ui: &mut Ui, height: f32) -> bool {
             },
         );
         is_closed
-    };
-    theme::card().show(ui, content).inner
-}
-
-pub enum Opening {
-    Cancel,
-    Replace(String),
-    Add(String),
-}
-
-fn entered_with_shift(event: &Event) -> Option<bool> {
-    if let Event::Key { key: Key::Enter, pressed: true, modifiers, .. } = event { Some(modifiers.shift) } else { None }
-}
-
-pub fn open(ui: &mut Ui, typed: &mut String) -> Option<Opening> {
-    let content = |ui: &mut Ui| {
-        ui.set_width(420.0);
-        let is_closed = theme::row(ui, |ui| ui.heading("Open"), |ui| theme::close_button(ui, "Esc")).1;
-        let mut choice = is_closed.then_some(Opening::Cancel);
-        let field = TextEdit::singleline(typed).hint_text("A file's path; or drop files on the window").margin(5.0);
-        ui.add(field.desired_width(f32::INFINITY)).request_focus();
-        ui.add_enabled_ui(!typed.trim().is_empty(), |ui| {
-            ui.horizontal(|ui| {
-                // Whether Enter was pressed with Shift, if it was pressed.
-                let entered =
-                    ui.input(|input| input.events.iter().find_map(entered_with_shift)).filter(|_| ui.is_enabled());
-                if ui.button("Open").on_hover_text("Enter").clicked() || entered == Some(false) {
-                    choice = Some(Opening::Replace(typed.clone()));
-                }
-                if ui.button("Add to the scene").on_hover_text("Shift Enter").clicked() || entered == Some(true) {
-                    choice = Some(Opening::Add(typed.clone()));
-                }
-            })
-        });
-        ui.separator();
-        ui.weak("Built-in scenes");
-        ui.horizontal_wrapped(|ui| {
-            for name in Demo::names() {
-                if ui.button(name).clicked() {
-                    choice = Some(Opening::Replace(format!("demo:{name}")));
-                }
-            }
-        });
-        choice
     };
     theme::card().show(ui, content).inner
 }

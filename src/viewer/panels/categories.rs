@@ -86,7 +86,7 @@ fn tick(ui: &mut Ui, mut is_shown: bool, label: &str, color: Option<Color>, coun
     let left = |ui: &mut Ui| {
         let response = ui.add(egui::Checkbox::without_text(&mut is_shown));
         painted = color.and_then(|color| color_button(ui, color));
-        let text = egui::RichText::new(label).color(if is_shown { theme::TEXT } else { theme::WEAK });
+        let text = egui::RichText::new(label).color(if is_shown { theme::text() } else { theme::weak() });
         response | ui.add(egui::Label::new(text).sense(Sense::click()).truncate())
     };
     let response = theme::row(ui, left, |ui| (ui.add_space(6.0), ui.weak(theme::count(count)))).0;

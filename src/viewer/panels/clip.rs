@@ -13,7 +13,7 @@ pub fn show(ui: &mut Ui, clip: &mut Clip) {
         for (axis, (name, color)) in theme::AXES.into_iter().enumerate() {
             let is_on = clip.slab.is_some_and(|slab| slab.axis == axis);
             let button =
-                egui::Button::new(RichText::new(name).color(if is_on { theme::TEXT } else { color })).selected(is_on);
+                egui::Button::new(RichText::new(name).color(if is_on { theme::text() } else { color })).selected(is_on);
             if ui.add(button).on_hover_text(format!("Show one slice at a time ({name})")).clicked() {
                 clip.toggle_slab(axis);
             }
@@ -35,7 +35,7 @@ pub fn show(ui: &mut Ui, clip: &mut Clip) {
 fn faces(ui: &mut Ui, clip: &mut Clip, axis: usize) {
     let span = [clip.model.min[axis], clip.model.max[axis]];
     let (name, tint) = theme::AXES[axis];
-    let color = &|_, is_inside| if is_inside { tint } else { theme::CONTROL };
+    let color = &|_, is_inside| if is_inside { tint } else { theme::control() };
     let slider = RangeSlider { span, counts: &[], color, unlimited: Some(span) };
     let mut range = [clip.faces.min[axis], clip.faces.max[axis]];
     ui.spacing_mut().item_spacing.y = 1.0;

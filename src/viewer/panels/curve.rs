@@ -17,7 +17,7 @@ pub fn show(ui: &mut Ui, curve: &Stats) {
     let (area, response) = ui.allocate_exact_size(vec2(ui.available_width(), HEIGHT), Sense::hover());
     let plot = area.shrink2(vec2(0.0, LABEL_HEIGHT));
     let painter = ui.painter_at(area);
-    painter.rect_filled(plot, 4.0, theme::WELL);
+    painter.rect_filled(plot, 4.0, theme::well());
     let plot = plot.shrink(6.0);
     let steps = (curve.rows.len() - 1) as f32;
     let x_of = |row: usize| plot.left() + plot.width() * row as f32 / steps;
@@ -37,14 +37,14 @@ pub fn show(ui: &mut Ui, curve: &Stats) {
         }
         values[hovered.unwrap_or(0)].map_or_else(String::new, short)
     };
-    let left = line(curve.rows.iter().map(|row| Some(amount(row))).collect(), theme::ACCENT);
-    let right = line(curve.rows.iter().map(|row| row.attribute(of)?.mean).collect(), theme::WARNING);
+    let left = line(curve.rows.iter().map(|row| Some(amount(row))).collect(), theme::accent());
+    let right = line(curve.rows.iter().map(|row| row.attribute(of)?.mean).collect(), theme::warning());
     let what = if first.mass.is_some() { "tonnes" } else { "volume" };
-    write(area.left_top(), Align2::LEFT_TOP, format!("{what} {left}"), theme::ACCENT);
-    write(area.right_top(), Align2::RIGHT_TOP, format!("mean {right}"), theme::WARNING);
+    write(area.left_top(), Align2::LEFT_TOP, format!("{what} {left}"), theme::accent());
+    write(area.right_top(), Align2::RIGHT_TOP, format!("mean {right}"), theme::warning());
     let cutoff = |cutoff: Option<f64>| cutoff.map_or_else(String::new, short);
-    write(area.left_bottom(), Align2::LEFT_BOTTOM, cutoff(first.cutoff), theme::WEAK);
-    write(area.right_bottom(), Align2::RIGHT_BOTTOM, cutoff(last.cutoff), theme::WEAK);
+    write(area.left_bottom(), Align2::LEFT_BOTTOM, cutoff(first.cutoff), theme::weak());
+    write(area.right_bottom(), Align2::RIGHT_BOTTOM, cutoff(last.cutoff), theme::weak());
     let at = cutoff(hovered.and_then(|row| curve.rows[row].cutoff));
-    write(area.center_bottom(), Align2::CENTER_BOTTOM, format!("cut-off {at}"), theme::TEXT);
+    write(area.center_bottom(), Align2::CENTER_BOTTOM, format!("cut-off {at}"), theme::text());
 }

@@ -33,13 +33,13 @@ pub fn parsed_text<T>(
 
 /// Says what is wrong. Of an expression, it shows the text with the wrong part marked.
 pub fn mistake(ui: &mut Ui, error: &SceneError) {
-    ui.label(RichText::new(error.cause().to_string()).small().color(theme::ERROR));
+    ui.label(RichText::new(error.cause().to_string()).small().color(theme::error()));
     if let SceneError::InExpression { text, place, .. } = error {
         let marked = text.get(place.clone()).filter(|marked| !marked.is_empty()).unwrap_or(" …");
         ui.horizontal_wrapped(|ui| {
             ui.spacing_mut().item_spacing.x = 0.0;
             ui.label(RichText::new(text.get(..place.start).unwrap_or_default()).weak());
-            ui.label(RichText::new(marked).color(theme::ERROR).underline());
+            ui.label(RichText::new(marked).color(theme::error()).underline());
             ui.label(RichText::new(text.get(place.end..).unwrap_or_default()).weak());
         });
     }

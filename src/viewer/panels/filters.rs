@@ -161,7 +161,7 @@ fn cards_of(ui: &mut Ui, look: &mut Look, tally: &Tally, layer: &Details, is_lis
 
 /// Says whether to keep it.
 fn card(ui: &mut Ui, title: String, content: impl FnOnce(&mut Ui)) -> bool {
-    let frame = egui::Frame::new().fill(theme::WELL).corner_radius(6).inner_margin(8);
+    let frame = egui::Frame::new().fill(theme::well()).corner_radius(6).inner_margin(8);
     let whole = |ui: &mut Ui| {
         let is_removed = theme::row(ui, |ui| ui.strong(title), |ui| theme::close_button(ui, "Remove this filter")).1;
         content(ui);
@@ -172,7 +172,7 @@ fn card(ui: &mut Ui, title: String, content: impl FnOnce(&mut Ui)) -> bool {
 
 fn bounds(ui: &mut Ui, interval: &mut Interval, negate: &mut bool, tally: &Tally, [span, extremes]: [[f64; 2]; 2]) {
     let is_inverted = *negate;
-    let color = &|_, is_inside| if is_inside == is_inverted { theme::CONTROL } else { theme::ACCENT };
+    let color = &|_, is_inside| if is_inside == is_inverted { theme::control() } else { theme::accent() };
     let slider = RangeSlider { span, counts: &tally.histogram, color, unlimited: Some(extremes) };
     let before = interval.ends();
     let mut ends = before;

@@ -18,7 +18,7 @@ const RING_RADIUS: f32 = 11.0;
 /// The point that a drag turns the scene about.
 pub fn pivot(ui: &Ui, point: DVec3, navigator: &Navigator) {
     if let Some(place) = place(ui, point, navigator) {
-        ui.painter().circle(place, 3.5, Color32::WHITE, (1.5, theme::WELL));
+        ui.painter().circle(place, 3.5, Color32::WHITE, (1.5, theme::well()));
     }
 }
 
@@ -27,7 +27,7 @@ pub fn ring(ui: &Ui, item: Bounds, navigator: &Navigator) {
     let Some(center) = place(ui, item.center(), navigator) else { return };
     let is_inside = |corner| place(ui, corner, navigator).is_some_and(|at| at.distance(center) < RING_RADIUS - 3.0);
     if item.corners().into_iter().all(is_inside) {
-        ui.painter().circle_stroke(center, RING_RADIUS - 1.0, (3.5, theme::WELL));
+        ui.painter().circle_stroke(center, RING_RADIUS - 1.0, (3.5, theme::well()));
         ui.painter().circle_stroke(center, RING_RADIUS, (1.5, Color32::WHITE));
     }
 }
@@ -53,8 +53,8 @@ impl Outline {
         }
         let Some(kept) = kept.filter(|_| now < self.shown_until) else { return };
         ui.ctx().request_repaint_after(Duration::from_secs_f64(self.shown_until - now));
-        draw(ui, clip.model.scaled(stretch), navigator, theme::WEAK.gamma_multiply(0.5));
-        draw(ui, kept.intersection(clip.model).scaled(stretch), navigator, theme::ACCENT);
+        draw(ui, clip.model.scaled(stretch), navigator, theme::weak().gamma_multiply(0.5));
+        draw(ui, kept.intersection(clip.model).scaled(stretch), navigator, theme::accent());
     }
 }
 

@@ -92,7 +92,7 @@ pub fn section_outline(ui: &Ui, picture: Rect, state: &State) {
     };
     let places = outline(&plane, state).into_iter().map(|corner| guides::place(ui, corner, &state.navigator));
     if let Some(places) = places.collect::<Option<Vec<_>>>() {
-        ui.painter().with_clip_rect(picture).add(Shape::closed_line(places, Stroke::new(1.0, theme::ACCENT)));
+        ui.painter().with_clip_rect(picture).add(Shape::closed_line(places, Stroke::new(1.0, theme::accent())));
     }
 }
 

@@ -8,6 +8,8 @@ mod color;
 mod curve;
 mod derived;
 mod entry;
+mod figure;
+mod files;
 mod filters;
 mod guides;
 mod layers;
@@ -17,17 +19,22 @@ mod overlay;
 mod performance;
 mod picture;
 mod range;
+mod reading;
 mod scale;
 mod section;
 mod series;
 mod stretch;
 pub mod theme;
+mod toolbar;
+mod views;
 
-use crate::scene::StandardView;
-use egui::{Align2, Button, Frame, Panel, Rect, RichText, ScrollArea, Ui, vec2};
+use egui::{Align2, Frame, Panel, Rect, RichText, ScrollArea, Ui, vec2};
 
-use self::cards::{MARGIN, Opening, float};
-use super::keys::{self, Action};
+use self::cards::{MARGIN, float};
+use self::files::FileCard;
+use self::reading::{Answer, ReadingForm};
+use super::keys::{Action, Errand};
+use super::loader::Progress;
 use super::state::State;
 use super::tools::Tool;
 
@@ -37,10 +44,9 @@ pub const WIDTH: f32 = 300.0;
 const LEAST_PICTURE_WIDTH: f32 = 100.0;
 
 /// What is open in the middle of the picture.
-#[derive(Clone, Copy, PartialEq, Eq)]
 enum Dialog {
     Controls,
-    Open,
+    File(Box<FileCard>),
 }
 
 /// What the panels keep for themselves.
@@ -48,7 +54,8 @@ enum Dialog {
 pub struct Panels {
     is_hidden: bool,
     dialog: Option<Dialog>,
-    path: String,
+    form: Option<ReadingForm>,
+    view_name: String,
     filters: filters::FilterPanel,
     overlay: overlay::OverlayMesh,
     outline: guides::Outline,
@@ -56,11 +63,15 @@ pub struct Panels {
 
 impl Panels {
     /// Carries out an action that is about the panels, and says whether it was one.
-    pub fn act(&mut self, action: Action) -> bool {
-        let mut toggle = |dialog| self.dialog = Some(dialog).filter(|&dialog| self.dialog != Some(dialog));
+    pub fn act(&mut self, action: Action, state: &State) -> bool {
         match action {
-            Action::Help => toggle(Dialog::Controls),
-            Action::Open => toggle(Dialog::Open),
+            Action::Help if matches!(self.dialog, Some(Dialog::Controls)) => self.dialog = None,
+            Action::Help => self.dialog = Some(Dialog::Controls),
+            Action::Ask(errand) if !state.has_loaded && errand != Errand::Open => {}
+            Action::Ask(errand) => {
+                let is_open = matches!(&self.dialog, Some(Dialog::File(card)) if card.errand == errand);
+                self.dialog = (!is_open).then(|| Dialog::File(FileCard::new(errand, state).into()));
+            }
             Action::Panel => self.is_hidden ^= true,
             Action::TypeFilter => (self.is_hidden, self.filters.wants_focus) = (false, true),
             Action::Dismiss => return self.dialog.take().is_some(),
@@ -76,11 +87,11 @@ impl Panels {
         if self.is_hidden || room < WIDTH {
             return;
         }
-        let frame = Frame::new().fill(theme::PANEL);
+        let frame = Frame::new().fill(theme::panel());
         Panel::right("side").frame(frame).default_size(WIDTH).size_range(WIDTH..=room).show(ui, |ui| {
             let padding = Frame::new().inner_margin(vec2(12.0, 0.0));
             ui.add_space(10.0);
-            padding.show(ui, |ui| toolbar(ui, state, actions));
+            padding.show(ui, |ui| toolbar::show(ui, state, actions));
             Panel::bottom("cursor")
                 .frame(padding.inner_margin(vec2(12.0, 3.0)))
                 .show(ui, |ui| measure::cursor(ui, state));
@@ -92,17 +103,17 @@ impl Panels {
     }
 
     fn sections(&mut self, ui: &mut Ui, state: &mut State, actions: &mut Vec<Action>) {
-        if state.details.is_empty() {
+        if !state.has_loaded || state.session.inputs.is_empty() {
             return;
         }
         theme::section(ui, "Layers", Some(true), |ui| {
-            layers::show(ui, state);
+            layers::show(ui, state, actions);
             series::show(ui, state);
             if state.is_animated() {
                 picture::clock(ui, state);
             }
         });
-        let layer = &state.details[state.current];
+        let Some(layer) = state.details.get(state.current) else { return };
         let shown = &state.stage.loaded().scene.layers[state.current].look;
         let colors_before = state.session.layers().nth(state.current).and_then(|settings| settings.look.color.clone());
         if let Some(settings) = state.session.layers_mut().nth(state.current) {
@@ -119,6 +130,8 @@ impl Panels {
             theme::section(ui, "Measure", (!is_measuring).then_some(false), |ui| measure::show(ui, state, actions));
         }
         numbers::section(ui, state);
+        theme::section(ui, "Figure", Some(false), |ui| figure::show(ui, state, actions));
+        theme::section(ui, "Views", Some(false), |ui| views::show(ui, state, &mut self.view_name));
         theme::section(ui, "Picture", Some(false), |ui| picture::show(ui, state));
         state.wants_statistics = theme::section(ui, "Performance", Some(false), |ui| performance::show(ui, state));
         ui.separator();
@@ -152,23 +165,31 @@ impl Panels {
         });
         state.session.picture.highlight.take_if(|_| is_deselected);
         self.messages(ui, picture, state);
-        let is_closed = match self.dialog {
-            Some(Dialog::Controls) => {
-                float(context, "controls", picture, Align2::CENTER_CENTER, |ui| cards::controls(ui, height))
-            }
-            Some(Dialog::Open) => {
-                let choice =
-                    float(context, "open", picture, Align2::CENTER_CENTER, |ui| cards::open(ui, &mut self.path));
-                match &choice {
-                    Some(Opening::Replace(text)) => state.open_typed(text, false),
-                    Some(Opening::Add(text)) => state.open_typed(text, true),
-                    Some(Opening::Cancel) | None => {}
-                }
-                choice.is_some()
-            }
+        let middle = Align2::CENTER_CENTER;
+        let is_closed = match &mut self.dialog {
+            Some(Dialog::Controls) => float(context, "controls", picture, middle, |ui| cards::controls(ui, height)),
+            Some(Dialog::File(card)) => float(context, "file", picture, middle, |ui| card.show(ui, state, height)),
             None => false,
         };
         self.dialog.take_if(|_| is_closed);
+        self.ask(ui, picture, state, height);
+    }
+
+    /// Puts the question of how a file is to be read, if there is one.
+    fn ask(&mut self, ui: &Ui, picture: Rect, state: &mut State, height: f32) {
+        let Some(question) = state.question.as_ref().filter(|question| !question.is_answered && self.dialog.is_none())
+        else {
+            self.form = None;
+            return;
+        };
+        let form = self.form.get_or_insert_with(|| ReadingForm::new(question));
+        match float(ui.ctx(), "reading", picture, Align2::CENTER_CENTER, |ui| form.show(ui, question, height)) {
+            Some(Answer::Read(options)) => state.answer(*options),
+            Some(Answer::Cancel) => state.decline(),
+            None => return,
+        }
+        self.form = None;
+        ui.ctx().request_repaint();
     }
 
     fn messages(&self, ui: &Ui, picture: Rect, state: &mut State) {
@@ -176,6 +197,11 @@ impl Panels {
         if let Some(progress) = state.loader.progress() {
             let at = if !state.has_loaded { Align2::CENTER_CENTER } else { Align2::CENTER_TOP };
             float(context, "progress", picture, at, |ui| cards::progress(ui, &progress));
+        }
+        if let Some(filming) = &state.filming {
+            let name = filming.path.file_name().unwrap_or_default().display();
+            let progress = Progress { doing: format!("Writing {name}. Esc stops"), share: Some(filming.share()) };
+            float(context, "filming", picture, Align2::CENTER_CENTER, |ui| cards::progress(ui, &progress));
         }
         if ui.input(|input| !input.raw.hovered_files.is_empty()) {
             float(context, "drop", picture, Align2::CENTER_CENTER, |ui| cards::news(ui, "Drop to open"));
@@ -193,39 +219,5 @@ impl Panels {
                 cards::problems(ui, &mut state.notices, width)
             });
         }
-    }
-}
-
-fn toolbar(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
-    let views = [
-        ("Fit", "Frame all (F)", Action::FrameAll),
-        ("Top", "Look down (1)", Action::View(StandardView::Top)),
-        ("Front", "Look along Y (2)", Action::View(StandardView::Front)),
-        ("Side", "Look against X (3)", Action::View(StandardView::Side)),
-        ("Iso", "Look from a corner (4)", Action::View(StandardView::Iso)),
-        ("Ortho", "Project in parallel (O)", Action::Orthographic),
-    ];
-    let files = [
-        ("Open", "A file or a built-in scene (Ctrl O)", Action::Open),
-        ("Save PNG", "Save the picture under a new name (P)", Action::Screenshot),
-        ("Copy command", "The gigacube render line for this view (C)", Action::CopyCommand),
-        ("?", "List the controls (H)", Action::Help),
-    ];
-    let files: Vec<_> = files.into_iter().filter(|file| state.has_commands || file.2 != Action::CopyCommand).collect();
-    for buttons in [&files[..], &views] {
-        ui.horizontal(|ui| {
-            ui.spacing_mut().item_spacing.x = 4.0;
-            ui.spacing_mut().button_padding.x = 2.0;
-            // Each button gets a share of the row that goes with its text.
-            let weight = |name: &str| name.len() as f32 + 3.0;
-            let room = ui.available_width() - 4.0 * (buttons.len() - 1) as f32;
-            let unit = room / buttons.iter().map(|button| weight(button.0)).sum::<f32>();
-            for &(name, hint, action) in buttons {
-                let is_on = action == Action::Orthographic && state.navigator.is_orthographic();
-                let button =
-                    ui.add_sized([(unit * weight(name)).floor(), 24.0], Button::new(name).selected(is_on).truncate());
-                actions.extend(button.on_hover_text(keys::as_labelled(hint)).clicked().then_some(action));
-            }
-        });
     }
 }

@@ -162,7 +162,7 @@ fn figures(ui: &mut Ui, answer: &Answer) -> Option<u64> {
         lines.extend(range.map(|range| ("Range", range)));
         lines.extend((grade.missing > 0).then(|| ("With no grade", theme::count(grade.missing))));
     }
-    egui::Frame::new().fill(theme::WELL).corner_radius(6).inner_margin(8).show(ui, |ui| {
+    egui::Frame::new().fill(theme::well()).corner_radius(6).inner_margin(8).show(ui, |ui| {
         ui.spacing_mut().interact_size.y = ROW_HEIGHT;
         ui.spacing_mut().item_spacing.y = 3.0;
         lines.into_iter().for_each(|(name, value)| drop(theme::row(ui, |ui| ui.weak(name), |ui| ui.strong(value))));

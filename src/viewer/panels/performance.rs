@@ -76,7 +76,7 @@ fn passes(ui: &mut Ui, timing: &FrameTiming) {
         ui.painter().rect_filled(
             Rect::from_min_size(ui.cursor().min, size),
             2.0,
-            theme::ACCENT.gamma_multiply(strength),
+            theme::accent().gamma_multiply(strength),
         );
         figure(ui, &format!("{}{}", "    ".repeat(pass.depth as usize), pass.name), ms(pass.ms));
     }

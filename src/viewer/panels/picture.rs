@@ -4,6 +4,7 @@ use egui::{Checkbox, DragValue, Ui};
 
 use crate::render::Settings;
 use crate::scene::Color;
+use crate::session::PictureSettings;
 use crate::viewer::state::State;
 
 pub fn show(ui: &mut Ui, state: &mut State) {
@@ -13,12 +14,22 @@ pub fn show(ui: &mut Ui, state: &mut State) {
         columns[0].checkbox(&mut is_lit, "Light");
         columns[1].add_enabled(is_lit, Checkbox::new(&mut picture.ambient_occlusion, "Shade hollows"));
         columns[0].add_enabled(is_lit, Checkbox::new(&mut picture.edges, "Edges"));
-        columns[1].add_enabled(is_lit, Checkbox::new(&mut picture.legend, "Legend"));
     });
     picture.flat = !is_lit;
     ui.horizontal(|ui| {
+        ui.label("Samples");
+        let mut samples = state.stage.loaded().renderer.settings().samples;
+        if ui.add_enabled(is_lit, DragValue::new(&mut samples).range(1..=4096).speed(0.2)).changed() {
+            picture.samples = Some(samples);
+        }
+    });
+}
+
+/// The background, which the overlay and the panels follow.
+pub fn theme(ui: &mut Ui, picture: &mut PictureSettings) {
+    ui.horizontal(|ui| {
         ui.label("Background");
-        for (name, color) in [("Dark", Settings::BACKGROUND), ("White", Color::WHITE)] {
+        for (name, color) in [("Dark", Settings::BACKGROUND), ("Light", Color::WHITE)] {
             ui.selectable_value(&mut picture.background, color, name);
         }
         let Color([red, green, blue, _]) = picture.background;
@@ -27,14 +38,6 @@ pub fn show(ui: &mut Ui, state: &mut State) {
             picture.background = chosen.into();
         }
     });
-    ui.horizontal(|ui| {
-        ui.label("Samples");
-        let mut samples = state.stage.loaded().renderer.settings().samples;
-        if ui.add_enabled(is_lit, DragValue::new(&mut samples).range(1..=4096).speed(0.2)).changed() {
-            picture.samples = Some(samples);
-        }
-    });
-    super::stretch::show(ui, state);
 }
 
 pub fn clock(ui: &mut Ui, state: &mut State) {

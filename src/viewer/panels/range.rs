@@ -71,9 +71,9 @@ impl RangeSlider<'_> {
             mesh.add_colored_rect(Rect::from_x_y_ranges(x..=x + 1.0, line - 2.5..=line + 2.5), color_at(x + 0.5));
         }
         painter.add(mesh);
-        let fill = if response.hovered() { Color32::WHITE } else { theme::TEXT };
+        let fill = if response.hovered() { Color32::WHITE } else { theme::text() };
         for value in *range {
-            painter.circle(pos2(x_of(value), line), HANDLE_RADIUS, fill, Stroke::new(1.5, theme::PANEL));
+            painter.circle(pos2(x_of(value), line), HANDLE_RADIUS, fill, Stroke::new(1.5, theme::panel()));
         }
     }
 

@@ -1,17 +1,40 @@
 //! Colours, type and the few widgets that every panel uses.
 
+use std::cell::Cell;
+
 use egui::{Color32, Context, CornerRadius, FontId, Frame, Margin, RichText, Shadow, Stroke, TextStyle, Ui, vec2};
 
 use crate::Color;
 
-pub const ACCENT: Color32 = Color32::from_rgb(0x5a, 0xb0, 0xff);
-pub const TEXT: Color32 = Color32::from_rgb(0xdd, 0xe1, 0xe8);
-pub const WEAK: Color32 = Color32::from_rgb(0x98, 0xa0, 0xae);
-pub const PANEL: Color32 = Color32::from_rgb(0x25, 0x29, 0x31);
-pub const WELL: Color32 = Color32::from_rgb(0x17, 0x1a, 0x1f);
-pub const CONTROL: Color32 = Color32::from_rgb(0x38, 0x3e, 0x4a);
-pub const WARNING: Color32 = Color32::from_rgb(0xf2, 0xc1, 0x66);
-pub const ERROR: Color32 = Color32::from_rgb(0xff, 0x84, 0x7c);
+thread_local! {
+    /// Whether the window that this thread runs has the light theme.
+    static IS_LIGHT: Cell<bool> = const { Cell::new(false) };
+}
+
+/// A function for each colour, with its value in the dark theme and in the light one.
+macro_rules! colors {
+    ($($name:ident: $dark:literal, $light:literal;)*) => {$(
+        pub fn $name() -> Color32 {
+            let [_, red, green, blue] = u32::to_be_bytes(if IS_LIGHT.get() { $light } else { $dark });
+            Color32::from_rgb(red, green, blue)
+        }
+    )*};
+}
+
+colors! {
+    accent: 0x5a_b0ff, 0x0b_62b8;
+    text: 0xdd_e1e8, 0x1d_2127;
+    strong: 0xff_ffff, 0x00_0000;
+    weak: 0x98_a0ae, 0x59_616e;
+    panel: 0x25_2931, 0xee_f0f3;
+    well: 0x17_1a1f, 0xff_ffff;
+    control: 0x38_3e4a, 0xd7_dbe2;
+    hovered: 0x4a_5262, 0xc3_c9d3;
+    selected: 0x25_5c94, 0xa9_d0f7;
+    warning: 0xf2_c166, 0x94_5c00;
+    error: 0xff_847c, 0xbe_2a20;
+}
+
 /// X, Y and Z.
 pub const AXES: [(&str, Color32); 3] = [
     ("X", Color32::from_rgb(0xf2, 0x6d, 0x6d)),
@@ -19,11 +42,19 @@ pub const AXES: [(&str, Color32); 3] = [
     ("Z", Color32::from_rgb(0x62, 0xa5, 0xf7)),
 ];
 
-pub fn install(context: &Context) {
-    context.set_theme(egui::Theme::Dark);
+/// Takes the theme that suits the picture's `background`.
+pub fn follow(context: &Context, background: Color) {
+    if background.is_light() != IS_LIGHT.get() {
+        install(context, background.is_light());
+    }
+}
+
+pub fn install(context: &Context, is_light: bool) {
+    IS_LIGHT.set(is_light);
+    context.set_theme(if is_light { egui::Theme::Light } else { egui::Theme::Dark });
     context.global_style_mut(|style| {
-        for (text, size) in [(TextStyle::Body, 13.5), (TextStyle::Button, 13.5), (TextStyle::Small, 11.5)] {
-            style.text_styles.insert(text, FontId::proportional(size));
+        for (kind, size) in [(TextStyle::Body, 13.5), (TextStyle::Button, 13.5), (TextStyle::Small, 11.5)] {
+            style.text_styles.insert(kind, FontId::proportional(size));
         }
         // Each frame of an animation would be drawn by the same GPU, or CPU, that the scene is waiting for.
         style.animation_time = 0.0;
@@ -40,29 +71,28 @@ pub fn install(context: &Context) {
         scroll.bar_width = 7.0;
 
         let visuals = &mut style.visuals;
-        visuals.panel_fill = PANEL;
-        visuals.window_fill = PANEL;
-        visuals.extreme_bg_color = WELL;
-        visuals.weak_text_color = Some(WEAK);
-        visuals.window_stroke = Stroke::new(1.0, CONTROL);
-        visuals.selection.bg_fill = Color32::from_rgb(0x25, 0x5c, 0x94);
-        visuals.selection.stroke.color = Color32::WHITE;
+        visuals.panel_fill = panel();
+        visuals.window_fill = panel();
+        visuals.extreme_bg_color = well();
+        visuals.weak_text_color = Some(weak());
+        visuals.window_stroke = Stroke::new(1.0, control());
+        visuals.selection.bg_fill = selected();
+        visuals.selection.stroke.color = strong();
         visuals.text_cursor.blink = false;
         visuals.indent_has_left_vline = false;
         visuals.slider_trailing_fill = true;
         let widgets = &mut visuals.widgets;
-        widgets.noninteractive.bg_stroke.color = CONTROL;
-        let lit = Color32::from_rgb(0x4a, 0x52, 0x62);
-        for (widget, fill, text) in [
-            (&mut widgets.noninteractive, PANEL, TEXT),
-            (&mut widgets.inactive, CONTROL, TEXT),
-            (&mut widgets.open, CONTROL, TEXT),
-            (&mut widgets.hovered, lit, Color32::WHITE),
-            (&mut widgets.active, lit, Color32::WHITE),
+        widgets.noninteractive.bg_stroke.color = control();
+        for (widget, fill, ink) in [
+            (&mut widgets.noninteractive, panel(), text()),
+            (&mut widgets.inactive, control(), text()),
+            (&mut widgets.open, control(), text()),
+            (&mut widgets.hovered, hovered(), strong()),
+            (&mut widgets.active, hovered(), strong()),
         ] {
             widget.bg_fill = fill;
             widget.weak_bg_fill = fill;
-            widget.fg_stroke.color = text;
+            widget.fg_stroke.color = ink;
             widget.corner_radius = CornerRadius::same(4);
         }
     });
@@ -74,10 +104,15 @@ pub fn color(Color([red, green, blue, _]): Color) -> Color32 {
 
 /// The frame of what floats over the picture.
 pub fn card() -> Frame {
-    let shadow = Shadow { offset: [0, 3], blur: 12, spread: 0, color: Color32::from_black_alpha(90) };
+    let shadow = Shadow {
+        offset: [0, 3],
+        blur: 12,
+        spread: 0,
+        color: Color32::from_black_alpha(if IS_LIGHT.get() { 40 } else { 90 }),
+    };
     Frame::new()
-        .fill(PANEL)
-        .stroke(Stroke::new(1.0, CONTROL))
+        .fill(panel())
+        .stroke(Stroke::new(1.0, control()))
         .corner_radius(8)
         .inner_margin(Margin::same(12))
         .shadow(shadow)
@@ -86,7 +121,7 @@ pub fn card() -> Frame {
 /// A part of the side panel that folds away. Says whether it is open. Without `starts_open`, it is opened now.
 pub fn section(ui: &mut Ui, title: &str, starts_open: Option<bool>, content: impl FnOnce(&mut Ui)) -> bool {
     ui.separator();
-    let title_text = RichText::new(title.to_uppercase()).size(12.0).extra_letter_spacing(1.0).color(ACCENT);
+    let title_text = RichText::new(title.to_uppercase()).size(12.0).extra_letter_spacing(1.0).color(accent());
     let header = egui::CollapsingHeader::new(title_text).id_salt(title).default_open(starts_open == Some(true));
     let header = header.open(starts_open.is_none().then_some(true));
     header.show_unindented(ui, content).body_returned.is_some()

@@ -41,6 +41,7 @@ impl Folder {
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_gigacube"));
         command.args(shlex::split(arguments).unwrap()).current_dir(self.0.path());
+        command.env("GIGACUBE_STATE_DIR", self.path("state"));
         command
     }
 

@@ -80,7 +80,7 @@ impl Screen {
         String::from_utf8(property.unwrap().reply().ok()?.value).ok()
     }
 
-    fn window_called(&self, title: &str) -> Option<Window> {
+    pub fn window_called(&self, title: &str) -> Option<Window> {
         let windows = self.x.query_tree(self.root).unwrap().reply().unwrap().children;
         windows.into_iter().find(|&window| self.text(window, "_NET_WM_NAME").is_some_and(|name| name == title))
     }

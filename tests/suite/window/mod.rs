@@ -3,6 +3,7 @@
 mod desktop;
 mod library;
 mod process;
+mod work;
 
 use std::fs;
 use std::process::Command;

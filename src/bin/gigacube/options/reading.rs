@@ -82,11 +82,8 @@ impl ReadingOptions {
     }
 
     pub fn write(reading: &ReadOptions, line: &mut CommandLine) {
-        let box_size = reading.box_size.as_ref().map(|size| match size {
-            BoxSize::Fixed(edges) => edges.map(|edge| edge.to_string()).join(","),
-            BoxSize::Columns(names) => names.join(","),
-        });
-        line.values("position", reading.position.as_ref().map(|names| names.join(","))).values("box-size", box_size);
+        line.values("position", reading.position.as_ref().map(|names| names.join(",")))
+            .values("box-size", &reading.box_size);
         line.values("rotate-z", reading.rotate_z).values("as", reading.kind.map(values::name_of));
         line.values("voxel-size", reading.voxel_size).values("empty", reading.empty).values("copies", reading.copies);
         line.values("axis-order", reading.axis_order);
