@@ -119,15 +119,15 @@ impl Listed {
         }
         let size = self.size.or(self.width.zip(self.height).map(Into::into)).or(session.size);
         let usual = match session.camera {
-            Viewpoint::Framed(framing) => framing.lens,
-            Viewpoint::Placed(camera) => Some(camera.lens),
+            Viewpoint::Framed(framing) => framing,
+            Viewpoint::Placed(camera) => Framing::of(camera),
         };
         let parallel = self.ortho.map(|height| Lens::Orthographic { height });
-        let lens = parallel.or(self.fov.map(|fov| Lens::Perspective { fov })).or(usual);
+        let lens = parallel.or(self.fov.map(|fov| Lens::Perspective { fov })).or(usual.lens);
         let mut camera = match &self.camera_to_world {
             Some(pose) => posed(pose, stage.inputs().stretch(), lens)?,
             None => {
-                let framing = Framing { view: self.view, eye: self.eye, target: self.target, lens, parallel: false };
+                let framing = Framing { view: self.view, eye: self.eye, target: self.target, lens, ..usual };
                 let framed = Session { camera: Viewpoint::Framed(framing), size, ..session.clone() };
                 stage.frame(&framed).map_err(|error| error.to_string())?.camera
             }
