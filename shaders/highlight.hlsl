@@ -8,6 +8,9 @@ static const float3 LIGHT = float3(1.0, 0.98, 0.9);
 static const float3 DARK = float3(0.45, 0.05, 0.25);
 static const float3 TINT = float3(1.0, 0.25, 0.6);
 
+// Whether translucent items may have left holes in it.
+[[vk::constant_id(0)]] const bool NOISY = false;
+
 [[vk::binding(0, 0)]] RWTexture2D<uint> picture;
 [[vk::binding(1, 0)]] RWTexture2D<uint> surface_page;
 [[vk::binding(2, 0)]] RWTexture2D<uint> surface_item;
@@ -20,9 +23,16 @@ struct HighlightConstants {
 };
 [[vk::push_constant]] ConstantBuffer<HighlightConstants> highlight;
 
-bool shows_item(int2 pixel) {
+bool is_item_at(int2 pixel) {
     pixel = clamp(pixel, 0, highlight.size - 1);
     return all((uint2(surface_page[pixel], surface_item[pixel]) & highlight.mask) == highlight.words);
+}
+
+bool shows_item(int2 pixel) {
+    if (NOISY) {
+        return is_item_at(pixel) || is_item_at(pixel + int2(1, 0)) || is_item_at(pixel + int2(0, 1)) || is_item_at(pixel + 1);
+    }
+    return is_item_at(pixel);
 }
 
 [numthreads(TILE_WIDTH, TILE_HEIGHT, 1)]

@@ -15,7 +15,7 @@ bool is_on_wire(Corner input) {
     shares *= shape.view.orthographic != 0 ? 1 : input.position.z * 1024;
     float3 per_x = ddx(shares);
     float3 per_y = ddy(shares);
-    return any(abs(shares) < WIRE_PIXELS * sqrt(per_x * per_x + per_y * per_y));
+    return any(abs(shares) <= WIRE_PIXELS * sqrt(per_x * per_x + per_y * per_y));
 }
 
 // Whether this sample shows a translucent triangle at its pixel.

@@ -117,7 +117,7 @@ impl OpacityMap {
     }
 
     /// Works it out for one attribute, unless it is empty.
-    pub(super) fn resolve(&self, info: &AttributeInfo) -> Result<Option<Weights>, SceneError> {
+    pub(crate) fn resolve(&self, info: &AttributeInfo) -> Result<Option<Weights>, SceneError> {
         if let Some((_, weight)) = self.points.iter().find(|point| !is_weight(point.1)) {
             return Err(SceneError::BadLook(format!("an opacity map's weights cannot be negative or {weight}")));
         }

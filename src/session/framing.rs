@@ -4,8 +4,8 @@ use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
 
 use crate::scene::{
-    AttributeInfo, Bounds, Boxes, Centers, Content, Fit, Layer, Meshes, ResolvedLook, SceneError, VoxelRef, Voxels,
-    bulk,
+    AttributeInfo, Bounds, Boxes, Centers, Content, Fit, Layer, Look, Meshes, ResolvedLook, SceneError, VoxelRef,
+    Voxels, bulk,
 };
 
 /// A mesh is fitted by its vertices if its instances have no more than this many in all, and otherwise by its bounds.
@@ -20,7 +20,8 @@ pub(super) fn fit_shown(fit: Fit, layers: &[Layer], attributes: &[&[AttributeInf
     for (obeys_looks, wants_far) in [(true, false), (true, true), (false, false)] {
         let mut all = fit;
         for (layer, attributes) in layers.iter().zip(attributes).filter(|(layer, _)| layer.visible) {
-            let look = if obeys_looks { layer.look.resolve(attributes)? } else { ResolvedLook::default() };
+            let look =
+                if obeys_looks { with_ghosts(&layer.look).resolve(attributes)? } else { ResolvedLook::default() };
             let items = Items { fit, transform: layer.transform, look, wants_far };
             all = all.union(items.of(&layer.content));
         }
@@ -29,6 +30,11 @@ pub(super) fn fit_shown(fit: Fit, layers: &[Layer], attributes: &[&[AttributeInf
         }
     }
     Ok(fit)
+}
+
+/// A look that keeps what `look` draws, its ghosts included.
+fn with_ghosts(look: &Look) -> Look {
+    Look { filters: if look.ghost > 0.0 { Vec::new() } else { look.filters.clone() }, ..look.clone() }
 }
 
 /// The bounds of a layer in the world, less the few items that lie far from its bulk.

@@ -34,6 +34,7 @@ mod navigate;
 mod notices;
 mod opening;
 mod options;
+mod pace;
 mod painter;
 mod panels;
 mod pointer;

@@ -15,6 +15,7 @@ use super::keys::Action;
 use super::lettering::Lettering;
 use super::loader;
 use super::options::ViewerOptions;
+use super::pace::Pace;
 use super::painter::Painter;
 use super::panels::theme;
 use super::remote::Remote;
@@ -57,6 +58,7 @@ pub struct Screen {
     /// The last frame that changed the picture, until the GPU has run it: its counts and times are yet to be shown.
     awaited: Option<FrameId>,
     frames_drawn: u32,
+    pace: Pace,
 }
 
 impl Screen {
@@ -91,6 +93,7 @@ impl Screen {
             last_event: Instant::now(),
             awaited: None,
             frames_drawn: 0,
+            pace: Pace::default(),
         })
     }
 
@@ -220,7 +223,9 @@ impl Screen {
         let renderer = self.state.renderer();
         // SAFETY: the swapchain saw the frame's fence signalled. `finish_frames` comes before any change of renderer.
         unsafe { renderer.finished(finished) };
-        let drawn = renderer.take_timings().into_iter().rfind(|timing| timing.passes.len() > 1);
+        let timings = renderer.take_timings();
+        timings.iter().for_each(|timing| self.pace.note_finished(timing));
+        let drawn = timings.into_iter().rfind(|timing| timing.passes.len() > 1);
         self.state.timing = drawn.or(self.state.timing.take());
         self.awaited.take_if(|awaited| *awaited <= finished);
         Ok(())
@@ -289,6 +294,8 @@ impl Screen {
         let is_counting = self.options.frames.is_some();
         let is_held = (is_resting || renderer.is_converged(&frame)) && renderer.samples_drawn(&frame) > 0;
         renderer.hold_samples(is_held);
+        renderer.set_samples_per_frame(if renderer.is_noisy() { self.pace.samples_per_frame() } else { 1 });
+        let samples_before = renderer.samples_drawn(&frame);
         let format = self.swapchain.format();
         let target =
             Target { view: image.view, format, layout: Swapchain::LAYOUT, keep_background: false, depth: None };
@@ -297,6 +304,7 @@ impl Screen {
         // drops the renderer with no further use.
         unsafe {
             let id = renderer.record(image.commands, &frame, Some(&target))?;
+            self.pace.note_drawn(id, renderer.samples_drawn(&frame).saturating_sub(samples_before));
             self.painter.draw(&self.swapchain, &image, triangles, pixels_per_point)?;
             self.swapchain.present(image, id)?;
             self.awaited = if is_held { self.awaited } else { Some(id) };

@@ -134,6 +134,35 @@ fn assert_hide_each_other(setup: Setup, view: DMat4, projection: DMat4) {
 }
 
 #[test]
+fn translucent_box_is_blended_over_the_applications_background() {
+    let instance = Instance::new(true).unwrap();
+    let adapter = usable_adapter(&instance);
+    let app = App::new(instance.raw(), &adapter, STANDARD).unwrap();
+    // SAFETY: the device has what the adapter needs, and outlives the renderer.
+    let mut renderer = Renderer::new(&unsafe { Gpu::adopt(shared(&instance, adapter, &app)) }.unwrap()).unwrap();
+    renderer.settings_mut().shading = Shading::Flat;
+    renderer.settings_mut().samples = 4;
+    renderer.set_samples_per_frame(4);
+    let red = Color::rgb(255, 0, 0);
+    let cube = renderer.add_boxes(Boxes::new(vec![[0.0; 3]]).color(red)).unwrap();
+    renderer.set_look(cube, gigacube::Look::default().opacity(0.25)).unwrap();
+    let layout = app.color.layout;
+    let target = Target { view: app.color.view, format: STANDARD.color, layout, keep_background: true, depth: None };
+    let frame = Frame::new(Camera::look_at([0.0, -3.0, 0.0], [0.0; 3]), SIZE);
+    // SAFETY: the command buffer is submitted once, and the target is the application's image.
+    let recorded = app.frame(|commands| unsafe { renderer.record(commands, &frame, Some(&target)) });
+    // SAFETY: the application has waited for the frame.
+    unsafe { renderer.finished(recorded.unwrap().unwrap()) };
+    assert!(renderer.is_converged(&frame));
+    let pixels = app.pixels();
+    let expected = pixels[0].to_linear().lerp(red.to_linear(), 0.25);
+    let middle = pixels[(SIZE[1] / 2 * SIZE[0] + SIZE[0] / 2) as usize];
+    assert!(middle.to_linear().abs_diff_eq(expected, 0.01), "{middle} over {}", pixels[0]);
+    drop((renderer, app));
+    assert_eq!(instance.validation_log().take(), [""; 0]);
+}
+
+#[test]
 fn geometry_and_boxes_hide_each_other_in_standard_depth() {
     assert_hide_each_other(STANDARD, look(), proj::vulkan::perspective(0.9, ASPECT, 0.5, 100.0));
     let coarse = Setup { color: vk::Format::R8G8B8A8_UNORM, depth: vk::Format::D16_UNORM, ..STANDARD };

@@ -229,6 +229,16 @@ fn first_sample_is_smooth_and_leaves_what_is_behind_sharp() {
     assert!(blue_in(15) < 0.25 * blue_in(16), "{} beside {}", blue_in(15), blue_in(16));
 }
 
+#[test]
+fn highlight_covers_all_of_a_faint_item() {
+    let mut gpu = flat(16);
+    let id = gpu.show(&[boxes(row(1), Look::default().opacity(0.1))])[0];
+    gpu.settings_mut().highlight = Some(ItemId { layer: id.index(), item: 0 });
+    let pixels = gpu.render_image(&along_row(), [16; 2]).unwrap().pixels;
+    // Tinted, and neither left grey nor taken for an outline.
+    assert!(pixels.iter().all(|&Color([red, green, ..])| red > 120 && green < red / 5 * 3), "{pixels:?}");
+}
+
 #[cfg(feature = "cli")]
 #[test]
 fn program_writes_an_alpha_and_refuses_what_makes_no_sense() {
@@ -238,6 +248,9 @@ fn program_writes_an_alpha_and_refuses_what_makes_no_sense() {
     folder.run(&format!("{render} --opacity-map 'sand, wet:0.25' --background transparent"));
     let picture = image::open(folder.path("a.png")).unwrap().into_rgba8();
     assert_eq!(picture.pixels().map(|pixel| pixel.0[3]).collect::<Vec<_>>(), [64, 0, 255]);
+    // The camera fits the ghost too, and that has the middle of the picture between it and the ore.
+    folder.run("render a.csv --filter rock=ore --ghost 0.5 --view front --size 30x10 --flat --ids i.npy -o b.png");
+    assert_eq!([7, 15, 22].map(|x| folder.array::<i64>("i.npy").1[150 + x]), [0, -1, 1]);
     for (options, status, words) in [
         ("--opacity 1.5", 2, "from 0 to 1"),
         ("--absorption nan", 2, "finite"),

@@ -8,7 +8,7 @@ use crate::lab::{LabError, LoadedScene, Scene};
 use crate::reference::Tolerance;
 use crate::render::{Frame, Picture, Renderer, Settings, Shading};
 use crate::scene::demo::{self, random};
-use crate::scene::{Camera, Color, Content, Instance, Layer, Lens, Look, Mesh, Meshes, OpacityMap, Plane};
+use crate::scene::{Camera, Color, Content, Instance, ItemId, Layer, Lens, Look, Mesh, Meshes, OpacityMap, Plane};
 
 const SIZE: [u32; 2] = [61, 43];
 const SAMPLES: u32 = 64;
@@ -77,10 +77,13 @@ struct Outcome {
 fn draw(gpu: &Gpu, layers: Vec<Layer>, camera: Camera, compile_only: bool) -> Result<Outcome, LabError> {
     let mut loaded = LoadedScene::new(Renderer::new(gpu)?, Scene::new(layers))?;
     let frame = Frame::new(camera, SIZE);
-    // The lit picture has no reference, and is drawn only for the passes that smooth it.
-    loaded.renderer.settings_mut().samples = 1;
-    loaded.renderer.render(&frame)?;
+    // The lit picture has no reference, and is drawn only for the passes that smooth it and mark an item.
     let settings = loaded.renderer.settings_mut();
+    settings.samples = 2;
+    settings.highlight = Some(ItemId { layer: 0, item: 0 });
+    loaded.renderer.render_converged(&frame)?;
+    let settings = loaded.renderer.settings_mut();
+    settings.highlight = None;
     settings.shading = Shading::Flat;
     settings.samples = if compile_only { 2 } else { SAMPLES };
     let drawn = loaded.renderer.render_converged(&frame)?.pixels;

@@ -42,6 +42,8 @@ pub(super) struct Light {
     sums: Image,
     /// The part of `sums` that translucent items won. It has the picture's size only once there are some.
     veils: Image,
+    /// Half as wide and high.
+    coarse_veils: Image,
     no_haze: Image,
 }
 
@@ -51,6 +53,7 @@ impl Light {
             occlusion: Occlusion::new(gpu, size)?,
             sums: sums(gpu, size)?,
             veils: sums(gpu, [1; 2])?,
+            coarse_veils: sums(gpu, [1; 2])?,
             no_haze: sums(gpu, [1; 2])?,
         })
     }
@@ -63,6 +66,7 @@ impl Light {
         let is_full = settings.shading == Shading::Full;
         if sample.is_first() {
             if blend.is_noisy && self.veils.size() != picture.size() {
+                self.coarse_veils = sums(cmd.gpu(), picture.size().map(|side| side.div_ceil(2)))?;
                 self.veils = sums(cmd.gpu(), picture.size())?;
             }
             cmd.discard(&[&self.sums, &self.veils, &self.no_haze, &self.occlusion.cells]);
@@ -90,7 +94,7 @@ impl Light {
             noisy: blend.is_noisy,
             hazy: blend.haze.is_some(),
         };
-        let Self { occlusion, sums, veils, .. } = &*self;
+        let Self { occlusion, sums, veils, coarse_veils, .. } = &*self;
         let haze = blend.haze.unwrap_or(&self.no_haze);
         let set = cmd.set(AccumulateBindings { picture, cells: &occlusion.cells, sums, veils, haze })?;
         cmd.pass("light", |cmd| {
@@ -101,7 +105,12 @@ impl Light {
         })?;
         // A finished flat picture is for measuring, and stays the plain mean.
         if blend.is_noisy && blend.is_shown && !(settings.shading == Shading::Flat && sample.is_last()) {
-            smooth::run(cmd, SmoothBindings { picture, sums, veils }, sample.index + 1, constants.background)?;
+            smooth::run(
+                cmd,
+                SmoothBindings { picture, sums, veils, coarse_veils },
+                sample.index + 1,
+                constants.background,
+            )?;
         }
         Ok(())
     }

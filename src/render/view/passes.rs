@@ -124,7 +124,12 @@ impl View {
 
         let drawn = self.drawn.get_or_insert(Drawn { view, time: frame.time, pages });
         if let Some(item) = self.settings.highlight.and_then(|id| drawn.pages.words(id)) {
-            cmd.pass("highlight", |cmd| highlight::draw(cmd, &shade.picture, centers, item))?;
+            cmd.pass("highlight", |cmd| {
+                if blend.is_noisy && !sample.is_first() {
+                    highlight::gather(cmd, &context, centers, item)?;
+                }
+                highlight::draw(cmd, &shade.picture, centers, item, blend.is_noisy)
+            })?;
         }
         Ok(())
     }

@@ -15,6 +15,7 @@ mod guides;
 mod layers;
 mod measure;
 mod numbers;
+mod opacity;
 mod overlay;
 mod performance;
 mod picture;
@@ -27,6 +28,7 @@ mod stretch;
 pub mod theme;
 mod toolbar;
 mod views;
+mod weights;
 
 use egui::{Align2, Frame, Panel, Rect, RichText, ScrollArea, Ui, vec2};
 
@@ -121,6 +123,11 @@ impl Panels {
             theme::section(ui, "Filters", (!self.filters.wants_focus).then_some(true), |ui| {
                 self.filters.show(ui, &mut settings.look, layer, color::table(shown, layer).as_ref());
             });
+        }
+        if let Some(settings) = state.session.layers_mut().nth(state.current) {
+            let is_used = opacity::is_used(&settings.look);
+            let shown = &state.stage.loaded().scene.layers[state.current];
+            theme::section(ui, "Opacity", Some(is_used), |ui| opacity::show(ui, &mut settings.look, shown, layer));
         }
         color::keep_shared(&mut state.session, state.current, colors_before);
         if !state.clip.model.is_empty() {

@@ -18,8 +18,9 @@ pub fn show(ui: &mut Ui, state: &mut State) {
     picture.flat = !is_lit;
     ui.horizontal(|ui| {
         ui.label("Samples");
+        let adds_samples = is_lit || state.stage.loaded().renderer.is_noisy();
         let mut samples = state.stage.loaded().renderer.settings().samples;
-        if ui.add_enabled(is_lit, DragValue::new(&mut samples).range(1..=4096).speed(0.2)).changed() {
+        if ui.add_enabled(adds_samples, DragValue::new(&mut samples).range(1..=4096).speed(0.2)).changed() {
             picture.samples = Some(samples);
         }
     });
@@ -29,7 +30,7 @@ pub fn show(ui: &mut Ui, state: &mut State) {
 pub fn theme(ui: &mut Ui, picture: &mut PictureSettings) {
     ui.horizontal(|ui| {
         ui.label("Background");
-        for (name, color) in [("Dark", Settings::BACKGROUND), ("Light", Color::WHITE)] {
+        for (name, color) in [("Dark", Settings::BACKGROUND), ("Light", Color::WHITE), ("None", Color::TRANSPARENT)] {
             ui.selectable_value(&mut picture.background, color, name);
         }
         let Color([red, green, blue, _]) = picture.background;

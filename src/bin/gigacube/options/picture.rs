@@ -12,10 +12,10 @@ use crate::shell::CommandLine;
 #[derive(Args, Clone, Debug, Default, PartialEq)]
 #[command(next_help_heading = "Look")]
 pub struct PictureOptions {
-    /// The colour behind everything
+    /// The colour behind everything, or `transparent` for a picture with an alpha
     #[arg(long, value_name = "RRGGBB")]
     pub background: Option<Color>,
-    /// Anti-aliasing samples for each pixel [default: 32, or 8 on a CPU driver]
+    /// Samples for each pixel [default: 32, or 8 on a CPU driver; four times that with translucent boxes or meshes]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=4096))]
     pub samples: Option<u32>,
     /// Leave out the edges of boxes and voxels
@@ -27,7 +27,7 @@ pub struct PictureOptions {
     /// Leave out the legend
     #[arg(long)]
     pub no_legend: bool,
-    /// Show each item's sRGB colour exactly: one sample, and no light, edges or legend
+    /// Show each item's sRGB colour exactly, at each pixel's centre: no light, edges or legend
     #[arg(long)]
     pub flat: bool,
     /// Tint and outline an item, numbered as by --ids. LAYER is 0 unless given
