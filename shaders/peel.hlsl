@@ -16,7 +16,7 @@ void cs_begin(uint3 thread : SV_DispatchThreadID) {
     }
     if (IS_FIRST) {
         Tally tally = (Tally)0;
-        tally.last.x = BEFORE_ALL;
+        tally.last = uint3(BEFORE_ALL, 1u << ON_TOP_BIT, 0);
         tally.through = 1;
         tallies[tally_index(thread.xy)] = tally;
     } else if (is_done(tallies[tally_index(thread.xy)])) {

@@ -27,8 +27,11 @@ void meet(inout Tally tally, float opacity, uint3 key) {
     tally.through = through <= 0.5 ? 0 : through;
 }
 
-// Items at one depth follow each other in the order in which they win ties.
+// The layers on top come before all others. Items at one depth follow each other in the order in which they win ties.
 bool is_behind(uint3 key, uint3 other) {
+    if ((key.y ^ other.y) >> ON_TOP_BIT != 0) {
+        return key.y < other.y;
+    }
     return key.x != other.x ? key.x < other.x : key.y != other.y ? key.y > other.y : key.z > other.z;
 }
 

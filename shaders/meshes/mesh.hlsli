@@ -135,6 +135,7 @@ void apply_look(inout Corner corner, uint vertex_number) {
     uint vertex = starts_face ? shape.first_face_vertex + face : shape.first_vertex + vertex_number;
     if (COLORING == ONE_COLOR) {
         corner.item_color.y = values[0];
+        corner.vertex_weight.y = asuint(float(values[0] >> 24) / 255);
     } else if (COLORING == BY_VERTEX_RAMP) {
         corner.uv = float2(ramp_position(value_of(vertex)), rough_value(value_of(vertex)));
     } else if (COLORING != OWN_COLORS) {

@@ -75,7 +75,7 @@ impl From<[u8; 3]> for Color {
     }
 }
 
-/// Reads `RRGGBB`, with or without a leading `#`, or `transparent`.
+/// Reads `RRGGBB` or `RRGGBBAA`, with or without a leading `#`, or `transparent`.
 impl FromStr for Color {
     type Err = SceneError;
 
@@ -84,20 +84,21 @@ impl FromStr for Color {
             return Ok(Self::TRANSPARENT);
         }
         let digits = text.strip_prefix('#').unwrap_or(text);
-        let is_hex = digits.len() == 6 && digits.bytes().all(|digit| digit.is_ascii_hexdigit());
+        let is_hex = matches!(digits.len(), 6 | 8) && digits.bytes().all(|digit| digit.is_ascii_hexdigit());
         let value = u32::from_str_radix(digits, 16).ok().filter(|_| is_hex);
         let invalid = || SceneError::bad_text(text, "a colour", "write six hex digits, as in 1a2b3c");
-        let [_, red, green, blue] = value.ok_or_else(invalid)?.to_be_bytes();
-        Ok(Self::rgb(red, green, blue))
+        let value = value.ok_or_else(invalid)?;
+        Ok(Self(if digits.len() == 6 { value << 8 | 0xff } else { value }.to_be_bytes()))
     }
 }
 
-/// Writes `rrggbb`, or `transparent`.
+/// Writes `rrggbb`, `rrggbbaa` or `transparent`.
 impl fmt::Display for Color {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.0 {
-            [_, _, _, 0] => f.write_str("transparent"),
-            [red, green, blue, _] => write!(f, "{red:02x}{green:02x}{blue:02x}"),
+            _ if *self == Self::TRANSPARENT => f.write_str("transparent"),
+            [red, green, blue, u8::MAX] => write!(f, "{red:02x}{green:02x}{blue:02x}"),
+            bytes => write!(f, "{:08x}", u32::from_be_bytes(bytes)),
         }
     }
 }

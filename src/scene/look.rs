@@ -262,7 +262,8 @@ impl ResolvedLook {
 
     /// Whether anything may show through an item whose own colour is opaque.
     pub fn is_translucent(&self) -> bool {
-        self.opacity != Opacity::OPAQUE || self.weights.is_some() || self.ghost > 0.0
+        let is_weighted = self.weights.is_some() || self.solid.is_some_and(|color| !color.is_opaque());
+        self.opacity != Opacity::OPAQUE || is_weighted || self.ghost > 0.0
     }
 
     /// How an item inside the clip box is drawn, if at all. Its own colour is `own`.
@@ -275,7 +276,7 @@ impl ResolvedLook {
         let weight = match (&self.colors, &self.weights) {
             (Some(table), Some(weights)) => weights.weight(value(table.attribute)),
             (Some(_), None) => 1.0,
-            (None, _) => own.alpha(),
+            (None, _) => self.solid.unwrap_or(own).alpha(),
         };
         let opacity = self.opacity.times(weight);
         (opacity.strength() > 0.0).then(|| Appearance { color: self.color(own, value).with_alpha(1.0), opacity })

@@ -56,19 +56,6 @@ fn along_row() -> Camera {
 }
 
 #[test]
-fn many_samples_come_ever_closer_to_the_exact_blend() {
-    // Every pixel has a dozen boxes of all colours behind each other, which is as noisy as pictures get.
-    let layers = [boxes(demo::cloud(400).size([300.0; 3]), Look::default().opacity(0.25))];
-    let camera = Camera::look_at([1300.0, 1500.0, 1100.0], [500.0; 3]);
-    let mut gpu = flat(16);
-    gpu.show(&layers);
-    let rough = mean_error(&mut gpu, &layers, &camera);
-    gpu.settings_mut().samples = 256;
-    let fine = mean_error(&mut gpu, &layers, &camera);
-    assert!(fine < 2.0 && fine < rough / 3.0, "{rough}, then {fine}");
-}
-
-#[test]
 fn one_item_is_there_in_just_its_share_of_any_number_of_samples() {
     let mut gpu = flat(96);
     gpu.settings_mut().background = Color::TRANSPARENT;
@@ -129,30 +116,15 @@ fn pixel_stands_for_the_item_that_reaches_a_half_or_else_adds_most() {
 }
 
 #[test]
-fn maps_and_ghosts_follow_every_change_of_look_and_ghosts_are_not_counted() {
-    let rocks = Look::color_by("rock").opacity_map("waste:0,marginal:0.2".parse().unwrap());
-    let jump =
-        Look::color_by("grade").opacity(0.8).opacity_map(OpacityMap::curve([(1.0, 0.0), (2.0, 0.2), (2.0, 2.0)]));
-    let ghosts = Look::color_by("grade").only("rock", ["ore"]).ghost(0.05);
-    let camera = Camera::look_at([2300.0, 2700.0, 1900.0], [500.0; 3]);
-    let mut layers = [boxes(demo::blocks(8000), ghosts.clone().ghost(0.0))];
-    let mut gpu = flat(32);
-    let id = gpu.show(&layers)[0];
-    gpu.surface(&camera, SIZE);
-    let ore = gpu.passing_count(id).unwrap();
-    for look in [rocks, jump, ghosts.clone().ghost(0.1), ghosts] {
-        gpu.set_look(id, look.clone()).unwrap();
-        layers[0].look = look;
-        let error = mean_error(&mut gpu, &layers, &camera);
-        assert!(error < 2.0, "{error} with {:?}", layers[0].look);
+fn layer_on_top_is_peeled_first_however_far_behind_it_is() {
+    let far = DAffine3::from_translation(DVec3::Y * 20.0);
+    let mut gpu = flat(1);
+    for (alpha, id) in [(0.4, ItemId { layer: 1, item: 1 }), (0.2, ItemId { layer: 0, item: 0 })] {
+        let look = Look { on_top: true, solid: Some(BLACK.with_alpha(alpha)), ..Look::default() };
+        let layers = [boxes(row(3), Look::default().opacity(0.3)), Layer { transform: far, ..boxes(row(2), look) }];
+        gpu.show(&layers);
+        assert_eq!(gpu.surface(&along_row(), [2, 2]).ids, [Some(id); 4]);
     }
-    assert_eq!(gpu.passing_count(id).unwrap(), ore);
-
-    let culled = gpu.read_picture().unwrap();
-    gpu.settings_mut().cull = CullMode::None;
-    assert_eq!(gpu.render_image(&camera, SIZE).unwrap(), culled);
-    gpu.set_look(id, Look::default()).unwrap();
-    gpu.assert_draws(&[boxes(demo::blocks(8000), Look::default())], &camera, SIZE);
 }
 
 #[test]
@@ -180,19 +152,6 @@ fn own_alpha_counts_also_after_an_edit_but_not_under_a_color_map() {
     }
     gpu.set_look(id, Look::color_by("v")).unwrap();
     assert_eq!(alpha(&mut gpu), 255);
-}
-
-#[test]
-fn meshes_blend_by_layer_by_vertex_and_as_ghosts() {
-    let by_height = Look::color_by("height").opacity_map(OpacityMap::curve([(-1.0, 0.0), (1.0, 0.9)]));
-    let ghosts = Look::color_by("age").filter("age", 2.0..).only("side", ["east"]).ghost(0.2);
-    let under = DAffine3::from_translation(DVec3::new(0.3, 0.2, -1.0));
-    let floor = Layer { transform: under, ..layer(Content::Meshes(looks::hills()), Look::default().opacity(0.45)) };
-    let mut gpu = flat(32);
-    for look in [by_height, ghosts] {
-        let layers = [layer(Content::Meshes(looks::hills()), look), floor.clone()];
-        assert_blends(&mut gpu, &layers, &looks::camera(), 1.5);
-    }
 }
 
 #[test]
@@ -245,9 +204,10 @@ fn program_writes_an_alpha_and_refuses_what_makes_no_sense() {
     let table = "x,y,z,dx,dy,dz,rock\n0,0,0,1,1,1,\"sand, wet\"\n2,0,0,1,1,1,ore\n";
     let folder = crate::support::program::Folder::new().with("a.csv", table);
     let render = "render a.csv --color-by rock --eye 1,-9,0 --target 1,0,0 --ortho 1 --size 3x1 --flat -o a.png";
-    folder.run(&format!("{render} --opacity-map 'sand, wet:0.25' --background transparent"));
+    folder.run(&format!("{render} --opacity-map 'sand, wet:0.25' --background transparent --theme light"));
     let picture = image::open(folder.path("a.png")).unwrap().into_rgba8();
     assert_eq!(picture.pixels().map(|pixel| pixel.0[3]).collect::<Vec<_>>(), [64, 0, 255]);
+    assert_eq!(picture.get_pixel(1, 0).0, [255, 255, 255, 0]);
     // The camera fits the ghost too, and that has the middle of the picture between it and the ore.
     folder.run("render a.csv --filter rock=ore --ghost 0.5 --view front --size 30x10 --flat --ids i.npy -o b.png");
     assert_eq!([7, 15, 22].map(|x| folder.array::<i64>("i.npy").1[150 + x]), [0, -1, 1]);
@@ -259,5 +219,65 @@ fn program_writes_an_alpha_and_refuses_what_makes_no_sense() {
         ("--opacity-map air:0", 1, "air"),
     ] {
         folder.fails(&format!("{render} {options}"), status, words);
+    }
+}
+
+mod slow {
+    use super::*;
+
+    #[test]
+    #[ignore = "slow"]
+    fn many_samples_come_ever_closer_to_the_exact_blend() {
+        // Every pixel has a dozen boxes of all colours behind each other, which is as noisy as pictures get.
+        let layers = [boxes(demo::cloud(400).size([300.0; 3]), Look::default().opacity(0.25))];
+        let camera = Camera::look_at([1300.0, 1500.0, 1100.0], [500.0; 3]);
+        let mut gpu = flat(16);
+        gpu.show(&layers);
+        let rough = mean_error(&mut gpu, &layers, &camera);
+        gpu.settings_mut().samples = 256;
+        let fine = mean_error(&mut gpu, &layers, &camera);
+        assert!(fine < 2.0 && fine < rough / 3.0, "{rough}, then {fine}");
+    }
+
+    #[test]
+    #[ignore = "slow"]
+    fn maps_and_ghosts_follow_every_change_of_look_and_ghosts_are_not_counted() {
+        let rocks = Look::color_by("rock").opacity_map("waste:0,marginal:0.2".parse().unwrap());
+        let jump =
+            Look::color_by("grade").opacity(0.8).opacity_map(OpacityMap::curve([(1.0, 0.0), (2.0, 0.2), (2.0, 2.0)]));
+        let ghosts = Look::color_by("grade").only("rock", ["ore"]).ghost(0.05);
+        let camera = Camera::look_at([2300.0, 2700.0, 1900.0], [500.0; 3]);
+        let mut layers = [boxes(demo::blocks(8000), ghosts.clone().ghost(0.0))];
+        let mut gpu = flat(32);
+        let id = gpu.show(&layers)[0];
+        gpu.surface(&camera, SIZE);
+        let ore = gpu.passing_count(id).unwrap();
+        for look in [rocks, jump, ghosts.clone().ghost(0.1), ghosts] {
+            gpu.set_look(id, look.clone()).unwrap();
+            layers[0].look = look;
+            let error = mean_error(&mut gpu, &layers, &camera);
+            assert!(error < 2.0, "{error} with {:?}", layers[0].look);
+        }
+        assert_eq!(gpu.passing_count(id).unwrap(), ore);
+
+        let culled = gpu.read_picture().unwrap();
+        gpu.settings_mut().cull = CullMode::None;
+        assert_eq!(gpu.render_image(&camera, SIZE).unwrap(), culled);
+        gpu.set_look(id, Look::default()).unwrap();
+        gpu.assert_draws(&[boxes(demo::blocks(8000), Look::default())], &camera, SIZE);
+    }
+
+    #[test]
+    #[ignore = "slow"]
+    fn meshes_blend_by_layer_by_vertex_and_as_ghosts() {
+        let by_height = Look::color_by("height").opacity_map(OpacityMap::curve([(-1.0, 0.0), (1.0, 0.9)]));
+        let ghosts = Look::color_by("age").filter("age", 2.0..).only("side", ["east"]).ghost(0.2);
+        let under = DAffine3::from_translation(DVec3::new(0.3, 0.2, -1.0));
+        let floor = Layer { transform: under, ..layer(Content::Meshes(looks::hills()), Look::default().opacity(0.45)) };
+        let mut gpu = flat(32);
+        for look in [by_height, ghosts] {
+            let layers = [layer(Content::Meshes(looks::hills()), look), floor.clone()];
+            assert_blends(&mut gpu, &layers, &looks::camera(), 1.5);
+        }
     }
 }

@@ -56,7 +56,7 @@ impl Veil {
     pub fn recipe_for(&self, look: &ResolvedLook, shared: Option<Color>) -> Recipe {
         let opacity = if look.wireframe { look.opacity.on_surfaces() } else { look.opacity };
         let plain = Recipe { opacity, weighting: Weighting::None, ghost: look.ghost };
-        match (&look.colors, &look.weights, shared) {
+        match (&look.colors, &look.weights, look.solid.or(shared)) {
             (Some(table), Some(weights), _) => {
                 Recipe { weighting: Weighting::Attribute(table.attribute, weights.clone()), ..plain }
             }

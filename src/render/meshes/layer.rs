@@ -173,6 +173,7 @@ impl Items for MeshLayer {
     fn is_noisy(&self, look: &GpuLook) -> bool {
         let look = &look.resolved;
         let has_alpha = self.has_alpha || self.groups.iter().any(|(shape, _)| shape.geometry.has_alpha);
+        let has_alpha = look.solid.map_or(has_alpha, |color| !color.is_opaque());
         let is_weighted = if look.colors.is_some() { look.weights.is_some() } else { has_alpha };
         is_weighted || look.ghost > 0.0 || look.opacity.on_surfaces() != Opacity::OPAQUE
     }

@@ -30,7 +30,7 @@ pub fn show(ui: &mut Ui, state: &mut State) {
 pub fn theme(ui: &mut Ui, picture: &mut PictureSettings) {
     ui.horizontal(|ui| {
         ui.label("Background");
-        for (name, color) in [("Dark", Settings::BACKGROUND), ("Light", Color::WHITE), ("None", Color::TRANSPARENT)] {
+        for (name, color) in [("Dark", Settings::BACKGROUND), ("Light", Color::WHITE)] {
             ui.selectable_value(&mut picture.background, color, name);
         }
         let Color([red, green, blue, _]) = picture.background;
@@ -39,6 +39,10 @@ pub fn theme(ui: &mut Ui, picture: &mut PictureSettings) {
             picture.background = chosen.into();
         }
     });
+    let mut is_clear = !picture.background.is_opaque();
+    if ui.checkbox(&mut is_clear, "Transparent in saved pictures").changed() {
+        picture.background = picture.background.with_alpha(if is_clear { 0.0 } else { 1.0 });
+    }
 }
 
 pub fn clock(ui: &mut Ui, state: &mut State) {

@@ -43,7 +43,11 @@ pub struct PictureOptions {
 
 impl PictureOptions {
     pub fn set(&self, picture: &mut PictureSettings) {
-        picture.background = self.background.unwrap_or(picture.background);
+        picture.background = match self.background {
+            // The text of a figure still suits the theme's background, which is the page that it will lie on.
+            Some(Color::TRANSPARENT) => picture.background.with_alpha(0.0),
+            given => given.unwrap_or(picture.background),
+        };
         picture.samples = self.samples.or(picture.samples);
         picture.edges &= !self.no_edges;
         picture.ambient_occlusion &= !self.no_ambient_occlusion;
