@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::error::ExportError;
 use super::field::Field;
-use crate::scene::passing::{Item, Passing, widened};
+use crate::scene::passing::{Item, Passing};
 use crate::scene::{Attribute, Boxes, Centers, Color, Column, Content, Layer, PerBox, SceneError};
 
 /// Edges whose directions' product is below this are square. A scan's header holds them to about seven digits.
@@ -48,7 +48,7 @@ impl<'a> Selection<'a> {
     /// In the layer's coordinates.
     #[inline]
     pub fn size(&self, row: usize) -> DVec3 {
-        self.cell_size.unwrap_or_else(|| widened(self.boxes.sizes.get(row)))
+        self.cell_size.unwrap_or_else(|| self.boxes.precise_size(row))
     }
 
     /// From the cube between −1 and 1 to one item's place. It never mirrors.
@@ -152,8 +152,10 @@ fn gathered(boxes: &Boxes, ids: &[i64]) -> Boxes {
         true => values.clone(),
         false => values.gather(ids.len(), |row| ids[row] as usize),
     };
+    let is_whole = |edges: &&[Column; 3]| edges.iter().all(|edges| edges.len() == boxes.len());
     Boxes {
         sizes: pick(&boxes.sizes, ids),
+        precise_sizes: boxes.precise_sizes.as_ref().filter(is_whole).map(|edges| edges.each_ref().map(gather)),
         rotations: pick(&boxes.rotations, ids),
         colors: pick(&boxes.colors, ids),
         attributes: boxes.attributes.iter().map(|it| Attribute::new(&it.name, gather(&it.values))).collect(),

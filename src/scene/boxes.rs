@@ -12,6 +12,7 @@ use super::color::Color;
 use super::column::Column;
 use super::error::SceneError;
 use super::like::Like;
+use super::round::as_typed;
 use super::summary::AttributeInfo;
 
 /// A property that boxes share, or that each has for itself.
@@ -100,6 +101,9 @@ pub struct Boxes {
     pub centers: Centers,
     /// Full edge lengths, along each box's own axes. A box may be flat.
     pub sizes: PerBox<Vec3>,
+    /// The same along each axis, where a file gave more digits than `sizes` holds. Only sums and exports read them, and
+    /// only where they round to `sizes`.
+    pub precise_sizes: Option<[Column; 3]>,
     /// Rotations about each box's centre.
     pub rotations: PerBox<Quat>,
     /// The colours shown unless a [`Look`](super::Look) colours by an attribute.
@@ -114,6 +118,7 @@ impl Boxes {
         Self {
             centers: centers.into(),
             sizes: PerBox::Shared(Vec3::ONE),
+            precise_sizes: None,
             rotations: PerBox::Shared(Quat::IDENTITY),
             colors: PerBox::Shared(Color::DEFAULT),
             attributes: Vec::new(),
@@ -208,6 +213,17 @@ impl Boxes {
     /// Whether any box may be turned.
     pub fn is_rotated(&self) -> bool {
         self.rotations != PerBox::Shared(Quat::IDENTITY)
+    }
+
+    /// One box's size with every digit that is known. Single precision would put a volume out by a part in ten million.
+    #[inline]
+    pub(crate) fn precise_size(&self, index: usize) -> DVec3 {
+        let size = self.sizes.get(index);
+        let edge = |axis: usize| {
+            let given = self.precise_sizes.as_ref().and_then(|edges| edges[axis].get(index));
+            given.filter(|&edge| edge as f32 == size[axis]).unwrap_or_else(|| as_typed(size[axis]))
+        };
+        DVec3::new(edge(0), edge(1), edge(2))
     }
 
     /// One box's rotation, of unit length to double precision. A box that lacks one is not turned.

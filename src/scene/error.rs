@@ -78,7 +78,7 @@ pub enum SceneError {
         help: String,
     },
     /// A look names an attribute that the layer lacks.
-    #[error("there is no attribute {name:?}; the attributes are {known:?}{}", suggestion(name, known))]
+    #[error("there is no attribute {name:?}{}; the attributes are {known:?}", suggestion(name, known))]
     UnknownAttribute {
         /// The name asked for.
         name: String,
@@ -87,7 +87,7 @@ pub enum SceneError {
     },
     /// A filter names a category that the attribute lacks.
     #[error(
-        "attribute {attribute:?} has no category {label:?}; its categories include {known:?}{}",
+        "attribute {attribute:?} has no category {label:?}{}; its categories include {known:?}",
         suggestion(label, known)
     )]
     UnknownCategory {

@@ -11,7 +11,7 @@ pub(crate) fn find_name<'a>(names: impl Iterator<Item = &'a String> + Clone, wan
     })
 }
 
-/// The end of a message that offers the nearest of `known` in place of `wanted`. It is empty if none is near.
+/// The part of a message that offers the nearest of `known` in place of `wanted`. It is empty if none is near.
 pub(super) fn suggestion(wanted: &str, known: impl IntoIterator<Item: AsRef<str>>) -> String {
     let wanted = wanted.to_lowercase();
     let rated = |name: &str| {
@@ -23,7 +23,7 @@ pub(super) fn suggestion(wanted: &str, known: impl IntoIterator<Item: AsRef<str>
     };
     let nearest = known.into_iter().map(|name| rated(name.as_ref())).min_by(|a, b| b.0.total_cmp(&a.0));
     let near = nearest.filter(|(likeness, _)| *likeness >= LEAST_LIKENESS);
-    near.map_or_else(String::new, |(_, name)| format!("; did you mean {name:?}?"))
+    near.map_or_else(String::new, |(_, name)| format!(" (did you mean {name:?}?)"))
 }
 
 /// Splits at each `separator` that no backslash precedes.

@@ -1,6 +1,6 @@
 //! The boxes or voxels that pass a layer's filters and clip box, found on all cores.
 
-use glam::{DVec3, IVec3, Vec3};
+use glam::{DVec3, IVec3};
 use rayon::iter::Either;
 use rayon::prelude::*;
 
@@ -9,7 +9,6 @@ use super::column::Number;
 use super::error::SceneError;
 use super::layer::{Content, Layer};
 use super::look::{Look, ResolvedLook};
-use super::round::as_typed;
 use super::summary::AttributeInfo;
 use super::voxels::{VoxelRef, Voxels};
 
@@ -42,7 +41,7 @@ impl Item<'_> {
     #[inline]
     pub fn size(&self) -> DVec3 {
         match *self {
-            Self::Box(boxes, row) => widened(boxes.sizes.get(row)),
+            Self::Box(boxes, row) => boxes.precise_size(row),
             Self::Voxel(voxels, ..) => voxels.cell_size(),
         }
     }
@@ -54,12 +53,6 @@ impl Item<'_> {
             Self::Voxel(_, _, voxel) => voxel.number(attribute),
         }
     }
-}
-
-/// A box's size is held in single precision, which alone would put a volume out by a part in ten million.
-#[inline]
-pub(crate) fn widened(size: Vec3) -> DVec3 {
-    size.to_array().map(as_typed).into()
 }
 
 /// A layer of boxes or voxels, and what decides which of them count.

@@ -26,14 +26,17 @@ pub(crate) fn round_steps([low, high]: [f64; 2], parts: u32) -> Vec<f64> {
     multiples.filter(|&value| value <= high).collect()
 }
 
-/// The number of fewest digits that is `value` in single precision: the 0.1 that was typed, and not 0.100000001.
+/// The number of fewest digits that is a positive `value` in single precision: the 0.1 that was typed, and not 0.100000001.
 #[inline]
 pub(crate) fn as_typed(value: f32) -> f64 {
     const SCALES: [f64; 16] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
+    /// Any number of so many digits survives single precision.
+    const SAFE_DIGITS: f64 = 1e6;
     let exact = f64::from(value);
-    // A few binary places, as 0.15625 has, are no accident.
-    if value.to_bits().trailing_zeros() >= 10 {
-        return exact;
+    let digits = |scale: f64| (exact * scale + 0.5) as i64 as f64;
+    match SCALES.into_iter().find(|&scale| (digits(scale) / scale) as f32 == value) {
+        // A long number with few binary places, as halving gives, is no accident.
+        Some(scale) if digits(scale) < SAFE_DIGITS || value.to_bits().trailing_zeros() < 10 => digits(scale) / scale,
+        _ => exact,
     }
-    SCALES.iter().map(|scale| (exact * scale).round() / scale).find(|&near| near as f32 == value).unwrap_or(exact)
 }

@@ -54,7 +54,7 @@ pub struct AttributeInfo {
     /// Whether the values came as `f32`, so that a typed 0.1 means the nearest of those.
     pub(crate) is_single: bool,
     /// The numbers at equal steps through a sorted sample, from its first to its last. Empty if there are none.
-    pub(crate) quantiles: Vec<f64>,
+    pub(crate) quantiles: Arc<[f64]>,
     /// Of a mesh, what there is one value for.
     pub(crate) per: Per,
     /// The text of what a look derives it by, if one does. That of a coordinate is its name.
@@ -72,7 +72,7 @@ impl AttributeInfo {
             codes: Vec::new(),
             encoding: Encoding::plain(scalar),
             is_single: scalar == Scalar::F32,
-            quantiles: Vec::new(),
+            quantiles: Arc::default(),
             per: Per::Instance,
             formula: None,
         }
@@ -304,7 +304,7 @@ fn codes(blocks: &[Block], encoding: &Encoding, present: usize) -> Vec<Number> {
     codes
 }
 
-fn quantiles(sorted: &[f64]) -> Vec<f64> {
+fn quantiles(sorted: &[f64]) -> Arc<[f64]> {
     let at = |step: usize| sorted.get(step * sorted.len() / QUANTILE_STEPS).or(sorted.last()).copied();
     (0..=QUANTILE_STEPS).filter_map(at).collect()
 }

@@ -99,6 +99,7 @@ impl State {
         /// How many times its size the picture takes in.
         const SURROUNDINGS: f64 = 12.0;
         self.session.picture.highlight = Some(item);
+        self.sums.sought = Some(item);
         let Some(bounds) = self.inspect(item).and_then(|it| it.bounds) else { return };
         let size = self.navigator.size;
         let reach = (bounds.size().length() * SURROUNDINGS).min(self.navigator.scene.size().length()) / 4.0;

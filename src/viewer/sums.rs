@@ -7,7 +7,7 @@ use super::error::ViewerError;
 use super::notices::Notices;
 use crate::export::{self, ExportError, Format};
 use crate::scene::round::{exponent, round_steps, rounded};
-use crate::scene::{AttributeKind, Layer, Look, Number, SceneError, Stats, StatsQuery, StatsRow};
+use crate::scene::{AttributeKind, ItemId, Layer, Look, Number, SceneError, Stats, StatsQuery, StatsRow};
 use crate::session::Stage;
 
 /// The most steps of a grade–tonnage curve.
@@ -39,6 +39,8 @@ type Outcome = Result<Answer, SceneError>;
 
 #[derive(Default)]
 pub struct Sums {
+    /// The item that was last gone to. Others may hide it, so it gets a ring whatever its size.
+    pub sought: Option<ItemId>,
     wanted: Option<Question>,
     answered: Option<(Question, Outcome)>,
     /// One at a time: a slider that is dragged asks far more often than a large layer can answer.
@@ -56,7 +58,7 @@ impl Sums {
         };
         let grade = stage.attributes()[number].iter().find(|info| Some(&info.name) == query.of.as_ref());
         let steps = match grade.map(|info| &info.kind) {
-            Some(AttributeKind::Number { typical, .. }) => round_steps(*typical, CURVE_STEPS),
+            Some(AttributeKind::Number { typical, .. }) => steps_across(*typical),
             _ => Vec::new(),
         };
         let look = Look { filters: shown.filters, derived: shown.derived, clip: shown.clip, ..Look::default() };
@@ -127,6 +129,17 @@ impl Drop for Sums {
     fn drop(&mut self) {
         self.exports.drain(..).for_each(|(_, work)| drop(work.join()));
     }
+}
+
+/// Round cut-offs, the first of which is at or below the `range`.
+fn steps_across(range: [f64; 2]) -> Vec<f64> {
+    let mut steps = round_steps(range, CURVE_STEPS);
+    if let [first, second, ..] = steps[..]
+        && first > range[0]
+    {
+        steps.insert(0, rounded(first - (second - first), exponent(second - first) - 1));
+    }
+    steps
 }
 
 fn answer(layer: &Layer, Question { query, steps, .. }: &Question) -> Outcome {

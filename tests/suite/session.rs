@@ -155,6 +155,25 @@ fn filters_outlast_an_input_that_lacks_their_category_or_attribute_for_a_while()
     assert_eq!(seen(&mut stage, &mut session), [(0, 1)]);
 }
 
+#[test]
+fn derived_attributes_come_and_go_with_the_look_and_outlast_a_reload() {
+    let gpu = Checked::new();
+    let mut stage = stage(&gpu);
+    let mut session = Session::of([pit(&["waste", "ore", "air"])]);
+    let names = |stage: &Stage| stage.attributes()[0].iter().skip(2).map(|info| info.name.clone()).collect::<Vec<_>>();
+    session.changes = changes(&["0:derive=rich = `Au g/t` > 2", "0:filter=rich == 1 and rock != 'air' and z < 1e9"]);
+    assert_eq!((seen(&mut stage, &mut session), names(&stage)), (vec![(0, 1)], vec!["z".into(), "rich".into()]));
+
+    session.changes = changes(&["0:derive=rich = `Au g/t` < 2"]);
+    assert_eq!(seen(&mut stage, &mut session), [(0, 0)]);
+    session.inputs[0].source = pit(&["ore", "clay"]).into();
+    assert_eq!(seen(&mut stage, &mut session), [(0, 0)]);
+    assert_eq!(stage.lapses(), [""; 0]);
+
+    session.inputs[0].layers[0].look = Default::default();
+    assert_eq!((seen(&mut stage, &mut session).len(), names(&stage).len()), (2, 0));
+}
+
 /// The title and the labels of each entry of the legend.
 fn legend(stage: &Stage) -> Vec<String> {
     let text = |entry: &LegendEntry| {

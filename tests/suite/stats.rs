@@ -21,7 +21,7 @@ fn pit() -> (Folder, Vec<Block>) {
     let mut text = String::from("x,y,z,dx,dy,dz,au,sg,rock\n");
     let mut blocks = Vec::new();
     for at in 0..600_u32 {
-        let height = [0.1, 2.3, 7.7][random.usize(..3)];
+        let height = [0.1, 2.3, 10.0 / 3.0][random.usize(..3)];
         let z = f64::from(at / 100 * 10) + 0.35;
         let au = (at % 17 != 0).then(|| f64::from(random.u8(..40)) / 10.0);
         let sg = (at % 29 != 0).then(|| f64::from(random.u16(200..350)) / 100.0);
@@ -94,4 +94,26 @@ fn voxels_are_summed_where_their_transform_puts_them() {
     let row = &Stats::of(&layer, &query).unwrap().rows[0];
     assert_eq!((row.count, row.attributes[0].greatest), (3, Some(2)));
     assert!((row.volume - 1.8).abs() < 1e-14, "{row:?}");
+}
+
+#[test]
+fn picture_sums_and_export_agree_on_what_passes() {
+    let rows = (0..48_u32)
+        .map(|at| format!("{}.35,{}.1,0.7,{}\n", 512_000 + at % 8, 7_000_000 + at / 8, f64::from(at) / 10.0));
+    let folder = Folder::new().with("pit.csv", "x,y,z,au\n".to_owned() + &rows.collect::<String>());
+    // Both bounds are met exactly, by the third column and by row 30.
+    let look = "pit.csv --derive 'twice = 2 * au' --color-by y --filter 'x + 0 >= 512002.35 and twice + au <= 9'";
+    folder.run(&format!("render {look} --view top --size 64x48 --flat -o pit.png --ids ids.npy"));
+    let mut drawn = folder.array::<i64>("ids.npy").1;
+    drawn.sort_unstable();
+    drawn.dedup();
+    drawn.retain(|&id| id >= 0);
+    assert_eq!(drawn, (0..=30).filter(|id| id % 8 >= 2).collect::<Vec<_>>());
+    assert_eq!(folder.json(&format!("stats {look}"))["rows"][0]["count"], drawn.len());
+    folder.run(&format!("export {look} -o ore.csv"));
+    let text = std::fs::read_to_string(folder.path("ore.csv")).unwrap();
+    assert!(
+        text.lines().skip(1).map(|line| line.split(',').nth(6).unwrap().parse::<i64>().unwrap()).eq(drawn),
+        "{text}"
+    );
 }

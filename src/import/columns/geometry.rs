@@ -4,14 +4,14 @@ use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::list::{List, from_columns};
-use super::numbers::Numbers;
+use super::numbers::{Numbers, is_single};
 use super::positions::{self, MAX_MAGNITUDE};
 use super::roles::{Extent, Roles};
 use super::shape::{self, Points, Sizes, Tiling, Turn};
 use crate::import::text::{figure, quoted, rounded, widened};
 use crate::import::{BoxSize, Fault, ReadOption, ReadOptions, Report, message};
 use crate::memory;
-use crate::scene::{Boxes, Centers, PerBox};
+use crate::scene::{Boxes, Centers, Column, PerBox};
 
 fn centers_of(axes: [Numbers; 3]) -> Centers {
     let has_gaps = !axes.iter().all(|axis| axis.all(f64::is_finite));
@@ -82,7 +82,14 @@ fn read_extent(
             let is_f32 = |edge: f64| is_corner || f64::from(edge as f32) == edge;
             set_size(boxes, first.map(|edge| if is_f32(edge) { widened(edge as f32) } else { edge }), report);
         }
-        _ => set_sizes(boxes, |row| size(row).as_vec3(), report)?,
+        _ => {
+            set_sizes(boxes, |row| size(row).as_vec3(), report)?;
+            let edges = |axis: usize| match is_corner {
+                true => Numbers::from_fn(list.rows, |row| size(row)[axis]).values().clone(),
+                false => columns[axis].values().clone(),
+            };
+            boxes.precise_sizes = Some([0, 1, 2].map(edges)).filter(|edges| !edges.iter().all(is_single));
+        }
     }
     Ok(())
 }
@@ -196,6 +203,10 @@ fn size_by_some_columns(
 
 fn set_size(boxes: &mut Boxes, size: DVec3, report: &mut Report) {
     boxes.sizes = PerBox::Shared(size.as_vec3());
+    boxes.precise_sizes = None;
+    if boxes.precise_size(0) != size {
+        boxes.precise_sizes = Some(size.to_array().map(|edge| Column::repeated(edge, boxes.len())));
+    }
     report.box_size = Some(size.into());
 }
 

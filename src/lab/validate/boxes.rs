@@ -109,10 +109,11 @@ fn swarm() -> Case {
     Case { frames, ..Case::new("swarm", scene_of([Swarm::boxes(400)]).moved_by(Swarm), []) }
 }
 
-/// A solid block model, of which a filter leaves the rich parts.
+/// A solid block model, of which a filter leaves the rich parts, and an expression takes stripes from those.
 fn filtered_blocks() -> Case {
     let mut scene = scene_of([demo::blocks(3000)]);
     scene.layers[0].look = Look::color_by("rock").filter("grade", 2.0..);
+    scene.layers[0].look.filters.extend("sqrt(grade) * 40 % 7 >= ln(grade / 1.5) or rock == 'waste'".parse());
     Case::new("filtered blocks", scene, [demo::cube_camera()])
 }
 

@@ -23,7 +23,8 @@ pub fn show(ui: &mut Ui, look: &mut Look, layer: &Details) {
             return;
         }
     }
-    let example = layer.nameable.iter().find(|info| info.labels().is_none()).map_or("z", |info| &info.name);
+    let colored = look.color.as_ref().and_then(|by| layer.tally(&by.attribute)).map(|tally| &tally.info);
+    let example = colored.filter(|info| info.labels().is_none()).map_or("z", |info| &info.name);
     let hint = format!("Type a formula: twice = 2 * {example}");
     let new = parsed_text(ui, "new formula", "", &hint, |text| checked(text, look, look.derived.len(), layer));
     look.derived.extend(new);

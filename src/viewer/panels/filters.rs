@@ -7,7 +7,7 @@ use egui::{ComboBox, Key, RichText, TextEdit, Ui};
 
 use super::range::RangeSlider;
 use super::{categories, derived, entry, theme};
-use crate::scene::{AttributeInfo, AttributeKind, ColorTable, Condition, Filter, Interval, Look, SceneError};
+use crate::scene::{AttributeKind, ColorTable, Condition, Filter, Interval, Look, SceneError};
 use crate::viewer::details::Details;
 use crate::viewer::filtering::{self, is_on};
 use crate::viewer::tally::Tally;
@@ -45,11 +45,11 @@ impl FilterPanel {
             ui.push_id(name, |ui| cards_of(ui, look, tally, layer, is_listed_above)).inner
         });
         // Expressions, and filters on attributes that the file may get back.
-        let attributes = layer.nameable_under(look);
+        let derived = Look { derived: look.derived.clone(), ..Look::default() };
         let mut numbers = 0..;
         look.filters.retain_mut(|filter| {
             layer.tally(&filter.attribute).is_some()
-                || ui.push_id(numbers.next(), |ui| as_text(ui, filter, &attributes)).inner
+                || ui.push_id(numbers.next(), |ui| as_text(ui, filter, &derived, layer)).inner
         });
 
         ui.horizontal(|ui| {
@@ -98,10 +98,11 @@ impl FilterPanel {
     }
 }
 
-/// Edits a filter as its text, and says whether to keep it.
-fn as_text(ui: &mut Ui, filter: &mut Filter, attributes: &[AttributeInfo]) -> bool {
+/// Edits a filter as its text, and says whether to keep it. It may name what the look `derived` derives.
+fn as_text(ui: &mut Ui, filter: &mut Filter, derived: &Look, layer: &Details) -> bool {
     let checked = |text: &str| {
         let mut look = Look::default().matching(text)?;
+        let attributes = &layer.nameable_under(derived);
         look.filters[0].settle(attributes);
         look.resolve(attributes).map(|_| look.filters.remove(0))
     };

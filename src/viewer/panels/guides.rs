@@ -23,10 +23,10 @@ pub fn pivot(ui: &Ui, point: DVec3, navigator: &Navigator) {
 }
 
 /// A ring around a picked item that looks too small for its highlight to be found.
-pub fn ring(ui: &Ui, item: Bounds, navigator: &Navigator) {
+pub fn ring(ui: &Ui, item: Bounds, is_sought: bool, navigator: &Navigator) {
     let Some(center) = place(ui, item.center(), navigator) else { return };
     let is_inside = |corner| place(ui, corner, navigator).is_some_and(|at| at.distance(center) < RING_RADIUS - 3.0);
-    if item.corners().into_iter().all(is_inside) {
+    if is_sought || item.corners().into_iter().all(is_inside) {
         ui.painter().circle_stroke(center, RING_RADIUS - 1.0, (3.5, theme::well()));
         ui.painter().circle_stroke(center, RING_RADIUS, (1.5, Color32::WHITE));
     }

@@ -159,7 +159,7 @@ impl Panels {
             guides::pivot(ui, pivot, &state.navigator);
         }
         if let Some(item) = state.selection.as_ref().and_then(|item| item.bounds) {
-            guides::ring(ui, item, &state.navigator);
+            guides::ring(ui, item, state.sums.sought == state.session.picture.highlight, &state.navigator);
         }
         if !self.is_hidden && picture.size().min_elem() > 2.0 * axes::SIDE {
             let marker = |ui: &mut Ui| axes::show(ui, &state.navigator.camera);

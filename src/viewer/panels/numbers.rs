@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use egui::{Align, ComboBox, DragValue, Grid, Label, Layout, RichText, ScrollArea, Ui};
+use egui::{Align, ComboBox, Label, Layout, RichText, ScrollArea, Ui};
 
 use super::entry::{mistake, parsed_text};
-use super::{curve, theme};
+use super::{curve, range, theme};
 use crate::export::Format;
 use crate::scene::{AttributeInfo, Density, ItemId, Kind, SceneError, Stats, StatsQuery, StatsRow};
 use crate::viewer::state::State;
@@ -15,9 +15,12 @@ use crate::viewer::sums::{Answer, amount, short};
 const POLL: Duration = Duration::from_millis(30);
 /// That of most rock, in tonnes a cubic metre.
 const USUAL_DENSITY: f64 = 2.7;
+const LEAST_DENSITY: f64 = 1e-9;
+const LABEL_WIDTH: f32 = 56.0;
 const VISIBLE_ROWS: f32 = 10.5;
 const ROW_HEIGHT: f32 = 16.0;
 const NONE: &str = "none";
+const CONSTANT: &str = "a constant";
 
 /// The section, if the layer has anything to sum. It works only while it is open.
 pub fn section(ui: &mut Ui, state: &mut State) {
@@ -94,51 +97,50 @@ fn numbers(attributes: &[AttributeInfo]) -> impl Iterator<Item = &String> {
 }
 
 fn edit(ui: &mut Ui, query: &mut StatsQuery, attributes: &[AttributeInfo]) {
-    let width = ui.available_width() - 70.0;
-    let list =
-        |name: &str, chosen: &str, width| ComboBox::from_id_salt(name).width(width).truncate().selected_text(chosen);
-    Grid::new("query").num_columns(2).min_col_width(56.0).spacing([6.0, 4.0]).show(ui, |ui| {
-        ui.weak("Grade");
-        list("of", query.of.as_deref().unwrap_or(NONE), width).show_ui(ui, |ui| {
-            numbers(attributes).for_each(|name| drop(ui.selectable_value(&mut query.of, Some(name.clone()), name)));
-        });
-        ui.end_row();
-
-        ui.weak("Density");
-        ui.horizontal(|ui| {
-            let (chosen, width) = match &query.density {
-                Some(Density::Attribute(name)) => (name.as_str(), width),
-                Some(Density::Constant(_)) => ("a constant", width - 60.0),
-                None => (NONE, width),
-            };
-            list("density", chosen, width).show_ui(ui, |ui| {
-                ui.selectable_value(&mut query.density, None, NONE);
-                ui.selectable_value(&mut query.density, Some(Density::Constant(USUAL_DENSITY)), "a constant");
-                for name in numbers(attributes) {
-                    ui.selectable_value(&mut query.density, Some(Density::Attribute(name.clone())), name);
-                }
-            });
-            if let Some(Density::Constant(value)) = &mut query.density {
-                ui.add(DragValue::new(value).range(1e-9..=1e9).speed(0.01).max_decimals(9).update_while_editing(false));
-            }
-        });
-        ui.end_row();
-
-        ui.weak("Cut-offs");
-        let text = query.cutoffs.iter().map(f64::to_string).collect::<Vec<_>>().join(", ");
-        let typed = ui.vertical(|ui| parsed_text(ui, "cutoffs", &text, "as in 0.5, 1, 2", cutoffs)).inner;
-        query.cutoffs = typed.unwrap_or(std::mem::take(&mut query.cutoffs));
-        ui.end_row();
-
-        let groups = attributes.iter().filter(|info| info.labels().is_some() || !info.codes.is_empty());
-        if groups.clone().next().is_some() {
-            ui.weak("By");
-            list("by", query.by.as_deref().unwrap_or(NONE), width).show_ui(ui, |ui| {
-                ui.selectable_value(&mut query.by, None, NONE);
-                groups.for_each(|info| drop(ui.selectable_value(&mut query.by, Some(info.name.clone()), &info.name)));
-            });
-            ui.end_row();
+    list(ui, "Grade", query.of.clone(), |ui| {
+        numbers(attributes).for_each(|name| drop(ui.selectable_value(&mut query.of, Some(name.clone()), name)));
+    });
+    let density = query.density.as_ref().map(|density| match density {
+        Density::Attribute(name) => name.clone(),
+        Density::Constant(_) => CONSTANT.into(),
+    });
+    list(ui, "Density", density, |ui| {
+        ui.selectable_value(&mut query.density, None, NONE);
+        ui.selectable_value(&mut query.density, Some(Density::Constant(USUAL_DENSITY)), CONSTANT);
+        for name in numbers(attributes) {
+            ui.selectable_value(&mut query.density, Some(Density::Attribute(name.clone())), name);
         }
+    });
+    if let Some(Density::Constant(value)) = &mut query.density {
+        labelled(ui, "", |ui| drop(range::number(ui, value, 1.0)));
+        *value = value.max(LEAST_DENSITY);
+    }
+    labelled(ui, "Cut-offs", |ui| {
+        let text = query.cutoffs.iter().map(f64::to_string).collect::<Vec<_>>().join(", ");
+        let typed = parsed_text(ui, "cutoffs", &text, "as in 0.5, 1, 2", cutoffs);
+        query.cutoffs = typed.unwrap_or(std::mem::take(&mut query.cutoffs));
+    });
+    let groups = attributes.iter().filter(|info| info.labels().is_some() || !info.codes.is_empty());
+    if groups.clone().next().is_some() {
+        list(ui, "By", query.by.clone(), |ui| {
+            ui.selectable_value(&mut query.by, None, NONE);
+            groups.for_each(|info| drop(ui.selectable_value(&mut query.by, Some(info.name.clone()), &info.name)));
+        });
+    }
+}
+
+fn labelled(ui: &mut Ui, label: &str, content: impl FnOnce(&mut Ui)) {
+    ui.horizontal(|ui| {
+        let taken = ui.weak(label).rect.width();
+        ui.add_space((LABEL_WIDTH - taken).max(0.0));
+        ui.vertical(content);
+    });
+}
+
+fn list(ui: &mut Ui, label: &str, chosen: Option<String>, choices: impl FnOnce(&mut Ui)) {
+    labelled(ui, label, |ui| {
+        let list = ComboBox::from_id_salt(label).width(ui.available_width()).truncate();
+        list.selected_text(chosen.as_deref().unwrap_or(NONE)).show_ui(ui, choices);
     });
 }
 
@@ -153,7 +155,7 @@ fn figures(ui: &mut Ui, answer: &Answer) -> Option<u64> {
     let total = &answer.total.rows[0];
     let grade = answer.total.of.as_ref().and_then(|of| total.attribute(of));
     let mut lines = vec![("Count", theme::count(total.count)), ("Volume", short(total.volume))];
-    lines.extend(total.mass.map(|mass| ("Tonnes", short(mass))));
+    lines.push(("Tonnes", total.mass.map_or_else(|| "choose a density".into(), short)));
     lines.extend((total.without_density > 0).then(|| ("With no density", theme::count(total.without_density))));
     if let Some(grade) = grade {
         lines.extend(grade.mean.map(|mean| ("Mean", short(mean))));
