@@ -82,7 +82,10 @@ impl AttributeInfo {
     pub(crate) fn outline(name: &str, column: &Column) -> Self {
         let mut info = Self::expected(name, [0.0; 2], column.scalar());
         info.kind = column.labels().map_or(info.kind, |labels| AttributeKind::Category { labels: labels.into() });
-        Self { extremes: None, encoding: *column.encoding(), formula: column.formula().cloned(), ..info }
+        info.formula = column.formula().cloned();
+        // At map coordinates the nearest `f32` may be half a metre from a typed bound.
+        info.is_single &= !info.is_derived();
+        Self { extremes: None, encoding: *column.encoding(), ..info }
     }
 
     /// The same for numbers that `formula` is yet to give.

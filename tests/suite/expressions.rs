@@ -76,6 +76,12 @@ fn filters_keep_the_rows_that_they_say() {
 }
 
 #[test]
+fn bound_on_a_coordinate_is_not_rounded_to_its_single_precision() {
+    let boxes = Boxes::new(vec![[0.0_f32, 7_000_002.5, 0.0], [0.0, 7_000_003.5, 0.0]]);
+    assert_eq!(passing(boxes, "y >= 7000002.6").unwrap(), [1]);
+}
+
+#[test]
 fn mistake_is_pointed_at_with_the_nearest_name() {
     for (filter, words, marked) in [
         ("au > 2 and rokc == \"ore\"", "did you mean \"rock\"?", "rokc"),
