@@ -116,6 +116,11 @@ impl HeldInputs {
         })
     }
 
+    /// Each layer's transform to its file's coordinates.
+    pub(super) fn transforms_in_files(&self) -> impl Iterator<Item = DAffine3> {
+        self.inputs.iter().flat_map(|held| held.transforms.iter().map(|own| in_file(own, held.report.as_ref())))
+    }
+
     /// For each layer, a value that changes when its items do.
     pub fn versions(&self) -> impl Iterator<Item = (u64, usize)> {
         self.inputs.iter().flat_map(|held| (0..held.defaults.len()).map(|layer| (held.version, layer)))
@@ -208,4 +213,11 @@ impl HeldInputs {
         self.taken += 1;
         Ok(())
     }
+}
+
+/// The `transform` that a reader gave a layer, less any stretch that it made to give the axes one unit.
+pub(super) fn in_file(transform: &DAffine3, report: Option<&Report>) -> DAffine3 {
+    report
+        .and_then(|report| report.stretch)
+        .map_or(*transform, |made| DAffine3::from_scale(DVec3::from(made).recip()) * *transform)
 }

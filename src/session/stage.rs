@@ -13,7 +13,6 @@ use super::input::{Input, LayerSettings};
 use super::loaded::LoadedScene;
 use super::scene::Scene;
 use super::steady::ShownColors;
-use super::unstaged::unstretched;
 use super::value::{Drawing, PictureSettings, Session};
 use super::viewpoint::Viewpoint;
 use super::{framing, looks};
@@ -169,13 +168,14 @@ impl Stage {
         }
         let mut lapses = Vec::new();
         let mut shown = Vec::new();
+        let in_files: Vec<_> = self.inputs.transforms_in_files().collect();
         for (number, (settings, nameable)) in session.layers().zip(self.nameable()).enumerate() {
             if self.inputs.is_missing(number) {
                 shown.push(Default::default());
                 continue;
             }
             let (look, lapsed) = looks::fitted(&settings.look, &nameable);
-            self.loaded.derive(number, &Plan::new(&look, &nameable, &[])?, &self.transform_in_file(number))?;
+            self.loaded.derive(number, &Plan::new(&look, &nameable, &[])?, &in_files[number])?;
             let layer = &self.loaded.scene.layers[number];
             let look = look.scaled(self.inputs.stretch_of(number));
             lapses.extend(lapsed.into_iter().map(|lapse| format!("{}: {lapse}", layer.name)));
@@ -357,17 +357,17 @@ impl Stage {
     /// A copy of a layer with the look that it shows, in its file's coordinates: to [sum](crate::scene::Stats) or to export.
     pub fn layer_in_file(&self, number: usize) -> Option<Layer> {
         let layer = self.loaded.scene.layers.get(number)?.clone();
-        Some(Layer { look: self.look_in_file(number)?, transform: self.transform_in_file(number), ..layer })
+        Some(Layer {
+            look: self.look_in_file(number)?,
+            transform: self.inputs.transforms_in_files().nth(number)?,
+            ..layer
+        })
     }
 
     /// The look of that layer alone.
     pub(crate) fn look_in_file(&self, number: usize) -> Option<Look> {
-        let clip = self.settings.as_ref()?.get(number)?.look.clip;
-        Some(Look { clip, ..self.loaded.scene.layers[number].look.clone() })
-    }
-
-    fn transform_in_file(&self, number: usize) -> DAffine3 {
-        unstretched(&self.loaded.scene.layers[number].transform, self.inputs.stretch_of(number))
+        let Look { color, filters, derived, .. } = self.loaded.scene.layers.get(number)?.look.clone();
+        Some(Look { color, filters, derived, ..self.settings.as_ref()?.get(number)?.look.clone() })
     }
 
     /// What `input` holds, if the stage has it, so that another stage need not read it again.

@@ -1,9 +1,8 @@
 //! A session's layers with no renderer, for work that needs no GPU.
 
-use glam::{DAffine3, DVec3};
-
 use super::contents::Contents;
 use super::error::SessionError;
+use super::held::in_file;
 use super::input::{Input, LayerSettings};
 use super::looks;
 use super::value::Session;
@@ -31,10 +30,9 @@ impl Session {
         for input in &self.inputs {
             // A file that has gone is an error here: no sum or export may quietly lack it.
             let Contents { scene, report } = read(&Input { is_missing: false, ..input.clone() })?;
-            let stretch = report.and_then(|report| report.stretch).map_or(DVec3::ONE, DVec3::from);
             for (number, layer) in scene.layers.into_iter().enumerate() {
                 settings.push(input.layers.get(number).cloned().unwrap_or_else(|| LayerSettings::of(&layer)));
-                layers.push(Layer { transform: unstretched(&layer.transform, stretch), ..layer });
+                layers.push(Layer { transform: in_file(&layer.transform, report.as_ref()), ..layer });
             }
         }
         Ok(self.set(layers, settings)?)
@@ -65,10 +63,4 @@ impl Session {
         }
         Ok(layers)
     }
-}
-
-/// `transform`, and then a division by `stretch`. Unlike a product with the inverse, it undoes a stretch exactly.
-pub(super) fn unstretched(transform: &DAffine3, stretch: DVec3) -> DAffine3 {
-    let [x, y, z, translation] = transform.to_cols_array_2d().map(|column| DVec3::from(column) / stretch);
-    DAffine3::from_cols(x, y, z, translation)
 }

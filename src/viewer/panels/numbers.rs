@@ -38,6 +38,9 @@ fn show(ui: &mut Ui, state: &mut State) {
     let shown = &state.stage.loaded().scene.layers[state.current].look;
     let colored = shown.color.as_ref().map(|by| by.attribute.as_str());
     let mut query = suited(&state.session.stats, attributes, colored);
+    if shown.section.is_some() || !shown.cuts.is_empty() {
+        ui.label(RichText::new("Of all that passes the filters, also off the section").small().weak());
+    }
     let before = query.clone();
     edit(ui, &mut query, attributes);
     if query != before {

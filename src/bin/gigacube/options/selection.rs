@@ -9,7 +9,7 @@ use gigacube::session::{Session, Source};
 
 use super::inputs::InputOptions;
 use super::look::LookOptions;
-use crate::input;
+use crate::{console, input};
 
 #[derive(Args, Clone, Debug)]
 pub struct SelectionOptions {
@@ -35,6 +35,9 @@ impl SelectionOptions {
     /// Reads the layer that was asked for, or else those that are visible boxes or voxels. There is at least one.
     pub fn layers(&self, session: &Session) -> Result<Vec<Layer>> {
         let mut layers = session.read_layers_with(|input| input::read_aloud(input, None))?;
+        if layers.iter().any(|layer| layer.look.section.is_some() || !layer.look.cuts.is_empty()) {
+            console::say("warning: items count whole, so cuts and sections take nothing away: use --clip or --filter");
+        }
         let names = numbered(&layers);
         if let Some(only) = &self.only {
             let by_number = || only.parse().ok().filter(|&number| number < layers.len());
