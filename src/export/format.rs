@@ -62,7 +62,7 @@ pub fn write(layer: &Layer, path: &Path) -> Result<u64, ExportError> {
 /// The same to any writer.
 ///
 /// # Errors
-/// As for [`write`].
+/// As for [`write()`].
 pub fn write_to(layer: &Layer, format: Format, out: &mut dyn Write) -> Result<u64, ExportError> {
     let layer = layer.derived(&[])?;
     let selection = Selection::of(&layer)?;

@@ -193,7 +193,7 @@ impl Content {
         let mut all: Vec<_> = attributes.iter().take_while(|info| !info.is_derived()).cloned().collect();
         for axis in AXES {
             if all.iter().all(|info| info.name != axis) {
-                all.push(AttributeInfo::to_derive(axis, axis, per));
+                all.push(AttributeInfo::planned(axis, axis, per));
             }
         }
         all

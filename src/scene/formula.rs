@@ -23,7 +23,7 @@ impl Formula {
             return Err(SceneError::BadLook(format!("there is an attribute {name:?} already: derive another name")));
         }
         let computation = self.expression.computation(attributes)?;
-        let mut info = AttributeInfo::to_derive(name, &self.to_string(), computation.per);
+        let mut info = AttributeInfo::planned(name, &self.to_string(), computation.per);
         if let Some(labels) = computation.labels.clone() {
             info.kind = AttributeKind::Category { labels };
         }

@@ -89,7 +89,7 @@ impl AttributeInfo {
     }
 
     /// The same for numbers that `formula` is yet to give.
-    pub(super) fn to_derive(name: &str, formula: &str, per: Per) -> Self {
+    pub(super) fn planned(name: &str, formula: &str, per: Per) -> Self {
         Self { extremes: None, per, formula: Some(formula.into()), ..Self::expected(name, [0.0; 2], Scalar::F64) }
     }
 

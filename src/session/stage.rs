@@ -2,8 +2,6 @@
 
 use std::fmt;
 
-use glam::DAffine3;
-
 use super::change::Change;
 use super::contents::Contents;
 use super::error::SessionError;

@@ -42,20 +42,20 @@ fn cell(boxes: &Boxes, name: &str, row: usize) -> (Option<String>, Option<Number
     (values.label(row).map(Into::into), values.value(row).filter(|_| values.labels().is_none()))
 }
 
-const TABLES: [Format; 4] = [Format::Csv, Format::Parquet, Format::Npy, Format::Ply];
-
 #[test]
 fn what_passes_reads_back_as_the_same_boxes_and_values() {
     let look = Look::default().derive("twice = 2 * `@cu`").unwrap().matching("x > 512020 and depth != 9").unwrap();
     let layer = Layer { look, ..Layer::new("pit", Content::Boxes(pit())) };
     let ids = [2, 3, 4, 5, 6, 7, 8, 10, 11];
     let all = pit();
-    for format in TABLES {
+    for format in [Format::Csv, Format::Parquet, Format::Npy, Format::Ply, Format::Vtu] {
         let back = exported(&layer, format);
         let back = boxes_of(&back);
         assert_eq!(back.len(), ids.len(), "{format:?}");
         for (row, id) in ids.into_iter().enumerate() {
-            assert_eq!(back.centers.get(row), all.centers.get(id), "{format:?}");
+            // A hexahedron has only its corners.
+            let slack = if format == Format::Vtu { 1e-9 } else { 0.0 };
+            assert!(back.centers.get(row).distance(all.centers.get(id)) <= slack, "{format:?}");
             assert_eq!(
                 (back.sizes.get(row), back.colors.get(row)),
                 (all.sizes.get(id), all.colors.get(id)),

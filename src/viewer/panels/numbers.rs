@@ -115,7 +115,7 @@ fn edit(ui: &mut Ui, query: &mut StatsQuery, attributes: &[AttributeInfo]) {
         }
     });
     if let Some(Density::Constant(value)) = &mut query.density {
-        labelled(ui, "", |ui| drop(range::number(ui, value, 1.0)));
+        labelled(ui, "", |ui| _ = range::number(ui, value, 1.0));
         *value = value.max(LEAST_DENSITY);
     }
     labelled(ui, "Cut-offs", |ui| {
