@@ -7,7 +7,7 @@ use super::color::Color;
 /// Tableau's ten less its grey, which would pass for a missing value, and then nine that lie far from those.
 const DISTINCT: [u32; 18] = [
     0x4e79a7, 0xf28e2c, 0xe15759, 0x76b7b2, 0x59a14f, 0xedc949, 0xaf7aa1, 0xff9da7, 0x9c755f, 0x17cfe6, 0xb4e035,
-    0x7b4fd9, 0xd6339f, 0xb5d4f5, 0x1b7b5a, 0x9c1d35, 0xf5e3b8, 0x2748c8,
+    0x7b4fd9, 0xf5e3b8, 0xb5d4f5, 0x1b7b5a, 0x9c1d35, 0xd6339f, 0x2748c8,
 ];
 
 /// A number that a name always has. Codes are their own, so that neighbouring ones never want the same colour.

@@ -169,7 +169,6 @@ impl LookOption {
             write: |wanted, _| texts(wanted.look.color.iter().map(|by| &by.unit).filter(|it| !it.is_empty())),
             ..USUAL
         },
-        Self { ..USUAL },
         Self {
             name: "opacity",
             value_name: Some("A"),

@@ -242,15 +242,15 @@ fn gpu_gets_the_very_bits_of_the_cpu() {
 #[test]
 fn every_kind_of_layer_draws_what_the_reference_does_at_map_coordinates() {
     let origin = DVec3::new(512_000.05, 7_000_000.15, 12.35);
-    // Two chunks, whose records of seven bytes straddle words.
-    let cells: Vec<_> = (0..69 * 5).map(|at| [at % 69, at / 69, 0].into()).collect();
-    let count = cells.len();
+    // Two chunks, the first of which has an odd number of records, so that they end within a word.
+    let places = || 1..69 * 5_usize;
+    let cells: Vec<_> = places().map(|at| [at as i32 % 69, at as i32 / 69, 0].into()).collect();
     let attributes = vec![
-        Attribute::new("au", (0..count).map(|at| (at % 37) as f64 / 10.0).collect::<Column>()),
-        Attribute::new("cu", (0..count).map(|at| (at % 11) as f32 / 7.0).collect::<Column>()),
+        Attribute::new("au", places().map(|at| (at % 37) as f64 / 10.0).collect::<Column>()),
+        Attribute::new("cu", places().map(|at| (at % 11) as f32 / 7.0).collect::<Column>()),
         Attribute::new(
             "rock",
-            Column::categories(Column::from_iter((0..count).map(|at| (at % 3) as u8)), ["a", "b", "c"]),
+            Column::categories(Column::from_iter(places().map(|at| (at % 3) as u8)), ["a", "b", "c"]),
         ),
     ];
     let data = VoxelData { attributes: attributes.clone(), ..VoxelData::default() };
@@ -277,5 +277,5 @@ fn every_kind_of_layer_draws_what_the_reference_does_at_map_coordinates() {
         let grade = f64::from((at % 11) as f32 / 7.0) + 0.6 * ((at % 37) as f64 / 10.0);
         (at % 69 >= 9 && (at % 3 == 1 || grade >= 1.2)) || at < 69
     };
-    assert_eq!(counts, [(0..count).filter(|&at| passes(at)).count() as u64; 3]);
+    assert_eq!(counts, [places().filter(|&at| passes(at)).count() as u64; 3]);
 }

@@ -96,7 +96,7 @@ fn drawn_line_gives_a_section_that_steps_and_is_measured() {
 
 #[test]
 fn tick_box_hides_a_category_and_a_slider_moves_a_face_of_the_clip_box() {
-    const CATEGORIES: [[u8; 3]; 3] = [[0x7b, 0x4f, 0xd9], [0xf5, 0xe3, 0xb8], [0x9c, 0x75, 0x5f]];
+    const CATEGORIES: [[u8; 3]; 3] = [[0x7b, 0x4f, 0xd9], [0xd6, 0x33, 0x9f], [0x9c, 0x75, 0x5f]];
     const X_TRACK: [u8; 3] = [0xf2, 0x6d, 0x6d];
     let table = PIT.replace("it's air", "air").replace("$(waste)", "waste");
     let arguments =
