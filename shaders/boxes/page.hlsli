@@ -16,6 +16,8 @@ static const uint MASK_WORDS = 8;
 static const uint FACE_BITS = 3;
 // Where a cut opens the box.
 static const uint CUT_FACE = 6;
+// The face of the line along a box.
+static const uint LINE_FACE = 7;
 
 static const uint UNROTATED = 0;
 static const uint SHARED_ROTATION = 1;

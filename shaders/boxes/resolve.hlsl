@@ -64,6 +64,9 @@ void cs_main(uint3 thread : SV_DispatchThreadID, uint3 group : SV_GroupID, uint 
         normal = page.cuts.gradients[kept_along(page.cuts, CUT_PLANES, screen_of(pixel)).plane].xyz;
         narrow_side = min(size.x, min(size.y, size.z));
     }
+    if ((word & 7) == LINE_FACE) {
+        normal = -page.view.forward;
+    }
     float pixels = pixels_across(page.view, narrow_side, asfloat(surface_depth[pixel]));
     uint2 material = pack_material(world_normal(page.view, normal), color_of(item), has(VEIL, WIREFRAME) ? 0 : pixels);
     surface_material[pixel] = is_translucent(item) ? as_translucent(material) : material;

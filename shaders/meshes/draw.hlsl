@@ -28,7 +28,21 @@ bool shows(Corner input, bool is_front, float opacity) {
     return chance(seed_of(shape.word, input.item_color.x) + triangle_seed, pixel) < opacity;
 }
 
+// The normal of the triangle's own plane, on the side of the eye.
+float3 facet_normal(float4 position) {
+    bool orthographic = shape.view.orthographic != 0;
+    Ray ray = view_ray(shape.view, position.xy - frame.half_size, orthographic);
+    // Depth is even across the picture, and a pixel's step across is known, so only the step in depth is measured.
+    float2 deeper = float2(ddx(position.z), ddy(position.z));
+    float straightening = position.z >= 0.5 ? 1 : 0.25 / (position.z * position.z);
+    deeper *= orthographic ? straightening / shape.view.depth_slope : -1 / position.z;
+    float3 normal = cross(normalize(shape.view.across_x + deeper.x * ray.direction), normalize(shape.view.across_y + deeper.y * ray.direction));
+    normal = dot(normal, ray.direction) < 0 ? normal : -normal;
+    return dot(normal, normal) > 1e-20 ? normal : -shape.view.forward;
+}
+
 SurfaceOutput ps_main(Corner input, bool is_front : SV_IsFrontFace) {
+    float3 facet = facet_normal(input.position);
     float4 texel = base_color.Sample(base_color_sampler, input.uv);
     uint color = color_of(input, texel.rgb);
     float weight = asfloat(input.vertex_weight.y) * (PAINTED ? input.paint.a * texel.a : 1);
@@ -53,9 +67,9 @@ SurfaceOutput ps_main(Corner input, bool is_front : SV_IsFrontFace) {
     if ((HIDES_FACES || CUT || VEIL != 0) && !is_drawn) {
         discard;
     }
-    // A triangle is seen from both sides. Where it has no normal, it faces the camera.
+    // A triangle is seen from both sides. Where it has no normal, it is flat.
     float3 normal = input.normal * (is_front ? shape.view.handedness : -shape.view.handedness);
-    normal = dot(normal, normal) > 1e-12 ? normal : -shape.view.forward;
+    normal = dot(normal, normal) > 1e-12 ? normal : facet;
 
     SurfaceOutput output;
     output.depth = asuint(max(input.position.z, 1e-37));

@@ -30,6 +30,7 @@ pub(super) fn format(source: &Source) -> Result<Option<Format>, Fault> {
         () if has("xl/workbook.xml") || has("xl/workbook.bin") || (has("content.xml") && has("mimetype")) => {
             Some(Format::Workbook)
         }
+        () if has("index.json.gz") || (has("project.json") && source.extension() == "omf") => Some(Format::Omf),
         () if source.extension() == "npz" || (arrays > 0 && arrays == archive.len()) => Some(Format::Npz),
         () => None,
     })

@@ -6,11 +6,11 @@ use super::{Fault, Source};
 
 const AS_CSV: &str = "export the table as CSV";
 const AS_POINTS: &str = "export the points as PLY, LAS or CSV";
-const AS_MESH: &str = "export it as glTF or GLB";
+const AS_MESH: &str = "export it as OBJ, STL, PLY or glTF";
 const AS_ARRAY: &str = "save its array as .npy";
 const AS_RASTER: &str = "export its cells as X, Y, Z rows, or its array as .npy";
 const UNPACK: &str = "unpack it first";
-const ANY: &str = "give a table, an array, a scan, a point cloud, or a .vox or glTF file";
+pub(super) const ANY: &str = "give a table, an array, a scan, a point cloud, a surface, or an OMF, .vox or glTF file";
 
 /// What a file is, what to do about it, and how to tell. The first that fits holds.
 type Foreign = (&'static str, &'static str, fn(&Start) -> bool);
@@ -21,7 +21,6 @@ const FOREIGN: &[Foreign] = &[
     ("an archive", UNPACK, |file| {
         file.starts(&[b"7z\xbc\xaf", b"Rar!\x1a"]) || file.has_at(257, &[b"ustar\0", b"ustar  \0"])
     }),
-    ("an Open Mining Format file", AS_CSV, |file| file.starts(&[b"\x84\x83\x82\x81"])),
     ("a Feather file of version 1", "save it as Feather version 2 or as Parquet", |file| file.starts(&[b"FEA1\0"])),
     ("an encrypted Parquet file", "save it without encryption", |file| file.starts(&[b"PARE"]) && file.holds("\0")),
     ("an SQLite or GeoPackage database", AS_CSV, |file| file.starts(&[b"SQLite format 3\0"])),
@@ -42,19 +41,15 @@ const FOREIGN: &[Foreign] = &[
     ("a protein structure", "export its atoms as CSV", |file| {
         file.extension == "pdb" && file.first_words().any(|word| ["HEADER", "REMARK", "ATOM"].contains(&word))
     }),
-    ("an STL mesh", AS_MESH, |file| file.is_binary_stl() || file.has_lines(&["solid", "facet", "vertex"])),
-    ("an OBJ mesh", AS_MESH, |file| file.is_obj()),
     ("an OFF mesh", AS_MESH, |file| file.lines().next().is_some_and(|line| ["OFF", "COFF", "NOFF"].contains(&line))),
     ("an FBX scene", AS_MESH, |file| file.starts(&[b"Kaydara FBX", b"; FBX "])),
     ("a USD scene", AS_MESH, |file| file.starts(&[b"#usda ", b"PXR-USDC"])),
     ("a STEP or IFC model", AS_MESH, |file| file.starts(&[b"ISO-10303-21;"])),
     ("a Gmsh mesh", AS_MESH, |file| file.starts(&[b"$MeshFormat"])),
-    ("a GOCAD object", "export a surface as glTF, or points as CSV", |file| {
+    ("a GOCAD object", "export a surface as OBJ or DXF, or points as CSV", |file| {
         file.starts(&[b"GOCAD "]) && file.holds("HEADER")
     }),
-    ("a DXF or DWG drawing", "export a surface as glTF, or points as CSV", |file| {
-        file.starts(&[b"AutoCAD Binary DXF"]) || (file.starts(&[b"AC10"]) && file.has_at(6, &[b"\0"])) || file.is_dxf()
-    }),
+    ("a DWG drawing", "save it as DXF", |file| file.starts(&[b"AC10"]) && file.has_at(6, &[b"\0"])),
     ("an Esri ASCII grid", AS_RASTER, |file| file.has_lines(&["ncols", "nrows"])),
     ("a Surfer grid", AS_RASTER, |file| file.starts(&[b"DSAA\n", b"DSAA\r", b"DSBB", b"DSRB"])),
     ("a well log", AS_CSV, |file| file.lines().next().is_some_and(|line| line.starts_with("~V"))),

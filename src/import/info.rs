@@ -51,6 +51,8 @@ pub struct Info {
     #[serde(skip_serializing_if = "Option::is_none")]
     triangles: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    segments: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     joints: Option<usize>,
     attributes: Vec<AttributeFigures>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -82,7 +84,10 @@ impl Info {
     }
 
     fn with_layers(self, layers: Vec<Self>) -> Self {
-        Self { layers, ..self }
+        // A drawing may hold either, and so tells of both.
+        let is_drawing = self.format == Format::Dxf;
+        let triangles = self.triangles.or(is_drawing.then_some(0));
+        Self { layers, triangles, segments: self.segments.or(is_drawing.then_some(0)), ..self }
     }
 
     /// Adds the figures of one of its layers.
@@ -96,6 +101,7 @@ impl Info {
         self.tree_bytes = sum([self.tree_bytes, layer.tree_bytes]);
         self.material_bytes = sum([self.material_bytes, layer.material_bytes]);
         self.triangles = sum([self.triangles, layer.triangles]);
+        self.segments = sum([self.segments, layer.segments]);
         self.joints = self.joints.max(layer.joints);
         self.attributes.extend(layer.attributes.iter().cloned());
         self
@@ -122,6 +128,7 @@ impl Info {
             tree_bytes: None,
             material_bytes: None,
             triangles: None,
+            segments: None,
             joints: None,
             attributes: Vec::new(),
             warnings: warnings_of(&report),
@@ -140,6 +147,7 @@ impl Info {
             centers = voxels.center_bounds_under(&layer.transform);
             faces = centers.grown(0.5 * (layer.transform.matrix3.abs() * voxels.cell_size()));
         }
+        faces = info.report.vertices.as_ref().map_or(faces, |vertices| vertices.bounds);
         let clean = |corner: DVec3| corner.map(|value| rounded(value, EXACT_DIGITS));
         if let Some(stretch) = info.report.stretch.map(DVec3::from) {
             faces = Bounds::new(faces.min / stretch, faces.max / stretch);
@@ -152,7 +160,9 @@ impl Info {
 
     /// Takes a layer's figures, and returns the bounds of its faces and of its centres.
     fn measure(&mut self, content: &Content) -> [Bounds; 2] {
-        for (index, info) in content.attributes().into_iter().enumerate() {
+        for (index, mut info) in content.attributes().into_iter().enumerate() {
+            let of_vertices = self.report.vertices.as_ref().and_then(|vertices| vertices.attributes.get(index));
+            info.extremes = of_vertices.map_or(info.extremes, |own| own.extremes);
             self.attributes.push(AttributeFigures::new(info, |labels| count_categories(content, index, labels)));
         }
         match content {
@@ -160,6 +170,7 @@ impl Info {
                 if let PerBox::Shared(size) = &boxes.sizes {
                     self.box_size.get_or_insert(size.to_array().map(widened));
                 }
+                self.segments = boxes.are_lines.then_some(self.count);
                 let centers = boxes.centers.bounds();
                 [self.faces_of(boxes, centers), centers]
             }

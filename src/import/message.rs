@@ -26,6 +26,8 @@ pub enum ReadOption {
     KeepStandIns,
     /// The size of a crowd.
     Copies,
+    /// How dips are measured.
+    Dip,
     /// The decimal mark.
     Decimal,
     /// The array of an archive.
@@ -45,6 +47,7 @@ impl ReadOption {
             Self::Empty => "empty",
             Self::KeepStandIns => "keep_stand_ins",
             Self::Copies => "copies",
+            Self::Dip => "dip",
             Self::Decimal => "decimal",
             Self::Array => "array",
         }

@@ -15,11 +15,14 @@ mod arrow;
 mod axis_order;
 mod cells;
 mod columns;
+mod drillholes;
+mod dxf;
 mod error;
 mod folder;
 mod foreign;
 mod gltf;
 mod grid;
+mod image;
 mod imported;
 mod info;
 mod lidar;
@@ -27,7 +30,9 @@ mod message;
 mod nifti;
 mod nrrd;
 mod numpy;
+mod obj;
 mod octomap;
+mod omf;
 mod options;
 mod pcd;
 pub(crate) mod ply;
@@ -37,9 +42,11 @@ mod records;
 mod report;
 mod series;
 mod sets;
+mod shapes;
 mod source;
 mod spelt;
 mod start;
+mod stl;
 mod table;
 mod text;
 mod tiff;
@@ -47,6 +54,7 @@ mod unpack;
 mod vox;
 mod vtk;
 mod wide_file;
+mod words;
 mod workbook;
 mod xml;
 
@@ -55,6 +63,7 @@ use std::path::Path;
 pub use arrow::arrow_column;
 pub use arrow_array;
 pub use axis_order::AxisOrder;
+pub use drillholes::DipSign;
 pub use error::{Fault, FaultKind, FirstRows, ImportError, Place};
 pub use grid::{Grid, GridLayout};
 pub use imported::Imported;
@@ -63,6 +72,7 @@ pub use message::{Message, ReadOption, Spelling};
 pub use options::{BoxSize, DecimalMark, LayerKind, ParseOptionError, Progress, ProgressCallback, ReadOptions};
 pub use report::{Format, Report};
 pub use series::Series;
+pub use shapes::surface;
 pub use text::Plain;
 
 use message::message;
@@ -118,6 +128,17 @@ pub fn read_batches(
     options: &ReadOptions,
 ) -> Result<Imported, ImportError> {
     finish(Path::new(name), options, || arrow::read_batches(name, batches, options))
+}
+
+/// The places among `paths` of each set of files that must be [read together](read_together): the collars, surveys and
+/// intervals of some drillholes. They are known by their columns, for which the start of each file is read.
+pub fn sets_among(paths: &[impl AsRef<Path>]) -> Vec<Vec<usize>> {
+    // A pipe can be read only once.
+    let files = paths.iter().enumerate().filter(|(_, path)| path.as_ref().is_file());
+    let open = |path: &Path| Source::file(path, &ReadOptions::default()).ok();
+    let (places, files): (Vec<usize>, Vec<Source>) =
+        files.filter_map(|(place, path)| Some((place, open(path.as_ref())?))).unzip();
+    drillholes::group(&files).into_iter().map(|set| set.into_iter().map(|number| places[number]).collect()).collect()
 }
 
 /// Reads files that make one whole, as if they were alone in a folder.

@@ -4,7 +4,7 @@ use std::{fmt, str::FromStr, sync::Arc};
 
 use glam::DVec3;
 
-use super::{AxisOrder, Fault, Message, ReadOption, Spelling, message};
+use super::{AxisOrder, DipSign, Fault, Message, ReadOption, Spelling, message};
 
 /// How to read a file. The default lets the file speak for itself.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -32,6 +32,8 @@ pub struct ReadOptions {
     pub decimal: Option<DecimalMark>,
     /// The array to read from a file that holds several: its name in an `.npz` file, or one of a [`Series`](super::Series).
     pub array: Option<String>,
+    /// How the dips of drillholes are measured. By default, in the way by which most holes go down.
+    pub dip: Option<DipSign>,
     /// Told how far reading has got.
     #[serde(skip)]
     pub progress: Option<ProgressCallback>,
@@ -83,6 +85,7 @@ impl ReadOptions {
             (ReadOption::Empty, self.empty.is_some()),
             (ReadOption::KeepStandIns, self.keep_stand_ins),
             (ReadOption::Copies, self.copies.is_some()),
+            (ReadOption::Dip, self.dip.is_some()),
             (ReadOption::Decimal, self.decimal.is_some()),
             (ReadOption::Array, self.array.is_some()),
         ];
@@ -106,6 +109,9 @@ pub enum ParseOptionError {
     /// No [`LayerKind`] has that name.
     #[error("choose boxes or voxels")]
     LayerKind,
+    /// No [`DipSign`] has that name.
+    #[error("choose positive-down, negative-down or from-vertical")]
+    DipSign,
     /// No [`DecimalMark`] has that name.
     #[error("choose point or comma")]
     DecimalMark,

@@ -5,7 +5,9 @@ use super::ReadOption::{
 };
 use super::start::{START_BYTES, Start};
 use super::{Fault, Format, Imported, Message, ReadOptions, Report, Source, archive, foreign, unpack};
-use super::{arrow, gltf, lidar, nifti, nrrd, numpy, octomap, pcd, ply, table, tiff, vox, vtk, workbook};
+use super::{
+    arrow, dxf, gltf, lidar, nifti, nrrd, numpy, obj, octomap, omf, pcd, ply, stl, table, tiff, vox, vtk, workbook,
+};
 
 /// How to know a format, and how to read it.
 struct Reader {
@@ -47,6 +49,16 @@ const READERS: &[Reader] = &[
         options: &[FOR_LISTS, &[Decimal, Array]],
         read: workbook::read,
     },
+    Reader {
+        format: Format::Omf,
+        signatures: &[ZIP, omf::SIGNATURE],
+        extensions: &["omf"],
+        options: &[&[Empty, KeepStandIns]],
+        read: omf::read,
+    },
+    Reader { format: Format::Obj, signatures: &[], extensions: &["obj"], options: &[FOR_LISTS], read: obj::read },
+    Reader { format: Format::Stl, signatures: &[], extensions: &["stl"], options: &[FOR_LISTS], read: stl::read },
+    Reader { format: Format::Dxf, signatures: &[], extensions: &["dxf"], options: &[], read: dxf::read },
     Reader {
         format: Format::Vox,
         signatures: &[b"VOX "],
@@ -157,6 +169,9 @@ const MARKS: &[Mark] = &[
     (Format::Nifti, nifti::is_own),
     (Format::Vtk, vtk::is_xml),
     (Format::Pcd, pcd::is_own),
+    (Format::Stl, stl::is_stl),
+    (Format::Obj, obj::is_obj),
+    (Format::Dxf, dxf::is_dxf),
 ];
 
 /// The formats whose readers are given a compressed file as it is, and unpack it as they go.
@@ -224,6 +239,7 @@ fn warn_of_unused(reader: &Reader, options: &ReadOptions, report: &mut Report) {
     let is_list = report.layers.iter().chain([&*report]).any(|own| own.position_columns.is_some());
     let is_used = |option: &ReadOption| {
         let suits_content = match option {
+            ReadOption::Dip | BoxSize if report.format == Format::Drillholes => return true,
             Copies => !is_list,
             ReadOption::AxisOrder => {
                 return report.grid.is_some() && matches!(report.format, Format::Npy | Format::Npz);

@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use glam::DVec3;
+
 use super::text::counted;
 use super::{Message, Plain, Series, Spelling};
-use crate::scene::Layer;
+use crate::scene::{AttributeInfo, Bounds, Layer};
 
 /// The kinds of input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -20,6 +22,16 @@ pub enum Format {
     Arrow,
     /// An Excel or OpenDocument workbook.
     Workbook,
+    /// The Open Mining Format, in version 1 or 2.
+    Omf,
+    /// Tables of collars, surveys and intervals.
+    Drillholes,
+    /// Wavefront OBJ.
+    Obj,
+    /// STL, as text or binary.
+    Stl,
+    /// An AutoCAD drawing in the Drawing Exchange Format.
+    Dxf,
     /// A ZIP archive of several inputs.
     Zip,
     /// MagicaVoxel.
@@ -40,7 +52,7 @@ pub enum Format {
     Pcd,
     /// An octree of occupied space.
     Octomap,
-    /// The polygon file format, read for its points.
+    /// The polygon file format.
     Ply,
     /// Lidar points.
     Las,
@@ -59,6 +71,11 @@ impl fmt::Display for Format {
             Self::Parquet => "Parquet file",
             Self::Arrow => "Arrow table",
             Self::Workbook => "workbook",
+            Self::Omf => "OMF project",
+            Self::Drillholes => "set of drillholes",
+            Self::Obj => "OBJ file",
+            Self::Stl => "STL file",
+            Self::Dxf => "DXF drawing",
             Self::Zip => "ZIP archive",
             Self::Vox => "MagicaVoxel file",
             Self::Npy => "NumPy array",
@@ -120,6 +137,7 @@ pub struct Report {
     pub(super) grid: Option<Box<GridFigures>>,
     /// By attribute and label, what categories that are labelled with numbers stand for.
     pub(super) category_names: BTreeMap<String, BTreeMap<String, String>>,
+    pub(super) vertices: Option<Box<VertexFigures>>,
     /// How each layer was read, if the file names its layers or has several.
     pub layers: Vec<Report>,
     /// Each decision, as a phrase.
@@ -142,6 +160,22 @@ pub(super) struct GridFigures {
     pub max: [f64; 3],
 }
 
+/// The figures of the vertices of a surface or of lines, as the file has them. The layer has them rounded, or has only
+/// what lies between them.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct VertexFigures {
+    pub bounds: Bounds,
+    /// Of the layer's first attributes.
+    pub attributes: Vec<AttributeInfo>,
+}
+
+impl VertexFigures {
+    pub fn of(vertices: &[DVec3]) -> Self {
+        let bounds = |row: usize| Some(vertices[row]).into_iter().filter(|vertex| vertex.is_finite()).collect();
+        Self { bounds: Bounds::union_of(0..vertices.len(), bounds), attributes: Vec::new() }
+    }
+}
+
 impl Report {
     pub(super) fn new(format: Format) -> Self {
         Self {
@@ -159,6 +193,7 @@ impl Report {
             series: None,
             grid: None,
             category_names: BTreeMap::new(),
+            vertices: None,
             layers: Vec::new(),
             steps: Vec::new(),
             warnings: Vec::new(),

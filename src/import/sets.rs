@@ -8,7 +8,9 @@ use rayon::prelude::*;
 use super::readers::{self, Opened};
 use super::source::name_of;
 use super::text::{counted, listed};
-use super::{Fault, Format, Imported, ReadOptions, Report, Source, arrow, folder, foreign, tiff, unpack};
+use super::{
+    Fault, FaultKind, Format, Imported, ReadOptions, Report, Source, arrow, drillholes, folder, foreign, tiff, unpack,
+};
 
 /// The most inputs that one archive gives.
 const MAX_INPUTS: usize = 256;
@@ -22,13 +24,20 @@ struct Set {
 }
 
 const SETS: &[Set] = &[
+    Set { picks: drillholes::pick, read: drillholes::read },
     Set { picks: arrow::pick_parts, read: arrow::read_parts },
     Set { picks: tiff::pick_slices, read: tiff::read_slices },
 ];
 
 /// Reads a file, or what it holds if it is an archive.
 pub(super) fn read_file(source: &Source, options: &ReadOptions) -> Result<Imported, Fault> {
-    let files = match readers::read(source, options)? {
+    let advise = |fault: Fault| match fault.kind {
+        FaultKind::Ambiguous | FaultKind::Unsupported => {
+            drillholes::advice(source).into_iter().fold(fault, Fault::help)
+        }
+        _ => fault,
+    };
+    let files = match readers::read(source, options).map_err(advise)? {
         Opened::Read(imported) => return Ok(*imported),
         Opened::Files(files) => folder::in_order(&source.path, files),
     };
@@ -37,7 +46,7 @@ pub(super) fn read_file(source: &Source, options: &ReadOptions) -> Result<Import
         _ => files.iter().filter(|file| readers::is_input(&file.extension())).cloned().collect(),
     };
     // Tables in one archive are as likely to be several models as the parts of one.
-    let are_unlike = |fault: &Fault| fault.kind == super::FaultKind::Ambiguous && inputs.len() <= MAX_INPUTS;
+    let are_unlike = |fault: &Fault| fault.kind == FaultKind::Ambiguous && inputs.len() <= MAX_INPUTS;
     match read_set(&source.name(), &files, options) {
         Some(Err(fault)) if are_unlike(&fault) && arrow::pick_parts(&files).len() > 1 => {}
         Some(result) => return result,

@@ -7,6 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use bytes::Bytes;
+use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::error::Fault;
 use super::options::{Progress, ProgressCallback, ReadOptions};
@@ -154,6 +155,11 @@ impl Source {
         };
         let stream = Stream { inner, at: Progress { done: 0, total: self.len }, progress: self.progress.clone() };
         Ok(BufReader::with_capacity(BUFFER_BYTES, stream))
+    }
+
+    /// The text, with UTF-16 turned into UTF-8. Other bytes pass, and are decoded where they become a name or a label.
+    pub fn open_text(&self) -> io::Result<impl Read + Send + use<>> {
+        Ok(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(self.open()?))
     }
 
     /// Up to `limit` bytes from the start.

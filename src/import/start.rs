@@ -14,7 +14,7 @@ pub(super) struct Start<'a> {
     /// In lower case.
     pub extension: String,
     /// The file's length in bytes.
-    len: u64,
+    pub len: u64,
 }
 
 impl<'a> Start<'a> {
@@ -70,28 +70,5 @@ impl<'a> Start<'a> {
     pub fn is_json(&self) -> bool {
         let mut marks = self.bytes.iter().filter(|byte| !byte.is_ascii_whitespace());
         matches!([marks.next(), marks.next()], [Some(b'{'), Some(b'"')] | [Some(b'['), Some(b'{' | b'[')])
-    }
-
-    /// A binary STL file has no signature: 80 free bytes, a count, and 50 bytes for each triangle.
-    pub fn is_binary_stl(&self) -> bool {
-        let count = self.bytes.get(80..).and_then(<[u8]>::first_chunk).map(|count| u32::from_le_bytes(*count));
-        count.is_some_and(|count| 84 + 50 * u64::from(count) == self.len && self.bytes.contains(&0))
-    }
-
-    /// Whether every line is a statement of OBJ, and some are vertices. The faces may lie far beyond the start.
-    pub fn is_obj(&self) -> bool {
-        const STATEMENTS: [&str; 12] = ["v", "vn", "vt", "vp", "f", "l", "p", "o", "g", "s", "mtllib", "usemtl"];
-        let words: Vec<&str> = self.first_words().collect();
-        // The last line may be cut.
-        let whole = &words[..words.len().saturating_sub(1)];
-        words.contains(&"v")
-            && (self.extension == "obj" || (!whole.is_empty() && whole.iter().all(|word| STATEMENTS.contains(word))))
-    }
-
-    /// DXF is pairs of lines, a code and a value. Code 999 is a comment, and code 0 starts a section.
-    pub fn is_dxf(&self) -> bool {
-        let lines: Vec<&str> = self.lines().take(64).collect();
-        lines.first().is_some_and(|code| ["0", "999"].contains(code))
-            && lines.windows(2).any(|pair| pair == ["0", "SECTION"])
     }
 }

@@ -9,7 +9,9 @@ use calamine::{Data, Reader, SheetType, SheetVisible, Sheets};
 use super::columns::{MAX_COLUMNS, find_column};
 use super::error::guarded;
 use super::text::{listed, quoted};
-use super::{DecimalMark, Fault, Format, Imported, ReadOption, ReadOptions, Report, Source, archive, message, table};
+use super::{
+    DecimalMark, Fault, Format, Imported, ReadOption, ReadOptions, Report, Source, archive, drillholes, message, table,
+};
 use crate::memory::Tally;
 
 /// How the files of Office before 2007 start, and later ones that have a password.
@@ -25,6 +27,13 @@ type Workbook = Sheets<Cursor<Bytes>>;
 
 pub(super) fn read(source: &Source, options: &ReadOptions) -> Result<Imported, Fault> {
     let sheets = guarded(|| sheets(source, options))?;
+    let texts: Vec<Source> = sheets.iter().map(|sheet| sheet.text.clone()).collect();
+    if let tables @ [_, ..] = &drillholes::pick(&texts)[..] {
+        let decimal = sheets.iter().find_map(|sheet| sheet.options.decimal);
+        let mut imported = drillholes::read(&source.name(), tables, &ReadOptions { decimal, ..options.clone() })?;
+        warn_of_others(&sheets, &tables.iter().collect::<Vec<_>>(), &mut imported.report);
+        return Ok(imported);
+    }
     let names_position = |sheet: &&Sheet| table::names_position(&sheet.text, &sheet.options);
     let mut chosen: Vec<&Sheet> = sheets.iter().filter(names_position).collect();
     if chosen.is_empty() {
@@ -47,13 +56,19 @@ pub(super) fn read(source: &Source, options: &ReadOptions) -> Result<Imported, F
             Err(none) if none.is_empty() => return Err(Fault::malformed("has no cells that hold anything")),
             Err(several) => Imported::joined(Report::new(Format::Workbook), several),
         };
-    let others: Vec<&String> =
-        sheets.iter().map(|sheet| &sheet.name).filter(|name| chosen.iter().all(|own| own.name != **name)).collect();
-    if !others.is_empty() {
-        let warning = format!("these sheets name no positions, and are left out: {}; choose one with ", listed(others));
-        imported.report.warn(message![warning, ReadOption::Array]);
-    }
+    warn_of_others(&sheets, &chosen.iter().map(|sheet| &sheet.text).collect::<Vec<_>>(), &mut imported.report);
     Ok(imported)
+}
+
+/// Names the `sheets` whose text was not `read`.
+fn warn_of_others(sheets: &[Sheet], read: &[&Source], report: &mut Report) {
+    let others = sheets.iter().filter(|sheet| read.iter().all(|own| own.path != sheet.text.path));
+    if let names @ [_, ..] = &others.map(|sheet| &sheet.name).collect::<Vec<_>>()[..] {
+        report.warn(message![
+            format!("these sheets are left out: {}; choose one with ", listed(names)),
+            ReadOption::Array
+        ]);
+    }
 }
 
 /// One sheet that holds something.

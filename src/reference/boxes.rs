@@ -1,14 +1,14 @@
 //! Rays against boxes.
 
-use glam::{DMat3, DVec3};
+use glam::{DAffine3, DMat3, DVec3};
 use rayon::prelude::*;
 
 use super::cuts::{Cutter, Span};
 use super::hit::LocalHit;
-use super::rays::{Caster, LayerRays};
+use super::rays::{Caster, LayerRays, transformed};
 use super::style::Style;
-use super::wires;
-use crate::scene::{Appearance, Bounds, Boxes, Layer, Ray, SceneError};
+use super::{lines, wires};
+use crate::scene::{Appearance, Bounds, Boxes, Frustum, Layer, Ray, SceneError};
 
 /// The depth at which a ray enters an item and the normal of that face, if it does so beyond `near`.
 pub(super) fn entered(span: Option<Span>, near: f64) -> Option<(f64, DVec3)> {
@@ -43,6 +43,7 @@ pub(super) fn span(bounds: &Bounds, ray: &Ray) -> Option<Span> {
 pub(super) struct BoxCaster<'a> {
     boxes: &'a Boxes,
     style: Style,
+    transform: DAffine3,
 }
 
 /// One box, with its rotation as a matrix.
@@ -75,7 +76,11 @@ impl<'a> BoxCaster<'a> {
     pub fn new(boxes: &'a Boxes, layer: &Layer) -> Result<Self, SceneError> {
         boxes.validate()?;
         let style = Style::new(layer)?;
-        Ok(Self { boxes, style: if layer.look.wireframe { style.on_surfaces() } else { style } })
+        Ok(Self {
+            boxes,
+            transform: layer.transform,
+            style: if layer.look.wireframe { style.on_surfaces() } else { style },
+        })
     }
 
     #[inline]
@@ -91,6 +96,30 @@ impl<'a> BoxCaster<'a> {
     fn appearance(&self, index: usize, solid: &Solid) -> Option<Appearance> {
         let value = |attribute: usize| self.boxes.attributes[attribute].values.value(index);
         self.style.appearance(solid.center, self.boxes.colors.get(index), value)
+    }
+
+    /// Where a ray of the world meets the line along a box.
+    fn line_hit(&self, index: usize, frustum: &Frustum, ray: &Ray) -> Option<LocalHit> {
+        let solid = self.solid(index);
+        let ends =
+            lines::uncut([-1.0, 1.0].map(|side| solid.center + side * solid.half_edges().x_axis), &self.style.cuts)?;
+        let depth = lines::meet(frustum, ends.map(|end| self.transform.transform_point3(end)), ray)?;
+        let Appearance { color, opacity } = self.appearance(index, &solid)?;
+        let normal = self.transform.matrix3.transpose() * -frustum.forward;
+        Some(LocalHit { item: index as u64, depth, normal, color, opacity: opacity.on_surfaces().over(0.0) })
+    }
+
+    fn cast_line(&self, index: usize, solid: &Solid, rays: &LayerRays) {
+        let (frustum, to_view) = rays.view();
+        let reach = solid.half_edges().x_axis;
+        let furthest = to_view.transform_point3(solid.center).z + to_view.transform_vector3(reach).z.abs();
+        let pixel = frustum.pixel_step().abs().max_element() * if frustum.orthographic { 1.0 } else { furthest.abs() };
+        let margin = to_view.matrix3.inverse().abs() * DVec3::splat((lines::RADIUS + lines::LIFT) * pixel);
+        rays.through(solid.center, reach.abs() + margin, |number, ray| {
+            if let Some(hit) = self.line_hit(index, frustum, &transformed(ray, &self.transform)) {
+                rays.offer(number, hit);
+            }
+        });
     }
 
     fn hit(&self, index: usize, solid: &Solid, rays: &LayerRays, ray: &Ray) -> Option<LocalHit> {
@@ -123,7 +152,15 @@ impl Caster for BoxCaster<'_> {
                     rays.offer(number, hit);
                 }
             });
+            if self.boxes.are_lines {
+                self.cast_line(index, &solid, rays);
+            }
         });
+    }
+
+    fn line_depth_of(&self, item: u64, frustum: &Frustum, ray: &Ray) -> Option<f64> {
+        let index = usize::try_from(item).ok().filter(|&index| self.boxes.centers.get(index).is_finite())?;
+        self.boxes.are_lines.then(|| self.line_hit(index, frustum, ray))?.map(|hit| hit.depth)
     }
 
     fn depth_of(&self, item: u64, ray: &Ray, near: f64) -> Option<f64> {

@@ -124,7 +124,7 @@ impl Reference<'_> {
         let hits = self.trace_around(frustum, &suspect_pixels, &offsets);
         let excuses = |suspect: &WrongPixel, offset: DVec2, nearest: &Option<Hit>| match (suspect.found, nearest) {
             (Some(found), Some(nearest)) if found != nearest.id => self
-                .depth_of(found, &frustum.ray(center_of(suspect.pixel) + offset), frustum.near)
+                .depth_of(found, frustum, &frustum.ray(center_of(suspect.pixel) + offset))
                 .is_some_and(|depth| (depth - nearest.depth).abs() <= DEPTH_TIE * nearest.depth.abs()),
             (found, nearest) => found.is_some() == nearest.is_some(),
         };

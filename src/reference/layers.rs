@@ -110,9 +110,10 @@ impl<'a> Reference<'a> {
     }
 
     /// The depth at which a ray of the world meets one item.
-    pub(super) fn depth_of(&self, id: ItemId, ray: &Ray, near: f64) -> Option<f64> {
+    pub(super) fn depth_of(&self, id: ItemId, frustum: &Frustum, ray: &Ray) -> Option<f64> {
         let layer = self.layers.get(id.layer).filter(|layer| layer.visible)?;
-        layer.caster.depth_of(id.item, &rays::transformed(ray, &layer.transform.inverse()), near)
+        let body = layer.caster.depth_of(id.item, &rays::transformed(ray, &layer.transform.inverse()), frustum.near);
+        body.into_iter().chain(layer.caster.line_depth_of(id.item, frustum, ray)).reduce(f64::min)
     }
 }
 

@@ -24,6 +24,7 @@ mod cuts;
 mod hit;
 mod judge;
 mod layers;
+mod lines;
 mod meshes;
 mod pixels;
 mod rays;

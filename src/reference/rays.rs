@@ -191,4 +191,9 @@ pub(super) trait Caster: Sync {
 
     /// The depth at which `ray` meets `item` beyond `near`, if there is such an item and it is shown.
     fn depth_of(&self, item: u64, ray: &Ray, near: f64) -> Option<f64>;
+
+    /// The same for a ray of the world and the line along an item, which has its width in the picture.
+    fn line_depth_of(&self, _item: u64, _frustum: &Frustum, _ray: &Ray) -> Option<f64> {
+        None
+    }
 }

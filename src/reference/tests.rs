@@ -157,7 +157,7 @@ fn streaming_finds_what_testing_every_box_does() {
         let frustum = camera.frustum([37, 23]).unwrap();
         for (pixel, hit) in all_pixels(frustum.size).into_iter().zip(reference.picture(&frustum)) {
             let ray = frustum.ray(rays::center_of(pixel));
-            let depths = (0..200).filter_map(|item| reference.depth_of(id(item)?, &ray, frustum.near));
+            let depths = (0..200).filter_map(|item| reference.depth_of(id(item)?, &frustum, &ray));
             assert_eq!(hit.map(|hit| hit.depth), depths.reduce(f64::min), "{pixel:?}");
         }
     }

@@ -3,6 +3,7 @@
 use glam::{DAffine3, DVec2, DVec3, UVec2, Vec3, Vec4};
 
 use crate::scene::{Bounds, Frustum, Ray};
+use crate::shaders::boxes::lines::LINE_LIFT;
 use crate::shaders::shader_struct;
 
 /// How far single precision can misplace a point, for each unit of its distance from the eye.
@@ -87,6 +88,8 @@ impl Projection {
             false => furthest,
         };
         let margin = 0.01 * (furthest - nearest.max(frustum.near - DEEP_VIEW[0] * diagonal)).max(diagonal);
+        // Lines are drawn a little nearer than they are.
+        let margin = margin.max(2.0 * f64::from(LINE_LIFT) * frustum.pixel_step().x.abs());
         let start = frustum.near.max(nearest - margin);
         // Nothing is in the far half of the range, unless it is deep, so that a relative slack on depth is an absolute one too.
         let span = furthest.max(start) + margin - start;

@@ -65,7 +65,7 @@ impl Bounds {
     }
 
     /// The smallest bounds that hold those of every item in `items`, found on all cores.
-    pub(super) fn union_of(items: Range<usize>, bounds_of: impl Fn(usize) -> Self + Send + Sync) -> Self {
+    pub(crate) fn union_of(items: Range<usize>, bounds_of: impl Fn(usize) -> Self + Send + Sync) -> Self {
         items.into_par_iter().with_min_len(1 << 14).map(bounds_of).reduce(|| Self::EMPTY, Self::union)
     }
 

@@ -110,6 +110,8 @@ pub struct Boxes {
     pub colors: PerBox<Color>,
     /// Values to colour and filter by.
     pub attributes: Vec<Attribute>,
+    /// Whether they are [lines](Self::lines).
+    pub are_lines: bool,
 }
 
 impl Boxes {
@@ -122,6 +124,7 @@ impl Boxes {
             rotations: PerBox::Shared(Quat::IDENTITY),
             colors: PerBox::Shared(Color::DEFAULT),
             attributes: Vec::new(),
+            are_lines: false,
         }
     }
 
@@ -166,6 +169,12 @@ impl Boxes {
     pub fn attribute(mut self, name: impl Into<String>, values: impl Into<Column>) -> Self {
         self.attributes.push(Attribute::new(name, values));
         self
+    }
+
+    /// Also draws each box's own X axis as a line two pixels wide, so that it stays visible however thin or far it is.
+    #[must_use]
+    pub fn lines(self) -> Self {
+        Self { are_lines: true, ..self }
     }
 
     /// Takes each box whose centre is NaN for a gap, which is never drawn. The boxes after it keep their ids.

@@ -25,7 +25,7 @@ impl Classes {
     /// The most classes: as many as a legend lists.
     pub const MAX: usize = 24;
 
-    fn validate(&self) -> Result<(), SceneError> {
+    pub(crate) fn validate(&self) -> Result<(), SceneError> {
         let count = match self {
             Self::Boundaries(all) if !(all.iter().all(|it| it.is_finite()) && all.is_sorted_by(|a, b| a < b)) => {
                 return Err(SceneError::BadLook(format!("the boundaries of classes must be finite and rise: {self}")));

@@ -131,8 +131,9 @@ impl ColorBy {
     }
 
     /// Gives each label its own colour, a step of the map, or by default a colour unlike the others.
-    fn label_colors(&self, attribute: &str, labels: &[String]) -> Result<Vec<Color>, SceneError> {
+    fn label_colors(&self, info: &AttributeInfo, labels: &[String]) -> Result<Vec<Color>, SceneError> {
         let mut colors = distinct_colors(labels, &self.order, &self.named);
+        colors.iter_mut().zip(info.colors.iter()).for_each(|(color, own)| *color = *own);
         if self.colormap.is_some() || !self.colors.is_empty() {
             let listed: HashMap<&String, usize> = self.order.iter().zip(0..).collect();
             let mut unlisted = self.order.len()..;
@@ -145,7 +146,7 @@ impl ColorBy {
             pairs.for_each(|(color, place)| *color = steps[place]);
         }
         for (label, color) in &self.named {
-            colors[find_category(attribute, labels, label)?] = *color;
+            colors[find_category(&info.name, labels, label)?] = *color;
         }
         colors.resize(colors.len().max(1), Color::MISSING);
         Ok(colors)
@@ -223,8 +224,8 @@ impl ColorTable {
             (AttributeKind::Category { .. }, ..) if by.log || by.classes.is_some() => {
                 return refuse(format!("attribute {name:?} holds categories: classes and a log scale need numbers"));
             }
-            (AttributeKind::Category { labels }, ..) => (by.label_colors(name, labels)?, Mapping::Categories),
-            (_, Some(codes), _) => (by.label_colors(name, &codes)?, Mapping::Codes(info.codes.clone())),
+            (AttributeKind::Category { labels }, ..) => (by.label_colors(info, labels)?, Mapping::Categories),
+            (_, Some(codes), _) => (by.label_colors(info, &codes)?, Mapping::Codes(info.codes.clone())),
             _ if !by.named.is_empty() && info.is_summary() => {
                 return refuse(format!(
                     "attribute {name:?} is not shown as categories: give its colours without names"

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::color::Color;
 use super::column::{Column, Encoding, MAX_DECIMALS, Number, Scalar};
 use super::per::Per;
 
@@ -55,6 +56,8 @@ pub struct AttributeInfo {
     pub(crate) is_single: bool,
     /// The numbers at equal steps through a sorted sample, from its first to its last. Empty if there are none.
     pub(crate) quantiles: Arc<[f64]>,
+    /// The colours that the first categories have of their own.
+    pub(crate) colors: Arc<[Color]>,
     /// Of a mesh, what there is one value for.
     pub(crate) per: Per,
     /// The text of what a look derives it by, if one does. That of a coordinate is its name.
@@ -73,6 +76,7 @@ impl AttributeInfo {
             encoding: Encoding::plain(scalar),
             is_single: scalar == Scalar::F32,
             quantiles: Arc::default(),
+            colors: Arc::default(),
             per: Per::Instance,
             formula: None,
         }
@@ -198,6 +202,7 @@ impl<'a> Rows<'a> {
             let fits = |scalar: &Scalar| (labels.len() + usize::from(missing > 0)) as u64 <= scalar.last_key() + 1;
             let scalar = [Scalar::U8, Scalar::U16].into_iter().find(fits).unwrap_or(Scalar::U32);
             info.encoding = Encoding::codes(scalar, labels.len());
+            info.colors = self.column.colors().into();
         } else if let (Some(least), Some(most), 1..) = (least, most, present) {
             let range = [least, most].map(Number::to_f64);
             let mut sample = self.sample(&blocks);

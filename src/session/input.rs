@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::demos::{Demo, DemoError};
 use super::scene::Scene;
-use crate::import::ReadOptions;
+use crate::import::{self, ReadOptions};
 use crate::scene::{Boxes, Content, Layer, Look, Meshes, Voxels};
 
 const DEMO_PREFIX: &str = "demo:";
@@ -51,6 +51,19 @@ impl Source {
             Some(demo) => demo.parse().map(Self::Demo),
             None => Ok(Self::File(text.into())),
         }
+    }
+
+    /// Makes one of each set of files that are [read together](import::sets_among), in the place of the first.
+    pub fn gather(sources: impl IntoIterator<Item = Self>) -> Vec<Self> {
+        let sources: Vec<Self> = sources.into_iter().collect();
+        let paths: Vec<&Path> =
+            sources.iter().map(|own| if let Self::File(path) = own { path } else { Path::new("") }).collect();
+        let sets = import::sets_among(&paths);
+        let gathered = |(place, source): (usize, &Self)| match sets.iter().find(|set| set.contains(&place)) {
+            Some(set) => (set[0] == place).then(|| Self::Files(set.iter().map(|&own| paths[own].into()).collect())),
+            None => Some(source.clone()),
+        };
+        sources.iter().enumerate().filter_map(gathered).collect()
     }
 
     /// The path, if it is a file, or the first of several.

@@ -104,7 +104,11 @@ impl LookOption {
             name: "colormap",
             value_name: Some("NAME"),
             help: "One of viridis, plasma, inferno, magma, cividis, turbo, coolwarm and gray",
-            set: |layer, name| put(&mut color(layer)?.colormap, Some(name.parse()?)),
+            set: |layer, name| {
+                let colormap = name.parse()?;
+                color(layer)?.colors.clear();
+                put(&mut color(layer)?.colormap, Some(colormap))
+            },
             write: |wanted, _| texts(wanted.look.color.as_ref().and_then(|by| by.colormap)),
             ..USUAL
         },

@@ -39,7 +39,7 @@ impl State {
         }
         session.inputs.iter_mut().for_each(|input| input.reading.spelling = self.reading.spelling);
         let input = |source| Input { reading: self.reading.clone(), ..Input::new(source) };
-        session.inputs.extend(others.into_iter().map(input));
+        session.inputs.extend(Source::gather(others).into_iter().map(input));
         if is_added && self.has_loaded {
             let count = session.inputs.len();
             self.load_inputs(Purpose::Add(count), [&self.session.inputs[..], &session.inputs].concat());

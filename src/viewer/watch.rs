@@ -49,8 +49,13 @@ impl Watch {
     }
 }
 
-/// The paths under which a change to `file` is reported: its own, and what it links to. A pipe has none.
+/// The paths under which a change to `file` is reported: its own, and what it links to. A pipe has none, and a
+/// folder has those of its files.
 fn names_of(file: &Path) -> Vec<PathBuf> {
+    if let Ok(entries) = file.read_dir() {
+        let files = entries.flatten().map(|entry| entry.path()).filter(|path| path.is_file());
+        return files.flat_map(|path| names_of(&path)).collect();
+    }
     let own = || Some(std::path::absolute(file).ok()?.parent()?.canonicalize().ok()?.join(file.file_name()?));
     if file.is_file() { own().into_iter().chain(file.canonicalize()).collect() } else { Vec::new() }
 }

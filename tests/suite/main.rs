@@ -28,6 +28,7 @@ mod gltf;
 mod import;
 #[cfg(feature = "legend")]
 mod legend;
+mod lines;
 mod look;
 mod meshes;
 mod opacity;

@@ -5,14 +5,15 @@ use std::sync::Arc;
 use arrow_buffer::Buffer;
 use arrow_ipc::convert::try_fb_to_schema;
 use arrow_ipc::reader::{FileDecoder, read_footer_length};
-use arrow_ipc::{Block, Message, MessageHeader, root_as_footer, root_as_message};
+use arrow_ipc::{Block, Message, MessageHeader, MetadataVersion, root_as_footer, root_as_message};
+use arrow_schema::SchemaRef;
 use rayon::prelude::*;
 
 use super::table::{Batch, Piece};
 use crate::import::start::Start;
 use crate::import::{Fault, Source, unpack};
 
-const SIGNATURE: &[u8] = b"ARROW1";
+pub(super) const SIGNATURE: &[u8] = b"ARROW1";
 /// The footer's length and the signature.
 const TRAILER_BYTES: u64 = 10;
 /// What comes before the length of each message's description.
@@ -28,7 +29,8 @@ pub(in crate::import) fn is_stream(start: &Start) -> bool {
 
 /// A file's record batches, and how to decode them.
 struct Contents {
-    decoder: FileDecoder,
+    schema: SchemaRef,
+    version: MetadataVersion,
     /// Each dictionary comes before the batches that use it.
     blocks: Vec<(MessageHeader, Block)>,
 }
@@ -37,7 +39,8 @@ struct Contents {
 pub(super) fn pieces(source: &Source) -> Result<Vec<Box<dyn Piece>>, Fault> {
     let source = &source.quiet();
     let is_file = source.head(SIGNATURE.len() as u64)? == SIGNATURE;
-    let Contents { mut decoder, blocks } = if is_file { list_file(source) } else { list_stream(source) }?;
+    let Contents { schema, version, blocks } = if is_file { list_file(source) } else { list_stream(source) }?;
+    let mut decoder = FileDecoder::new(schema, version);
     let lengths = blocks.iter().map(|(_, block)| length_of(block)).fold(0, u64::saturating_add);
     if lengths > source.len {
         return Err(Fault::damaged("its batches are longer than it is"));
@@ -66,6 +69,11 @@ pub(super) fn pieces(source: &Source) -> Result<Vec<Box<dyn Piece>>, Fault> {
     Ok(pieces)
 }
 
+/// The columns of a file that is no stream.
+pub(super) fn schema(source: &Source) -> Result<SchemaRef, Fault> {
+    Ok(list_file(&source.quiet())?.schema)
+}
+
 fn list_file(source: &Source) -> Result<Contents, Fault> {
     let end = source.len.saturating_sub(TRAILER_BYTES);
     let trailer = stretch(source, end, TRAILER_BYTES)?;
@@ -76,7 +84,11 @@ fn list_file(source: &Source) -> Result<Contents, Fault> {
     let dictionaries =
         footer.dictionaries().into_iter().flatten().map(|block| (MessageHeader::DictionaryBatch, *block));
     let batches = footer.recordBatches().into_iter().flatten().map(|block| (MessageHeader::RecordBatch, *block));
-    Ok(Contents { decoder: decoder(footer.schema(), footer.version())?, blocks: dictionaries.chain(batches).collect() })
+    Ok(Contents {
+        schema: convert(footer.schema())?,
+        version: footer.version(),
+        blocks: dictionaries.chain(batches).collect(),
+    })
 }
 
 fn list_stream(source: &Source) -> Result<Contents, Fault> {
@@ -96,8 +108,8 @@ fn list_stream(source: &Source) -> Result<Contents, Fault> {
         match &mut contents {
             Some(contents) => contents.blocks.push((message.header_type(), block)),
             None => {
-                let decoder = decoder(message.header_as_schema(), message.version())?;
-                contents = Some(Contents { decoder, blocks: Vec::new() });
+                let schema = convert(message.header_as_schema())?;
+                contents = Some(Contents { schema, version: message.version(), blocks: Vec::new() });
             }
         }
         at = at.saturating_add(length_of(&block));
@@ -105,12 +117,12 @@ fn list_stream(source: &Source) -> Result<Contents, Fault> {
     contents.filter(|_| at <= source.len).ok_or_else(|| Fault::cut_short("it ends in the middle of its data"))
 }
 
-fn decoder(schema: Option<arrow_ipc::Schema>, version: arrow_ipc::MetadataVersion) -> Result<FileDecoder, Fault> {
+fn convert(schema: Option<arrow_ipc::Schema>) -> Result<SchemaRef, Fault> {
     let schema = schema.ok_or_else(|| Fault::damaged("it does not name its columns"))?;
     if !schema.endianness().equals_to_target_endianness() {
         return Err(Fault::unsupported("has its bytes in another order than this machine").help("save it as Parquet"));
     }
-    Ok(FileDecoder::new(Arc::new(try_fb_to_schema(schema).map_err(Fault::damaged)?), version))
+    Ok(Arc::new(try_fb_to_schema(schema).map_err(Fault::damaged)?))
 }
 
 fn length_of(block: &Block) -> u64 {

@@ -59,6 +59,18 @@ pub fn arrow_column(chunks: &[ArrayRef]) -> Option<Column> {
     Some(column.into_attribute().values)
 }
 
+/// The names of a file's columns, if it is a Parquet or an Arrow file.
+pub(super) fn names(file: &Source) -> Option<Vec<String>> {
+    let open = || match &file.quiet().head(ipc::SIGNATURE.len() as u64)?[..] {
+        start if start.starts_with(parquet::SIGNATURE) => {
+            Ok(parquet::pieces(file)?.first().map(|piece| piece.schema()))
+        }
+        ipc::SIGNATURE => ipc::schema(file).map(Some),
+        _ => Ok(None),
+    };
+    Some(guarded(open).ok()??.fields().iter().map(|field| field.name().clone()).collect())
+}
+
 /// The rows of all `files`, which are the parts of one table.
 pub(super) fn list(files: &[Source], options: &ReadOptions) -> Result<(List, Report), Fault> {
     let open = |file: &Source| match file.quiet().head(4)? == parquet::SIGNATURE {

@@ -56,9 +56,7 @@ pub(super) fn pieces(source: &Source) -> Result<Vec<Box<dyn Piece>>, Fault> {
         if first < 0 || end < first || end as u64 > source.len {
             return Err(Fault::damaged("a column lies outside the file"));
         }
-        if chunk.uncompressed_size() as u64 > unpack::limit(source.len) {
-            unpack::check_length(chunk.uncompressed_size() as u64, source.len)?;
-        }
+        unpack::check_limit(chunk.uncompressed_size() as u64, source.len)?;
     }
     let mut columns = vec![Vec::new(); metadata.schema().fields().len()];
     let schema = metadata.parquet_schema();

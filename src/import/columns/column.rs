@@ -98,6 +98,40 @@ impl Column {
         if let Data::Numbers(numbers) = &self.data { Some(numbers) } else { None }
     }
 
+    /// The number of rows.
+    pub fn len(&self) -> usize {
+        match &self.data {
+            Data::Numbers(numbers) => numbers.len(),
+            Data::Categories { codes, .. } => codes.len(),
+        }
+    }
+
+    /// A column of so many `rows`, each a copy of the one that `source` gives.
+    pub fn gather(&self, rows: usize, source: impl Fn(usize) -> usize + Sync) -> Self {
+        let data = match &self.data {
+            Data::Numbers(numbers) => Data::Numbers(numbers.values().gather(rows, source).into()),
+            Data::Categories { codes, labels } => Data::Categories {
+                codes: (0..rows).into_par_iter().map(|row| codes[source(row)]).collect(),
+                labels: labels.clone(),
+            },
+        };
+        Self::new(&self.name, data)
+    }
+
+    /// The same for a list of `sources`, in which a row that it does not have gives a missing value.
+    pub fn look_up(&self, sources: &[u32]) -> Self {
+        let data = match &self.data {
+            Data::Numbers(numbers) => Data::Numbers(Numbers::from_fn(sources.len(), |row| {
+                numbers.values().get(sources[row] as usize).unwrap_or(f64::NAN)
+            })),
+            Data::Categories { codes, labels } => {
+                let code = |&source: &u32| codes.get(source as usize).copied().unwrap_or(scene::Column::MISSING_CODE);
+                Data::Categories { codes: sources.par_iter().map(code).collect(), labels: labels.clone() }
+            }
+        };
+        Self::new(&self.name, data)
+    }
+
     /// Whether most rows hold a number. A slip in one row must not change what a column is taken for.
     pub fn is_mostly_numbers(&self) -> bool {
         let Data::Categories { codes, labels } = &self.data else { return true };

@@ -103,7 +103,7 @@ impl List {
     }
 
     /// Makes the empty value missing in every attribute, and the stand-ins in those that hold measurements.
-    fn mark_missing(
+    pub(super) fn mark_missing(
         &mut self,
         is_attribute: impl Fn(usize) -> bool,
         is_measured: impl Fn(usize) -> bool,
@@ -151,7 +151,7 @@ impl List {
     }
 
     /// Numbers the second and later attributes of one name, so that a look can tell them apart.
-    fn make_names_distinct(&mut self, used: &[usize]) {
+    pub(super) fn make_names_distinct(&mut self, used: &[usize]) {
         let mut taken = HashSet::new();
         for (index, column) in self.columns.iter_mut().enumerate() {
             while !taken.insert(column.name.clone()) && !used.contains(&index) {

@@ -77,7 +77,7 @@ impl List {
     }
 
     /// Some columns whose every value passes `test`, and so is `what`. The test is given the column, the row and the value.
-    pub(super) fn require<const N: usize>(
+    pub fn require<const N: usize>(
         &self,
         columns: [usize; N],
         what: &str,

@@ -1,5 +1,6 @@
 //! From the columns of a list to a layer. Tables, point clouds and NumPy lists all come this way.
 
+mod attributes;
 mod bins;
 mod colors;
 mod column;

@@ -10,9 +10,11 @@ use gltf_json::{Index, Root, buffer::View};
 
 use super::json::{self, Json, Placement};
 use crate::import::error::Fault;
+use crate::import::image;
 use crate::import::message::message;
 use crate::import::source::Source;
 use crate::memory::{self, Tally};
+use crate::scene::Texture;
 
 /// How the names start of the extensions that are read, and of those that change no shape.
 const EXTENSIONS: [&str; 11] = [
@@ -113,6 +115,17 @@ impl<'a> Document<'a> {
         let bytes = fetch(uri, self.source)?;
         self.numbers_left.set(self.numbers_left.get().saturating_add(bytes.len()));
         Ok(bytes)
+    }
+
+    /// The texels of a PNG or a JPEG.
+    pub fn image(&self, bytes: &[u8]) -> Result<Texture, Fault> {
+        /// Images compress far better than other data, so this many of their texels count as one number made.
+        const TEXELS_PER_NUMBER: usize = 8;
+        image::decode(bytes, |[width, height]| {
+            let texels = (width as usize).saturating_mul(height as usize);
+            self.spend(texels / TEXELS_PER_NUMBER)?;
+            self.reserve(texels.saturating_mul(image::BYTES_PER_TEXEL))
+        })
     }
 
     /// Books the making of `numbers` numbers, so that a small file cannot take all memory or time.

@@ -11,7 +11,6 @@ use serde::Deserialize;
 
 use super::document::Document;
 use super::json::extension;
-use super::texture;
 use crate::import::error::{Fault, FaultKind};
 use crate::scene::{Texture, Wrap};
 
@@ -161,8 +160,8 @@ impl<'a> Materials<'a> {
 
     fn decode(&self, image: &json::Image) -> Result<Texture, Fault> {
         match (image.buffer_view, &image.uri) {
-            (Some(view), _) => texture::decode(self.document, self.document.view(view)?),
-            (None, Some(uri)) => texture::decode(self.document, &self.document.fetch(uri)?),
+            (Some(view), _) => self.document.image(self.document.view(view)?),
+            (None, Some(uri)) => self.document.image(&self.document.fetch(uri)?),
             (None, None) => Err(Fault::malformed("it has no data")),
         }
     }

@@ -8,7 +8,6 @@ mod mesh;
 mod nodes;
 mod points;
 mod scene;
-mod texture;
 
 use super::text::counted;
 use super::{Fault, Format, Imported, ReadOption, ReadOptions, Report, Source, message};

@@ -3,12 +3,13 @@
 use std::io::{self, BufRead, BufReader, Read};
 
 use super::header::{Element, Encoding, Header, MAX_HEADER_BYTES};
-use crate::import::columns::{List, MAX_COLUMNS};
+use crate::import::columns::{Column, List, MAX_COLUMNS};
 use crate::import::error::{Fault, Place};
 use crate::import::records::{self, Field, Kind, Scalar, check_promise};
+use crate::import::shapes::{Polygons, vertex_number};
 use crate::import::source::{Source, Stream};
-use crate::import::table;
 use crate::import::text::quoted;
+use crate::import::{table, words};
 use crate::memory;
 
 /// What is left of a file.
@@ -63,6 +64,51 @@ impl<'a> Body<'a> {
         let fields: Vec<Field> = fields.into_iter().flat_map(unpack_color).collect();
         let columns = records::columns(&fields, &records, stride, rows)?;
         Ok(List { columns, rows, has_names: true, ..List::default() })
+    }
+
+    /// The faces of an element whose property with this number lists their `corners`, and their values beside lists.
+    pub fn read_faces(&mut self, element: &Element, corners: usize) -> Result<(List, Polygons), Fault> {
+        check_promise(element.count as u64, "faces", element.properties.len(), self.left)?;
+        memory::check(element.count as u64 * (16 + 8 * element.properties.len() as u64))?;
+        let mut polygons = Polygons::default();
+        let mut values = vec![Vec::new(); element.properties.len()];
+        let mut add_face = |next: &mut dyn FnMut(Scalar) -> Option<f64>| {
+            for (number, property) in element.properties.iter().enumerate() {
+                let Some(length) = property.length else {
+                    values[number].push(next(property.scalar)?);
+                    continue;
+                };
+                for _ in 0..next(length)? as u64 {
+                    let entry = next(property.scalar)?;
+                    polygons.corners.extend((number == corners).then(|| vertex_number(entry)));
+                }
+            }
+            polygons.close();
+            Some(())
+        };
+        if self.header.encoding == Encoding::Text {
+            self.lines(element.count, |line| {
+                let mut words = words::split(line);
+                if line.trim_ascii().is_empty() {
+                    Some(())
+                } else {
+                    add_face(&mut |_| words::number(words.next()?).ok())
+                }
+            })?;
+        } else {
+            let mut next = |scalar: Scalar| {
+                let word = &mut [0; 8][..scalar.bytes];
+                self.reader.read_exact(word).ok()?;
+                self.left = self.left.saturating_sub(word.len() as u64);
+                Some(scalar.number(word))
+            };
+            let read = (0..element.count).try_for_each(|_| add_face(&mut next));
+            read.ok_or_else(|| Fault::cut_short("it ends among its faces"))?;
+        }
+        let scalars = element.properties.iter().zip(values).filter(|(property, _)| property.length.is_none());
+        let columns =
+            scalars.map(|(own, values)| Column { white: own.scalar.white(), ..Column::of_numbers(&own.name, values) });
+        Ok((List { columns: columns.collect(), rows: element.count, has_names: true, ..List::default() }, polygons))
     }
 
     pub fn skip(&mut self, element: &Element) -> Result<(), Fault> {

@@ -1,13 +1,14 @@
-//! PLY, read for its vertices: point clouds, and the voxel grids of Open3D.
+//! PLY: point clouds, surfaces, lines, and the voxel grids of Open3D.
 
 mod body;
+mod faces;
 mod header;
 pub(crate) mod names;
 mod splats;
 
 use super::columns::{Column, List};
 use super::text::{counted, listed};
-use super::{BoxSize, Fault, Format, Imported, LayerKind, ReadOptions, Report, Source};
+use super::{BoxSize, Fault, Format, Imported, LayerKind, ReadOptions, Report, Source, shapes};
 use body::Body;
 use header::{Header, MAX_HEADER_BYTES};
 
@@ -20,6 +21,9 @@ pub(super) fn read(source: &Source, options: &ReadOptions) -> Result<Imported, F
         let names = listed(header.elements.iter().map(|element| &element.name));
         return Err(Fault::unsupported(format!("has no vertex element among: {names}")));
     };
+    if let Some(joins) = faces::find(&header).filter(|_| !shapes::wants_points(options)) {
+        return faces::read(source, &header, [points, joins], options);
+    }
     let grid = header.element("origin").zip(header.element("voxel_size"));
     let wanted = grid.map_or(vec![points], |(origin, size)| vec![points, origin, size]);
     let [mut vertices, origin, size] = read_elements(source, &header, &wanted)?;

@@ -8,7 +8,7 @@ use crate::import::columns::{MAX_COLUMNS, Names, find_column};
 use crate::import::{Fault, ReadOptions};
 
 /// In order of preference.
-const SEPARATORS: [Separator; 5] =
+pub(super) const SEPARATORS: [Separator; 5] =
     [Separator::Byte(b'\t'), Separator::Byte(b';'), Separator::Byte(b','), Separator::Byte(b'|'), Separator::Blanks];
 /// The most rows above a header that hold both words and three numbers, as "origin, 0, 0, 0" does.
 const MAX_NUMERIC_TITLES: usize = 24;
@@ -102,7 +102,7 @@ fn choose_separator<'a>(head: &'a [u8], axes: usize, options: &ReadOptions) -> (
 }
 
 /// How many rows under the header describe the columns: they hold words or dashes, and no numbers but defaults.
-fn description_rows(rows: &[Record], position: [usize; 3]) -> usize {
+pub(super) fn description_rows(rows: &[Record], position: [usize; 3]) -> usize {
     let positions =
         |row: &Record| position.map(|column| row.cells.get(column).map_or(Vec::new(), |cell| cell.text.to_vec()));
     // A row that has lost its position still has labels like those of the rows below.
@@ -235,7 +235,7 @@ impl Layout {
         Ok(Self { has_row_names, has_counts, skipped: (first - usize::from(header.is_some())) as u64, ..layout })
     }
 
-    fn of_rows(
+    pub(super) fn of_rows(
         head: &[u8],
         rows: &[Record],
         names: Vec<String>,
@@ -283,7 +283,7 @@ impl Layout {
 fn no_rows(records: &[Record]) -> Fault {
     let help = match records.iter().any(|record| record.numbers() > 0) {
         true => "a table needs columns for X, Y and Z, set apart by commas, semicolons, tabs or spaces",
-        false => "give a table, a NumPy array, or a PLY, LAS, LAZ, MagicaVoxel or glTF file",
+        false => crate::import::foreign::ANY,
     };
     Fault::unsupported("is in no format that gigacube reads: as a table, it has no rows of coordinates").help(help)
 }

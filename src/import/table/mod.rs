@@ -4,6 +4,7 @@ mod chunk;
 mod cleanup;
 mod fields;
 mod gslib;
+mod headed;
 mod layout;
 mod matrix;
 mod number;
@@ -15,6 +16,7 @@ mod titles;
 mod totals;
 mod words;
 
+pub(super) use headed::{find_header, read_headed};
 pub(super) use read::{names_position, read, read_numbers};
 pub(super) use words::recover_measurements;
 

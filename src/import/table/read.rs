@@ -2,8 +2,6 @@
 
 use std::io::{self, Read};
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
-
 use super::fields::{Separator, count_lines};
 use super::layout::Layout;
 use super::number::Notation;
@@ -32,18 +30,7 @@ pub(in crate::import) fn read(source: &Source, options: &ReadOptions) -> Result<
     let head = read_head(source)?;
     let mut layout = Layout::find(&head, options)?;
     let mut report = Report::new(Format::Table);
-    let Table { mut list, mut gaps, skipped } = read_settled(source, &mut layout, &mut report)?;
-    describe(&layout, skipped, &mut report);
-    list.columns.iter_mut().for_each(cleanup::fill_dittos);
-    list.columns.iter_mut().for_each(cleanup::unguard_formulas);
-    cleanup::strip_units(&mut list, layout.notation, &mut report);
-    for (column, gaps) in list.columns.iter_mut().zip(&mut gaps) {
-        if let Some(recovered) = words::recover_numbers(column, layout.notation) {
-            *gaps = recovered;
-        }
-    }
-    words::warn(&list, &gaps, &mut report);
-    cleanup::settle_look_alikes(&mut list, &mut report);
+    let mut list = read_list(source, &mut layout, None, &mut report)?;
 
     let cell_size = match gslib::Header::parse(&head) {
         _ if options.position.is_some() => None,
@@ -58,6 +45,30 @@ pub(in crate::import) fn read(source: &Source, options: &ReadOptions) -> Result<
         &ReadOptions { box_size: options.box_size.clone().or(box_size), ..options.clone() },
         report,
     )
+}
+
+/// The rows, with what typing left in their cells put right, but for the text of a `key` column.
+pub(super) fn read_list(
+    source: &Source,
+    layout: &mut Layout,
+    key: Option<usize>,
+    report: &mut Report,
+) -> Result<List, Fault> {
+    let Table { mut list, mut gaps, skipped } = read_settled(source, layout, report)?;
+    describe(layout, skipped, report);
+    list.columns.iter_mut().for_each(cleanup::fill_dittos);
+    list.columns.iter_mut().for_each(cleanup::unguard_formulas);
+    let exact = key.map(|key| (key, list.columns.remove(key), gaps.remove(key)));
+    cleanup::strip_units(&mut list, layout.notation, report);
+    for (column, gaps) in list.columns.iter_mut().zip(&mut gaps) {
+        if let Some(recovered) = words::recover_numbers(column, layout.notation) {
+            *gaps = recovered;
+        }
+    }
+    words::warn(&list, &gaps, report);
+    cleanup::settle_look_alikes(&mut list, report);
+    exact.into_iter().for_each(|(key, column, _)| list.columns.insert(key, column));
+    Ok(list)
 }
 
 /// Whether it is a table whose header names its positions.
@@ -106,7 +117,7 @@ impl Table {
     /// Replaces the rows with up to `max_rows` from `source`. The old ones go first, so that both are never in memory.
     fn read(&mut self, source: &Source, layout: &Layout, max_rows: usize) -> Result<(), Fault> {
         *self = Self::default();
-        let mut text = open_text(source)?;
+        let mut text = source.open_text()?;
         io::copy(&mut text.by_ref().take(layout.start as u64), &mut io::sink())?;
         let is_utf16 = matches!(source.head(2)?[..], [0xff, 0xfe] | [0xfe, 0xff]);
         *self = Self::new(Rows::read(text, layout, max_rows, source.len >> u8::from(is_utf16))?, layout);
@@ -183,19 +194,16 @@ pub(in crate::import) fn read_numbers(
     Ok(list)
 }
 
-/// The text, with UTF-16 turned into UTF-8. Other bytes pass, and are decoded where they become a name or a label.
-fn open_text(source: &Source) -> io::Result<impl Read + Send + use<>> {
-    Ok(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source.open()?))
-}
-
 /// Whole lines from the start.
-fn read_head(source: &Source) -> Result<Vec<u8>, Fault> {
+pub(super) fn read_head(source: &Source) -> Result<Vec<u8>, Fault> {
     let mut head = Vec::new();
-    let is_cut = open_text(source)?.take(HEAD_BYTES as u64).read_to_end(&mut head)? == HEAD_BYTES;
+    let is_cut = source.open_text()?.take(HEAD_BYTES as u64).read_to_end(&mut head)? == HEAD_BYTES;
     let is_control = |byte: &&u8| byte.is_ascii_control() && !byte.is_ascii_whitespace() && **byte != ESCAPE;
     if head.iter().take(1024).filter(is_control).count() * 16 > head.len().min(1024) {
-        return Err(Fault::unsupported("is in no format that gigacube reads: it is not text, and has no known signature")
-            .help("give a table (as UTF-8, or UTF-16 with a byte-order mark), an array, a point cloud, or a .vox or glTF file"));
+        return Err(Fault::unsupported(
+            "is in no format that gigacube reads: it is not text, and has no known signature",
+        )
+        .help(format!("{}; text must be UTF-8, or UTF-16 with a byte-order mark", crate::import::foreign::ANY)));
     }
     if is_cut {
         head.truncate(whole_lines(&head));

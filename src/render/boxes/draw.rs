@@ -81,6 +81,7 @@ impl BoxRenderer {
         let is_compared = self.drawer.is_some() && layers.visible().all(is_plain);
         let is_among_many = layers.visible::<BoxLayer>().count() >= MANY_LAYERS;
         let mut pages = Vec::new();
+        let mut lines = Vec::new();
         for Open { number, items: boxes, transform, look } in layers.visible::<BoxLayer>() {
             boxes.pages.iter_mut().try_for_each(|page| page.follow_look(cmd.gpu(), &look.resolved))?;
             let mut bind = |page: &Page| {
@@ -95,9 +96,13 @@ impl BoxRenderer {
             )?;
             for (page, mut binding) in boxes.pages.iter().zip(bindings) {
                 let kept = &look.resolved.kept;
-                let cover = Cover::new(frame, page, transform, boxes.gpu_written, !kept.is_all(), is_among_many);
+                let mut cover = Cover::new(frame, page, transform, boxes.gpu_written, !kept.is_all(), is_among_many);
                 binding.variant.by_spans = cover.by_spans && !is_compared;
                 binding.variant.veil = page.veil.bits(frame.tallies.is_some());
+                if boxes.are_lines {
+                    cover.pixels = [UVec2::ZERO, frame.surface.size().into()];
+                    lines.push(binding.clone());
+                }
                 pages.push(PageDraw { page, binding, history: history.take(cmd.gpu(), page)?, look, cover });
             }
         }
@@ -106,7 +111,7 @@ impl BoxRenderer {
             self.lists.fit(cmd.gpu(), &pages, &frame.settings.tuning)?;
             stages = pages.iter().map(|page| Stage::new(cmd, frame, page, &self.lists)).collect::<Result<_>>()?;
         }
-        Ok(BoxFrame { shared: self, frame, history, pages, stages })
+        Ok(BoxFrame { shared: self, frame, history, pages, stages, lines })
     }
 }
 
@@ -118,6 +123,8 @@ pub(crate) struct BoxFrame<'a> {
     pages: Vec<PageDraw<'a>>,
     /// One for each page, unless a comparison technique draws them.
     stages: Vec<Stage>,
+    /// The pages whose boxes are lines.
+    lines: Vec<PageBinding>,
 }
 
 impl BoxFrame<'_> {
@@ -181,6 +188,11 @@ impl BoxFrame<'_> {
         }
         // The camera reaches these passes through constant buffers, so its moves leave their commands as they are.
         cmd.replay(stages.iter().flat_map(|&(stage, phase)| stage.key().chain([phase as u64])).collect(), record)
+    }
+
+    /// Draws the line along each box that has one.
+    pub fn draw_lines(&self, cmd: &mut Commands) -> Result<()> {
+        self.lines.iter().try_for_each(|page| cmd.pass("draw lines", |cmd| super::lines::draw(cmd, self.frame, page)))
     }
 
     /// Gives the pixels that boxes have won their normal and colour, and the view its history back.

@@ -39,6 +39,7 @@ pub(crate) struct BoxLayer {
     /// The number of items, gaps included.
     pub(super) len: usize,
     pub order: BoxOrder,
+    pub(super) are_lines: bool,
     /// Records the caller's commands that write the boxes in the next frame.
     pub(super) writer: Option<BoxWriter>,
     /// Whether the CPU knows the boxes' places and sizes only by the caller's word.
@@ -74,7 +75,7 @@ impl BoxLayer {
                 pages.push(Page::new(uploads, tuning, boxes, infos, arranged, later_bytes)?);
             }
         }
-        Ok(Self { pages, len: boxes.len(), order, writer: None, gpu_written: false })
+        Ok(Self { pages, len: boxes.len(), order, are_lines: boxes.are_lines, writer: None, gpu_written: false })
     }
 
     /// The GPU memory, at most, for `count` boxes with the streams of `like` and `value_bytes` of attributes each.

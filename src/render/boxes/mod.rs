@@ -9,6 +9,7 @@ mod draw;
 mod edit;
 mod history;
 mod layer;
+mod lines;
 mod order;
 mod page;
 mod phase;

@@ -40,6 +40,7 @@ pub(super) fn settle_surface(
             cmd.pass("newly visible", |cmd| boxes.draw(cmd, Phase::Late))?;
         }
     }
+    boxes.draw_lines(cmd)?;
     boxes.resolve(cmd)?;
     voxels.resolve(cmd)?;
     Ok(Settled { pages, voxel_counts })

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::encoding::{Element, Encoding, Scalar, typed};
 use super::number::Number;
+use crate::scene::color::Color;
 use crate::scene::error::SceneError;
 
 /// A number or a category for each item.
@@ -30,6 +31,8 @@ pub struct Column {
     len: usize,
     encoding: Encoding,
     labels: Option<Arc<[String]>>,
+    /// One for each label, if its categories have colours of their own.
+    colors: Option<Arc<[Color]>>,
     /// The text of what a look derived it by, if one did.
     formula: Option<Arc<str>>,
 }
@@ -70,9 +73,19 @@ impl Column {
         Self { encoding: Encoding::codes(codes.scalar(), labels.len()), labels: Some(labels), ..codes }
     }
 
+    /// Gives its categories the colours that they have unless a look gives others, in the order of the labels.
+    #[must_use]
+    pub fn with_colors(self, colors: impl IntoIterator<Item: Into<Color>>) -> Self {
+        Self { colors: Some(colors.into_iter().map(Into::into).collect()), ..self }
+    }
+
+    pub(in crate::scene) fn colors(&self) -> &[Color] {
+        self.colors.as_deref().unwrap_or_default()
+    }
+
     /// `bytes` must hold the entries.
     pub(in crate::scene) fn of_bytes(bytes: Bytes, encoding: Encoding, stride: usize, len: usize) -> Self {
-        Self { bytes, stride, len, encoding, labels: None, formula: None }
+        Self { bytes, stride, len, encoding, labels: None, colors: None, formula: None }
     }
 
     pub(in crate::scene) fn derived_by(self, formula: Option<Arc<str>>) -> Self {

@@ -15,7 +15,7 @@ use crate::scene::{Bounds, SceneError};
 pub struct Vertex {
     /// Where it is.
     pub position: Vec3,
-    /// Points to the side from which the triangles are counter-clockwise.
+    /// Points to the side from which the triangles are counter-clockwise. With zero, they are lit as flat faces.
     pub normal: Vec3,
     /// Where it is in its part's texture: (0, 0) is the top left corner and (1, 1) the bottom right.
     pub uv: Vec2,

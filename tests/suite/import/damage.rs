@@ -4,7 +4,8 @@ use fastrand::Rng;
 use gigacube::import::{LayerKind, ReadOptions, read_bytes};
 
 use super::model::Model;
-use super::{arrays, dialects, lidar, points, vox};
+use super::{arrays, containers, drawings, drillholes, omf, surfaces, typed, workbooks};
+use super::{dialects, lidar, points, vox};
 
 const ROUNDS: u64 = 400;
 
@@ -18,8 +19,12 @@ fn is_read(bytes: Vec<u8>, options: &ReadOptions) -> bool {
 
 /// Damages a file in many ways. One that `knows_its_length` must notice every cut.
 pub fn assert_survives_damage(file: &[u8], knows_its_length: bool) {
+    assert_survives(ROUNDS, file, knows_its_length);
+}
+
+fn assert_survives(rounds: u64, file: &[u8], knows_its_length: bool) {
     assert!(is_read(file.into(), &ReadOptions::default()));
-    for seed in 0..ROUNDS {
+    for seed in 0..rounds {
         println!("seed {seed}");
         let rng = &mut Rng::with_seed(seed);
         let kind = rng.choice([None, Some(LayerKind::Boxes), Some(LayerKind::Voxels)]).unwrap();
@@ -72,5 +77,46 @@ fn damaged_ply() {
 fn damaged_las_and_laz() {
     for (format, is_compressed) in [(3, false), (7, false), (3, true), (7, true)] {
         assert_survives_damage(&lidar::model_las(&model(), format, is_compressed, 257), true);
+    }
+}
+
+#[test]
+fn damaged_surfaces() {
+    assert_survives_damage(surfaces::OBJ.replace("\\\n", "").as_bytes(), false);
+    assert_survives_damage(surfaces::STL.as_bytes(), true);
+    assert_survives_damage(&surfaces::binary_stl(), true);
+    points::ENCODINGS
+        .into_iter()
+        .for_each(|encoding| assert_survives_damage(&surfaces::mesh_ply(encoding), encoding != "ascii"));
+    assert_survives_damage(drawings::text(drawings::DEFINITIONS, drawings::ENTITIES).as_bytes(), false);
+    assert_survives_damage(&drawings::binary(drawings::DEFINITIONS, drawings::ENTITIES), false);
+}
+
+#[test]
+fn damaged_projects() {
+    const FEW: u64 = 60;
+    assert_survives_damage(&omf::project_one(|_| {}), true);
+    assert_survives(FEW, &omf::project_two([2, 1, 2]), true);
+    assert_survives(FEW, &workbooks::workbook(&[("Blocks", workbooks::BLOCKS)]), true);
+    assert_survives(FEW, &containers::gzip(workbooks::BLOCKS), true);
+    let [file, stream] = typed::ipc(&typed::every_type(), None);
+    assert_survives(FEW, &file, true);
+    assert_survives(FEW, &stream, false);
+    assert_survives(FEW, &typed::parquet(&typed::every_type(), parquet::basic::Compression::UNCOMPRESSED), true);
+}
+
+/// An archive would notice any change by its checksums, so the tables are changed before they go in.
+#[test]
+fn damaged_drillholes() {
+    for seed in 0..ROUNDS / 4 {
+        let rng = &mut Rng::with_seed(seed);
+        let mut tables = drillholes::usual().map(String::from);
+        let table = &mut tables[rng.usize(..3)];
+        let at = rng.usize(..table.len());
+        table.replace_range(
+            at..table.len().min(at + rng.usize(..12)),
+            rng.choice(["", ",", "\n", "-", "9e99", "x", "\""]).unwrap(),
+        );
+        is_read(drillholes::holes(&tables[0], &tables[1], &tables[2]), &ReadOptions::default());
     }
 }

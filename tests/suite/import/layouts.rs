@@ -124,13 +124,7 @@ fn a_matrix_is_one_cell_for_each_value() {
 
 #[test]
 fn a_format_with_no_reader_is_named() {
-    let mut stl = vec![0; 134];
-    stl[80] = 1;
-    let files: [(&[u8], &str); 7] = [
-        (b"# cube\nv 1 2 3\nv 4 5 6\nv 7 8 9\nf 1 2 3\n", "OBJ"),
-        (b"solid a\n facet normal 0 0 1\n  outer loop\n   vertex 1 2 3\n", "STL"),
-        (&stl, "STL"),
-        (b"  0\nSECTION\n  2\nHEADER\n", "DXF"),
+    let files: [(&[u8], &str); _] = [
         (b"ncols 3\nnrows 1\ncellsize 1\n1 2 3\n", "Esri"),
         (b"[[1, 2, 3],\n[4, 5, 6]]", "JSON"),
         (b"SQLite format 3\0", "SQLite"),

@@ -12,7 +12,7 @@ use super::{assert_refused, assert_refused_with, read, read_with};
 pub const ENCODINGS: [&str; 3] = ["ascii", "binary_little_endian", "binary_big_endian"];
 
 /// A PLY file from the lines that declare its elements, and rows of doubles and then bytes.
-fn ply(encoding: &str, elements: &str, rows: &[(Vec<f64>, Vec<u8>)]) -> Vec<u8> {
+pub fn ply(encoding: &str, elements: &str, rows: &[(Vec<f64>, Vec<u8>)]) -> Vec<u8> {
     let mut file = format!("ply\r\nformat {encoding} 1.0\r\ncomment café\r\n{elements}end_header\n").into_bytes();
     for (doubles, bytes) in rows {
         if encoding == "ascii" {
@@ -26,7 +26,7 @@ fn ply(encoding: &str, elements: &str, rows: &[(Vec<f64>, Vec<u8>)]) -> Vec<u8> 
     file
 }
 
-fn element(name: &str, count: usize, doubles: &str, bytes: &str) -> String {
+pub fn element(name: &str, count: usize, doubles: &str, bytes: &str) -> String {
     let declare = |kind, names: &str| {
         names.split_whitespace().map(|name| format!("property {kind} {name}\n")).collect::<String>()
     };
@@ -39,7 +39,7 @@ pub fn model_ply(model: &Model, encoding: &str) -> Vec<u8> {
     let face = vec![(vec![], vec![3, 0, 1, 2])];
     let rows = model
         .each(|block| (block.center.extend(block.grade.unwrap_or(f64::NAN)).to_array().into(), block.color.into()));
-    ply(encoding, &[faces("edge"), vertices, faces("face")].concat(), &[face.clone(), rows, face].concat())
+    ply(encoding, &[faces("edge"), vertices, faces("patch")].concat(), &[face.clone(), rows, face].concat())
 }
 
 #[test]

@@ -42,7 +42,7 @@ impl InputOptions {
             _ => bail!(WrongCall("only one of the inputs can be a session".into())),
         };
         let others: Vec<Source> = sources.iter().filter(|source| !is_session(source)).cloned().collect();
-        session.inputs.extend(others.into_iter().map(Input::new));
+        session.inputs.extend(Source::gather(others).into_iter().map(Input::new));
 
         let is_file = |number: usize| session.inputs.get(number).is_some_and(|input| !input.source.paths().is_empty());
         if self.all != ReadingOptions::default() && !(0..session.inputs.len()).any(is_file) {

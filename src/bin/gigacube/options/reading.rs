@@ -1,7 +1,7 @@
 //! What the user says about a file.
 
 use clap::Args;
-use gigacube::import::{AxisOrder, BoxSize, DecimalMark, LayerKind, ReadOptions};
+use gigacube::import::{AxisOrder, BoxSize, DecimalMark, DipSign, LayerKind, ReadOptions};
 
 use super::values;
 use crate::shell::CommandLine;
@@ -34,6 +34,9 @@ pub struct ReadingOptions {
     /// Keep values such as -99 and 9999, which are missing by default where they stand apart
     #[arg(long)]
     pub keep_stand_ins: bool,
+    /// How the dips of drillholes are measured [default: so that most holes go down]
+    #[arg(long, value_name = "positive-down|negative-down|from-vertical")]
+    pub dip: Option<DipSign>,
     /// Make a crowd of a mesh
     #[arg(long, value_name = "N", value_parser = gigacube::session::parse_count)]
     pub copies: Option<u32>,
@@ -60,6 +63,7 @@ impl ReadingOptions {
             voxel_size,
             empty,
             keep_stand_ins,
+            dip,
             copies,
             decimal,
             array,
@@ -73,6 +77,7 @@ impl ReadingOptions {
             voxel_size,
             empty,
             keep_stand_ins,
+            dip,
             copies,
             decimal,
             array,
@@ -87,6 +92,7 @@ impl ReadingOptions {
         line.values("rotate-z", reading.rotate_z).values("as", reading.kind.map(values::name_of));
         line.values("voxel-size", reading.voxel_size).values("empty", reading.empty).values("copies", reading.copies);
         line.values("axis-order", reading.axis_order);
+        line.values("dip", reading.dip.map(DipSign::name));
         line.values("decimal", reading.decimal.map(values::name_of));
         line.values("array", &reading.array).flag("keep-stand-ins", reading.keep_stand_ins);
     }

@@ -7,21 +7,14 @@ use zune_jpeg::zune_core::bytestream::ZCursor;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
-use super::document::Document;
-use crate::import::error::Fault;
+use super::error::Fault;
 use crate::scene::{Color, Texture};
 
-/// Images compress far better than other data, so this many of their texels count as one number made.
-const TEXELS_PER_NUMBER: usize = 8;
 /// A texel, its decoded channels, and what a decoder keeps for it.
-const BYTES_PER_TEXEL: usize = 14;
+pub(super) const BYTES_PER_TEXEL: usize = 14;
 
-pub(super) fn decode(document: &Document, bytes: &[u8]) -> Result<Texture, Fault> {
-    let book = |[width, height]: [u32; 2]| {
-        let texels = (width as usize).saturating_mul(height as usize);
-        document.spend(texels / TEXELS_PER_NUMBER)?;
-        document.reserve(texels.saturating_mul(BYTES_PER_TEXEL))
-    };
+/// `book` is told the width and the height before any memory is taken for them.
+pub(super) fn decode(bytes: &[u8], book: impl Fn([u32; 2]) -> Result<(), Fault>) -> Result<Texture, Fault> {
     match bytes {
         [0x89, b'P', b'N', b'G', ..] => decode_png(bytes, book),
         [0xff, 0xd8, ..] => decode_jpeg(bytes, book),

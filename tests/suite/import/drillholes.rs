@@ -1,0 +1,127 @@
+//! Drillholes.
+
+use std::f64::consts::FRAC_PI_2;
+
+use gigacube::glam::{DVec3, dvec3};
+use gigacube::import::FaultKind::Ambiguous;
+use gigacube::import::{DipSign, ReadOptions};
+use gigacube::session::Source;
+use parquet::basic::Compression;
+
+use super::containers::{gzip, zip};
+use super::surfaces::segments;
+use super::typed::{batch, floats, parquet};
+use super::workbooks::workbook;
+use super::{Read, assert_refused, read, read_with};
+
+const COLLARS: &str = "Hole ID,Easting,Northing,RL,Type\n007,450000,7000000,300,DD\nB1,450100,7000000,310,RC\n";
+/// The first hole turns by a quarter of a circle, from straight down to east.
+const SURVEYS: &str = "Hole ID,Depth,Azimuth,Dip\n007,100,90,0\n007,0,,-90\nB1,10,0,-30\n";
+const ASSAYS: &str = "Hole ID,From,To,Au\n007,0,50,0.5\n007,50,100,NS\n007,100,110,<0.01\nB1,0,2,2.5\nB1,2,4,1.5\n";
+
+pub fn holes(collars: &str, surveys: &str, assays: &str) -> Vec<u8> {
+    zip(&[("1.csv", assays), ("2.csv", collars), ("3.csv", surveys)])
+}
+
+pub fn usual() -> [&'static str; 3] {
+    [COLLARS, SURVEYS, ASSAYS]
+}
+
+#[track_caller]
+fn assert_placed(read: &Read) {
+    let collar = dvec3(450_000.0, 7_000_000.0, 300.0);
+    let radius = 100.0 / FRAC_PI_2;
+    let on_arc = |turn: f64| collar + radius * dvec3(1.0 - turn.cos(), 0.0, -turn.sin());
+    let wanted = [
+        on_arc(FRAC_PI_2 / 2.0),
+        on_arc(FRAC_PI_2),
+        on_arc(FRAC_PI_2) + 10.0 * DVec3::X,
+        dvec3(450_100.0, 7_000_001.732, 309.0),
+    ];
+    for ([_, end], wanted) in segments(&read.0.layers[0]).into_iter().zip(wanted) {
+        assert!(end.abs_diff_eq(wanted, 2e-3), "{end} is not {wanted}: {}", read.0.report);
+    }
+}
+
+#[test]
+fn intervals_lie_on_the_arcs_between_surveys() {
+    let read = read(holes(COLLARS, SURVEYS, ASSAYS));
+    assert_placed(&read);
+    assert_eq!(read.numbers("Au"), [Some(0.5), None, None, Some(2.5), Some(1.5)]);
+    assert_eq!(
+        [read.labels("Hole ID")[0], read.labels("Type")[3], read.colored_by()],
+        [Some("007"), Some("RC"), Some("Au")]
+    );
+}
+
+#[test]
+fn the_tables_may_be_written_in_many_ways() {
+    assert_placed(&read(holes(COLLARS, &SURVEYS.replace('-', ""), ASSAYS)));
+    assert_placed(&read(holes(COLLARS, "well,md,azi,inc\n7,0,0,0\n7,100,90,90\nb1,0,0,60\n", ASSAYS)));
+    let german =
+        format!("Proben 2026\n\n{}", ASSAYS.replace(',', ";").replace('.', ",").replace("Au\n", "Au\n;m;m;g/t\n"));
+    assert_placed(&read(holes(COLLARS, SURVEYS, &german)));
+    assert_placed(&read(workbook(&[
+        ("Assay", &ASSAYS.replace('<', "&lt;")),
+        ("Collar", COLLARS),
+        ("Survey", SURVEYS),
+    ])));
+    let typed = batch([("bhid", floats([7.0])), ("from", floats([0.0])), ("to", floats([50.0]))]);
+    let files =
+        [("a.parquet", parquet(&typed, Compression::SNAPPY)), ("b.csv.gz", gzip(COLLARS)), ("c.txt", SURVEYS.into())];
+    assert_placed(&read(zip(&files)));
+}
+
+#[test]
+fn an_option_says_which_way_dips_point() {
+    let options = ReadOptions { dip: Some(DipSign::PositiveDown), ..ReadOptions::default() };
+    assert_eq!(segments(&read_with(holes(COLLARS, SURVEYS, ASSAYS), &options).0.layers[0])[3][1].z, 311.0);
+    let mixed = read(holes(COLLARS, &SURVEYS.replace("-30", "30"), ASSAYS));
+    assert!(mixed.0.report.warnings.concat().contains("1 hole goes up"), "{}", mixed.0.report);
+}
+
+#[test]
+fn a_message_names_each_hole_that_is_wrong() {
+    let read = read(holes(COLLARS, &SURVEYS.replace("B1", "B2"), &format!("{ASSAYS}X9,0,1,1\nB1,3,5,1\nB1,9,8,1\n")));
+    let warnings = read.0.report.warnings.join("\n");
+    for words in [
+        "no collar, and is left out: \"X9\"",
+        "no collar, and is left out: \"B2\"",
+        "straight down: \"B1\"",
+        "overlap: \"B1\" (line 8) at 3",
+        "backward, and is left out: \"B1\" (line 9)",
+    ] {
+        assert!(warnings.contains(words), "{warnings}");
+    }
+    assert_eq!((read.0.report.count, read.centers()[6]), (6, dvec3(450_100.0, 7_000_000.0, 306.0)));
+    assert_refused(holes(&format!("{COLLARS}B1,1,2,3,RC\n"), SURVEYS, ASSAYS), Ambiguous, &["2.csv, line 4", "\"B1\""]);
+    assert_refused(SURVEYS.replace(",,", ",0,"), Ambiguous, &["together with their collars"]);
+}
+
+#[test]
+fn each_table_of_intervals_is_a_layer_and_with_none_the_traces_are() {
+    let rocks = "holeid,from,to,rock\nB1,0,4,granite\nB1,4,6,shale\n";
+    let both =
+        read(zip(&[("assay.csv", ASSAYS), ("collar.csv", COLLARS), ("litho.csv", rocks), ("survey.csv", SURVEYS)]))
+            .json();
+    assert_eq!([&both["layers"][1]["name"], &both["layers"][1]["color_by"]], ["litho.csv", "rock"]);
+    let traces = read(zip(&[("collar.csv", "hole,x,y,z,eoh\nB1,0,0,0,30\n"), ("survey.csv", SURVEYS)]));
+    assert_eq!(segments(&traces.0.layers[0])[1][1], dvec3(0.0, 25.981, -15.0));
+}
+
+#[test]
+fn only_the_tables_of_holes_are_gathered_into_one_input() {
+    let folder = tempfile::tempdir().unwrap();
+    let placed = format!("x,y,z,holeid\n{}", "1,2,3,B1\n".repeat(20));
+    let paths =
+        [("p.csv", &*placed), ("a.csv", ASSAYS), ("b.csv", "x,y,z\n1,2,3"), ("c.csv", COLLARS), ("s.csv", SURVEYS)]
+            .map(|(name, text)| {
+                std::fs::write(folder.path().join(name), text).unwrap();
+                folder.path().join(name)
+            });
+    let [placed, assays, blocks, collars, surveys] = paths.clone();
+    let gathered = Source::gather(paths.map(Source::File));
+    assert_eq!(gathered, [Source::File(placed), Source::Files(vec![assays, collars, surveys]), Source::File(blocks)]);
+    assert_placed(&Read(gigacube::import::read_together(gathered[1].paths(), &ReadOptions::default()).unwrap()));
+    assert_placed(&Read(gigacube::import::read(folder.path(), &ReadOptions::default()).unwrap()));
+}
