@@ -12,7 +12,7 @@ pub struct Case {
     pub name: &'static str,
     pub scene: Scene,
     pub frames: Vec<Frame>,
-    /// Whether single precision is too little for it, so that no way that only rasterizes can be right.
+    /// Whether no way that only rasterizes can be right: single precision is too little for it, or it has a trace.
     pub needs_spans: bool,
 }
 

@@ -25,7 +25,7 @@ pub(super) fn cases() -> Result<Vec<Case>, LabError> {
     let within_a_cut_item = Camera::look_at([610.0, 330.0, 130.0], [400.0, 900.0, 60.0]);
     let cameras = [outside, above, within_a_cut_item];
 
-    let upright = Section::new(Plane::from_angles(crowd.bounds().center(), 80.0, 70.0), 0.0);
+    let upright = Section::new(Plane::from_angles(crowd.bounds().center(), 80.0, 70.0), 0.4);
     let among = demo::crowd_camera(4);
     let buried = Layer::new("buried", Content::Boxes(demo::cloud(60)));
     let buried = Layer { look: Look { on_top: true, ..Look::default().cut(leaning) }, ..buried };
@@ -35,10 +35,10 @@ pub(super) fn cases() -> Result<Vec<Case>, LabError> {
         Case::new("cut voxels", cut(&terrain, opened), cameras),
         Case::new("plan of blocks", cut(&blocks, Look::default().section(Section::new(level, 0.0))), [outside]),
         Case::new("plan of voxels", cut(&terrain, Look::default().section(Section::new(level, 0.0))), [outside]),
-        Case::new(
-            "traced meshes",
-            cut(&crowd, Look::default().section(Section { thickness: 0.4, ..upright })),
-            [among],
-        ),
+        Case::new("cut meshes", cut(&crowd, Look::default().cut(upright.plane)), [among]),
+        Case {
+            needs_spans: true,
+            ..Case::new("traced meshes", cut(&crowd, Look::default().section(upright)), [among])
+        },
     ])
 }
