@@ -96,13 +96,13 @@ pub fn section_outline(ui: &Ui, picture: Rect, state: &State) {
     }
 }
 
-/// Where `plane` crosses the edges of the model's bounds, in order around it.
+/// Where `plane` crosses the edges of the shown bounds, in order around it.
 fn outline(plane: &Plane, state: &State) -> Vec<DVec3> {
     let crossing = |ends: [DVec3; 2]| {
         let [start, end] = ends.map(|end| plane.height(end));
         ((start > 0.0) != (end > 0.0)).then(|| ends[0].lerp(ends[1], start / (start - end)))
     };
-    let mut corners: Vec<DVec3> = state.navigator.scene.edges().filter_map(crossing).collect();
+    let mut corners: Vec<DVec3> = state.shown_bounds().edges().filter_map(crossing).collect();
     let middle = corners.iter().sum::<DVec3>() / corners.len() as f64;
     let (across, up) = plane.unit_normal().any_orthonormal_pair();
     let angle = |corner: &DVec3| (*corner - middle).dot(up).atan2((*corner - middle).dot(across));
