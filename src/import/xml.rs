@@ -9,8 +9,8 @@ use super::Fault;
 
 /// The deepest nesting of elements.
 const MAX_DEPTH: usize = 64;
-/// The most elements. A stack may have two for each plane.
-const MAX_ELEMENTS: usize = 1 << 22;
+/// The most tags and texts. A stack may have several for each plane.
+const MAX_PARTS: usize = 1 << 22;
 
 #[derive(Default)]
 pub(super) struct Element<'a> {
@@ -28,7 +28,7 @@ impl<'a> Element<'a> {
         let mut reader = Reader::from_str(text);
         let mut current = Self::default();
         let mut parents = Vec::new();
-        for _ in 0..4 * MAX_ELEMENTS {
+        for _ in 0..MAX_PARTS {
             match reader.read_event().map_err(Fault::damaged)? {
                 Event::Start(_) if parents.len() == MAX_DEPTH => {
                     return Err(Fault::too_large(format!(
@@ -47,7 +47,7 @@ impl<'a> Element<'a> {
                 _ => {}
             }
         }
-        Err(Fault::too_large(format!("has more than {MAX_ELEMENTS} XML elements, which is the limit")))
+        Err(Fault::too_large(format!("has more than {MAX_PARTS} tags and texts in its XML, which is the limit")))
     }
 
     fn new(tag: &BytesStart) -> Result<Self, Fault> {

@@ -43,7 +43,7 @@ pub struct ReadingOptions {
     /// A table's decimal mark, for when its numbers all look like 1,234
     #[arg(long, value_name = "point|comma")]
     pub decimal: Option<DecimalMark>,
-    /// The array to read from an .npz file that holds several
+    /// Which to read of several: an array by name, or a channel or time as N, CHANNEL, CHANNEL:TIME or all
     #[arg(long, value_name = "NAME")]
     pub array: Option<String>,
 }
