@@ -6,7 +6,7 @@ use bytes::Bytes;
 
 use super::columns::{Column, List, MAX_COLUMNS};
 use super::records::{self, Field, Kind, Scalar, check_promise};
-use super::spelt::all_numbers;
+use super::spelt::{all_numbers, check_line_ends};
 use super::start::Start;
 use super::text::{decode, quoted};
 use super::{Fault, Format, Imported, Place, ReadOptions, Report, Source, table};
@@ -78,6 +78,7 @@ struct Header {
 impl Header {
     /// It has a `DATA` line, which is its last.
     fn parse(start: &[u8]) -> Result<Self, Fault> {
+        check_line_ends(start)?;
         let mut header = Self { entries: HashMap::new(), bytes: 0 };
         for (number, line) in (1..).zip(start.split_inclusive(|&byte| byte == b'\n')) {
             header.bytes += line.len() as u64;

@@ -1,4 +1,4 @@
-//! Numbers of a declared type that are written as text, in lines of any length.
+//! The text in formats with a header: its lines and words, and numbers of a declared type.
 
 use bytes::Bytes;
 
@@ -6,6 +6,16 @@ use super::Fault;
 use super::records::{Kind, Scalar, check_promise};
 use super::text::{decode, quoted};
 use crate::memory;
+
+/// Refuses a header whose lines end in a carriage return alone, as these formats' own programs do.
+pub(super) fn check_line_ends(start: &[u8]) -> Result<(), Fault> {
+    match memchr::memchr2(b'\r', b'\n', start).map(|end| &start[end..]) {
+        Some([b'\r', next, ..]) if !b"\r\n".contains(next) => {
+            Err(Fault::malformed("ends its lines with a carriage return alone").help("save it with LF or CRLF"))
+        }
+        _ => Ok(()),
+    }
+}
 
 /// Takes the next word from `text`. It is empty at the end.
 pub(super) fn take_word<'a>(text: &mut &'a [u8]) -> &'a [u8] {

@@ -49,6 +49,22 @@ impl Slabs {
     }
 }
 
+/// What is kept of a grid.
+#[derive(Clone, Copy)]
+pub(in crate::import) struct Keep {
+    /// The value of the cells that are left out.
+    pub empty: f64,
+    /// Whether the values of the others are. Those of a mask tell only which cells are filled.
+    pub values: bool,
+}
+
+impl Keep {
+    /// All cells but those that are `empty`, with their values.
+    pub fn all_but(empty: f64) -> Self {
+        Self { empty, values: true }
+    }
+}
+
 /// The cells of a grid in which any channel holds something.
 pub(in crate::import) struct Dense {
     pub(super) cells: CellBox,
@@ -59,11 +75,11 @@ pub(in crate::import) struct Dense {
 }
 
 impl Dense {
-    /// Packs the slabs that `read` gives for each range of planes in turn. Cells with the value `empty` are left out.
+    /// Packs the slabs that `read` gives for each range of planes in turn.
     pub fn read(
         shape: [usize; 3],
         slabs: Slabs,
-        empty: f64,
+        keep: Keep,
         mut read: impl FnMut(Range<usize>) -> Result<Slab, Fault>,
     ) -> Result<Self, Fault> {
         let cells = cells_of(shape)?;
@@ -76,8 +92,10 @@ impl Dense {
             let cause = format!("has {} values in each cell, and the limit is {MAX_CHANNELS}", slab.channels.len());
             return Err(Fault::too_large(cause));
         }
-        let kinds: Vec<Column> = slab.channels.iter().map(|channel| channel.with_entries(Vec::new())).collect();
-        let mut packer = Packer { packed: Packed::default(), entries: vec![Vec::new(); kinds.len()], empty };
+        let kept = slab.channels.iter().filter(|_| keep.values);
+        let kinds: Vec<Column> = kept.map(|channel| channel.with_entries(Vec::new())).collect();
+        let mut packer =
+            Packer { packed: Packed::default(), entries: vec![Vec::new(); kinds.len()], empty: keep.empty };
         loop {
             let mut part = cells;
             part.min[slabs.axis] = planes.start as i32;
@@ -98,12 +116,12 @@ impl Dense {
     }
 
     /// Packs a grid that is in memory. Each of `channels` must reach to the last cell.
-    pub fn of(shape: [usize; 3], channels: &[Column], strides: [usize; 3], empty: f64) -> Result<Self, Fault> {
-        Self::read(shape, Slabs::WHOLE, empty, |_| Ok(Slab { channels: channels.into(), strides }))
+    pub fn of(shape: [usize; 3], channels: &[Column], strides: [usize; 3], keep: Keep) -> Result<Self, Fault> {
+        Self::read(shape, Slabs::WHOLE, keep, |_| Ok(Slab { channels: channels.into(), strides }))
     }
 
     /// Packs the numbers that come next in `reader`, and leaves it after the last that it needs.
-    pub fn stream(reader: &mut dyn Read, field: &Field, layout: GridLayout, empty: f64) -> Result<Self, Fault> {
+    pub fn stream(reader: &mut dyn Read, field: &Field, layout: GridLayout, keep: Keep) -> Result<Self, Fault> {
         let width = field.scalar.bytes;
         let axis = (0..3).filter(|&axis| layout.shape[axis] > 1).max_by_key(|&axis| layout.strides[axis]).unwrap_or(0);
         let part = |planes: usize| {
@@ -118,7 +136,7 @@ impl Dense {
             false => Slabs { axis, ..Slabs::WHOLE },
         };
         let mut position = 0;
-        Self::read(layout.shape, slabs, as_stored(empty, field.scalar), |planes| {
+        Self::read(layout.shape, slabs, Keep { empty: as_stored(keep.empty, field.scalar), ..keep }, |planes| {
             let start = planes.start * layout.strides[axis];
             let count = part(planes.len()).span();
             skip(reader, ((start - position) * width) as u64)?;
@@ -171,7 +189,7 @@ impl Dense {
 /// What has been gathered so far.
 struct Packer {
     packed: Packed,
-    /// For each channel.
+    /// For each channel whose values are kept.
     entries: Vec<Vec<u8>>,
     empty: f64,
 }
@@ -186,7 +204,8 @@ impl Packer {
         let bricks = self.packed.add(&blocks);
 
         // The values are held twice while the tree is built. If even those so far would not fit, nothing more is read.
-        let cell_bytes: usize = slab.channels.iter().map(|channel| channel.scalar().bytes()).sum();
+        let cell_bytes: usize =
+            slab.channels[..self.entries.len()].iter().map(|channel| channel.scalar().bytes()).sum();
         let held = self.entries.iter().map(Vec::len).sum::<usize>() + self.packed.bytes();
         let needed = 2 * (self.packed.count() * cell_bytes + self.packed.bytes());
         memory::check((needed - held) as u64).map_err(|shortage| {

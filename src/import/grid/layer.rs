@@ -28,8 +28,6 @@ pub(in crate::import) enum Values {
     Any,
     /// They are numbers of a model, among which −9999 may stand for no value.
     Numbers,
-    /// They tell only which cells are filled.
-    Mask,
     /// They were measured, unless they look like labels.
     Scan,
     Labels,
@@ -117,7 +115,7 @@ impl Dense {
         let named = |(channel, values): (usize, &Column)| {
             Attribute::new(description.name(channel, self.channels.len()), values.clone())
         };
-        let channels = self.channels.iter().enumerate().filter(|_| description.values != Values::Mask).map(named);
+        let channels = self.channels.iter().enumerate().map(named);
         let mut attributes: Vec<Attribute> = Vec::new();
         for mut attribute in channels.chain(self.attributes.iter().cloned()) {
             while attributes.iter().any(|earlier| earlier.name == attribute.name) {

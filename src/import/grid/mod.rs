@@ -11,13 +11,14 @@ use glam::DAffine3;
 
 pub use layout::GridLayout;
 
-pub(super) use dense::{Dense, MAX_CHANNELS, Slab, Slabs};
+pub(super) use dense::{Dense, Keep, MAX_CHANNELS, Slab, Slabs};
 pub(super) use layer::{Description, Values};
 pub(super) use layout::cells_of;
 pub(super) use placement::centered;
 pub(super) use stored::{Stored, count_of};
 
 use super::{Fault, Format, Imported, ReadOptions, Report};
+use crate::memory;
 use crate::scene::{Attribute, Column};
 
 /// A dense array in memory, for [`read_grid`](super::read_grid).
@@ -59,13 +60,17 @@ impl Grid {
             _ => Ok(()),
         };
         check(&self.values, &self.layout)?;
-        let empty = options.empty_cell();
-        let mut dense = Dense::of(shape, &self.layout.channels_of(&self.values), self.layout.cell_strides(), empty)?;
+        // A stride of zero makes any number of cells of one value, and each takes memory.
+        let count = count_of(shape)?;
+        if self.layout.span() < count {
+            memory::check(count as u64)?;
+        }
+        let keep = Keep { empty: options.empty_cell(), values: !self.is_mask || channels > 1 };
+        let mut dense = Dense::of(shape, &self.layout.channels_of(&self.values), self.layout.cell_strides(), keep)?;
         for (attribute, layout) in &self.attributes {
             check(&attribute.values, layout)?;
             dense.attach(&attribute.name, &attribute.values, layout.cell_strides())?;
         }
-        let values = if self.is_mask && channels == 1 { Values::Mask } else { Values::Any };
-        dense.into_layer(name, &Description::new(values, self.affine), options, Report::new(Format::Npy))
+        dense.into_layer(name, &Description::new(Values::Any, self.affine), options, Report::new(Format::Npy))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use super::dense::{Dense, skip};
+use super::dense::{Dense, Keep, skip};
 use super::layout::GridLayout;
 use crate::import::records::{Field, Scalar, check_promise};
 use crate::import::{Fault, Source, unpack};
@@ -25,13 +25,13 @@ impl Stored {
         let before = self.start.saturating_add(bytes(first as u64));
         if !self.is_packed {
             check_promise(self.count, "values", self.scalar.bytes, self.source.len.saturating_sub(self.start))?;
-            return Dense::stream(&mut self.source.open_at(before)?, &field, layout, empty);
+            return Dense::stream(&mut self.source.open_at(before)?, &field, layout, Keep::all_but(empty));
         }
         let length = self.start.saturating_add(bytes(self.count));
         unpack::check_limit(length, self.source.len)?;
         let mut reader = unpack::stream(&self.source)?.take(length + 1);
         skip(&mut reader, before)?;
-        let dense = Dense::stream(&mut reader, &field, layout, empty)?;
+        let dense = Dense::stream(&mut reader, &field, layout, Keep::all_but(empty))?;
         // The checksum is at the very end.
         io::copy(&mut reader, &mut io::sink())?;
         if reader.limit() > 1 { Err(io::Error::from(io::ErrorKind::UnexpectedEof).into()) } else { Ok(dense) }

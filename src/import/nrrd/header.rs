@@ -6,7 +6,7 @@ use std::str::FromStr;
 use glam::DVec3;
 
 use crate::import::records::{Kind, Scalar};
-use crate::import::spelt::all_numbers;
+use crate::import::spelt::{all_numbers, check_line_ends};
 use crate::import::text::{decode, quoted};
 use crate::import::{Fault, Place};
 
@@ -26,6 +26,7 @@ pub(super) struct Header {
 
 impl Header {
     pub fn parse(start: &[u8]) -> Result<Self, Fault> {
+        check_line_ends(start)?;
         let mut header = Self { fields: HashMap::new(), pairs: HashMap::new(), listed_files: Vec::new(), bytes: 0 };
         for (number, line) in (1..).zip(start.split_inclusive(|&byte| byte == b'\n')) {
             header.bytes += line.len() as u64;

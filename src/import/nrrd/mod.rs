@@ -4,12 +4,12 @@ mod axes;
 mod data;
 mod header;
 
-use std::collections::BTreeMap;
-
+use super::columns::mix;
 use super::grid::{Description, GridLayout, Values};
 use super::records::Kind;
+use super::spelt::all_numbers;
 use super::{Fault, Format, Imported, ReadOptions, Report, Series, Source};
-use crate::scene::Material;
+use crate::scene::{AttributeInfo, Color, Layer, Material};
 use axes::Axes;
 use header::{Header, MAX_HEADER_BYTES};
 
@@ -34,31 +34,54 @@ pub(super) fn read(source: &Source, options: &ReadOptions) -> Result<Imported, F
         stored.read(chosen.start * channels.stride + series.time * times.stride, layout, options.empty_cell())?;
 
     let mut report = Report::new(Format::Nrrd);
-    let segments = segment_names(&header, chosen.start);
+    let segments = segments(&header, chosen.start);
     let values = match segments.is_empty() {
         _ if is_color => Values::Colors,
         true => Values::Scan,
         false => Values::Labels,
     };
-    report.category_names.insert(Material::VALUE.into(), segments);
+    let names = segments.iter().map(|segment| (segment.label.clone(), segment.name.clone()));
+    report.category_names.insert(Material::VALUE.into(), names.collect());
     report.choose(series);
     header.text("space").into_iter().for_each(|space| report.step(format!("in {space} space")));
     let units = header.text("space units").or(header.text("units"));
     let unit = units.and_then(|units| units.split('"').skip(1).step_by(2).find(|unit| !unit.is_empty()));
     let description = Description { unit: unit.map(String::from), ..Description::new(values, affine) };
-    dense.into_layer(source.name(), &description, options, report)
+    let mut imported = dense.into_layer(source.name(), &description, options, report)?;
+    if !segments.is_empty() {
+        paint(&mut imported.layers[0], segments);
+    }
+    Ok(imported)
 }
 
-/// By label, the names of the segments in one `layer`. Segments that overlap lie in different layers.
-fn segment_names(header: &Header, layer: usize) -> BTreeMap<String, String> {
-    let mut names = BTreeMap::new();
-    for segment in 0.. {
-        let get = |key: &str| header.pairs.get(&format!("Segment{segment}_{key}")).cloned();
+/// A structure in a segmentation.
+struct Segment {
+    label: String,
+    name: String,
+    color: Option<Color>,
+}
+
+/// The segments in one `layer`. Those that overlap lie in different layers.
+fn segments(header: &Header, layer: usize) -> Vec<Segment> {
+    let mut segments = Vec::new();
+    for number in 0.. {
+        let get = |key: &str| header.pairs.get(&format!("Segment{number}_{key}")).cloned();
         let Some(name) = get("Name") else { break };
         // Older files have a layer of ones for each segment.
-        if get("Layer").map_or(Some(segment), |own| own.parse().ok()) == Some(layer) {
-            names.insert(get("LabelValue").unwrap_or_else(|| "1".into()), name);
+        if get("Layer").map_or(Some(number), |own| own.parse().ok()) == Some(layer) {
+            let shares = get("Color").and_then(|text| all_numbers(&text)?.try_into().ok());
+            let color = shares.map(|shares| mix(shares, 1.0));
+            segments.push(Segment { label: get("LabelValue").unwrap_or_else(|| "1".into()), name, color });
         }
     }
-    names
+    segments
+}
+
+/// Gives the labels of a layer the colours of their `segments`.
+fn paint(layer: &mut Layer, segments: Vec<Segment>) {
+    let Some(by) = &mut layer.look.color else { return };
+    let attributes = layer.content.attributes();
+    let labels = attributes.first().and_then(AttributeInfo::labels).unwrap_or_default();
+    let drawn = segments.into_iter().filter(|segment| labels.contains(&segment.label));
+    by.named.extend(drawn.filter_map(|segment| Some((segment.label, segment.color?))));
 }

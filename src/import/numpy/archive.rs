@@ -9,7 +9,7 @@ use super::array::{self, Input};
 use super::header::{Header, component_name};
 use super::shape::{Form, Grid};
 use crate::import::columns::{List, Names};
-use crate::import::grid::{Description, MAX_CHANNELS};
+use crate::import::grid::{Description, MAX_CHANNELS, Values};
 use crate::import::source::{Source, read_exactly};
 use crate::import::text::{figure, listed, quoted};
 use crate::import::{Fault, Format, Imported, ReadOption, ReadOptions, Report, message};
@@ -136,9 +136,7 @@ fn read_grid(
     let size = take_vector(&mut others, &SIZE_NAMES, archive, &mut report)?.filter(|size| size.min_element() > 0.0);
     let origin = take_vector(&mut others, &ORIGIN_NAMES, archive, &mut report)?.unwrap_or_default();
     let affine = DAffine3::from_mat3_translation(DMat3::from_diagonal(size.unwrap_or(DVec3::ONE)), origin);
-    let (mut dense, values) = main.read(archive, |header, reader| {
-        Ok((array::read_grid(header, reader, grid, options)?, array::values_of(header, grid)))
-    })?;
+    let mut dense = main.read(archive, |header, reader| array::read_grid(header, reader, grid, options))?;
 
     let mut taken = vec![main];
     let mut channels = grid.channels;
@@ -167,7 +165,7 @@ fn read_grid(
         report.step(message![format!("{names} in its filled cells (see "), ReadOption::Array, ")"]);
     }
     warn_of_others(&left_out, options, &mut report);
-    dense.into_layer(name, &Description::new(values, affine), options, report)
+    dense.into_layer(name, &Description::new(Values::Any, affine), options, report)
 }
 
 /// Takes from `members` the first with one of these `names` that holds a number for each axis, or one for all.

@@ -8,7 +8,7 @@ use glam::DAffine3;
 use super::header::Header;
 use super::shape::{Form, Grid};
 use crate::import::columns::{Column, List, unnamed};
-use crate::import::grid::{Dense, Description, GridLayout, Values};
+use crate::import::grid::{Dense, Description, GridLayout, Keep, Values};
 use crate::import::records::{self, Field};
 use crate::import::source::{Source, read_exactly};
 use crate::import::{Fault, Imported, ReadOptions, Report};
@@ -34,7 +34,7 @@ pub(super) fn into_layer(
     })?;
     let data = match (input, form) {
         (Input::Member(reader), Form::Grid(grid)) => {
-            let description = Description::new(values_of(header, grid), DAffine3::IDENTITY);
+            let description = Description::new(Values::Any, DAffine3::IDENTITY);
             return read_grid(header, reader, grid, options)?.into_layer(name, &description, options, report);
         }
         (Input::File(source), Form::Grid(_)) => {
@@ -65,10 +65,6 @@ pub(super) fn layout_of(header: &Header, Grid { sides, channels }: Grid) -> Grid
     if header.is_fortran { GridLayout::fortran_order(sides, channels) } else { GridLayout::c_order(sides, channels) }
 }
 
-pub(super) fn values_of(header: &Header, grid: Grid) -> Values {
-    if header.is_bool && grid.channels == 1 { Values::Mask } else { Values::Any }
-}
-
 /// The filled cells of a `grid` whose data comes next in `reader`.
 pub(super) fn read_grid(
     header: &Header,
@@ -79,7 +75,8 @@ pub(super) fn read_grid(
     if header.fields[0].scalar.is_text() {
         return Err(Fault::unsupported("is a grid of text").help("save a number for each cell"));
     }
-    Dense::stream(reader, &header.fields[0], layout_of(header, grid), options.empty_cell())
+    let keep = Keep { empty: options.empty_cell(), values: !header.is_bool || grid.channels > 1 };
+    Dense::stream(reader, &header.fields[0], layout_of(header, grid), keep)
 }
 
 /// A column of `rows` values for each of `names`. They are `interleaved`, or else follow each other whole.

@@ -10,7 +10,7 @@ use std::ops::Range;
 use glam::{DAffine3, DMat3};
 use rayon::prelude::*;
 
-use super::grid::{Dense, Description, MAX_CHANNELS, Slab, Slabs, Values, cells_of};
+use super::grid::{Dense, Description, Keep, MAX_CHANNELS, Slab, Slabs, Values, cells_of};
 use super::options::{Progress, ProgressCallback};
 use super::records::Field;
 use super::{Fault, Format, Imported, ReadOptions, Report, Series, Source};
@@ -112,7 +112,7 @@ fn read_planes(
     let shape = [pixels.width, pixels.height, planes.len() / per_slice];
     let [pixel_stride, sample_stride] = if pixels.is_planar { [1, shape[0] * shape[1]] } else { [pixels.samples, 1] };
     let slabs = Slabs::across(shape, 2, per_slice * pixels.bytes());
-    Dense::read(shape, slabs, options.empty_cell(), |slices| {
+    Dense::read(shape, slabs, Keep::all_but(options.empty_cell()), |slices| {
         let planes = &planes[slices.start * per_slice..slices.end * per_slice];
         let mut bytes = memory::zeroed(planes.len() * pixels.bytes());
         bytes

@@ -3,7 +3,7 @@
 use glam::{DAffine3, DVec3};
 
 use super::dataset::{Array, Arrays, cell_sides};
-use crate::import::grid::{Dense, Description, GridLayout, MAX_CHANNELS, Values, centered};
+use crate::import::grid::{Dense, Description, GridLayout, Keep, MAX_CHANNELS, Values, centered};
 use crate::import::text::listed;
 use crate::import::{Fault, Imported, ReadOptions, Report, Series};
 
@@ -45,7 +45,7 @@ pub(super) fn into_layer(
     let shape = if *is_on_cells { cell_sides(sides) } else { sides };
     let strides = GridLayout::fortran_order(shape, 1).cell_strides();
     let channels: Vec<_> = main.iter().flat_map(|array| array.components()).collect();
-    let mut dense = Dense::of(shape, &channels, strides, options.empty_cell())?;
+    let mut dense = Dense::of(shape, &channels, strides, Keep::all_but(options.empty_cell()))?;
     for array in others {
         for (column, values) in array.columns.iter().zip(array.components()) {
             dense.attach(&column.name, &values, strides)?;

@@ -10,13 +10,14 @@ use super::dataset::{Array, Arrays, BYTE, Content, DOUBLE, Dataset, Geometry, Me
 use crate::import::columns::{Labels, MAX_COLUMNS};
 use crate::import::grid::count_of;
 use crate::import::records::{Kind, Scalar, check_promise};
-use crate::import::spelt::{take_numbers, take_word};
+use crate::import::spelt::{check_line_ends, take_numbers, take_word};
 use crate::import::text::{decode, quoted};
 use crate::import::{Fault, Place};
 
 const KINDS: [&str; 4] = ["STRUCTURED_POINTS", "RECTILINEAR_GRID", "STRUCTURED_GRID", "UNSTRUCTURED_GRID"];
 
 pub(super) fn read(bytes: &Bytes) -> Result<Dataset, Fault> {
+    check_line_ends(bytes)?;
     let mut text = Text { bytes, rest: bytes, is_binary: false };
     // The version, and a title that may be blank.
     text.line();

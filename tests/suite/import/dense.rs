@@ -65,6 +65,16 @@ fn long_columns_are_summarized_as_short_ones_are() {
 }
 
 #[test]
+fn a_mask_keeps_no_values_and_one_value_makes_no_endless_grid() {
+    let mut grid = Grid::new(vec![0_u8, 1, 1, 1], GridLayout::c_order([2, 1, 2], 1));
+    grid.is_mask = true;
+    let mask = layer(&grid, &ReadOptions::default());
+    assert_eq!((mask.voxels().len(), mask.voxels().material_bytes(), mask.names().len()), (3, 0, 0));
+    grid.layout = GridLayout { shape: [1 << 16; 3], channels: 1, strides: [0; 4] };
+    assert_eq!(read_grid("grid", &grid, &ReadOptions::default()).unwrap_err().fault.kind, FaultKind::TooLarge);
+}
+
+#[test]
 fn an_affine_may_mirror_and_shear() {
     let mut grid = Grid::new(vec![0_u8, 0, 0, 9], GridLayout::c_order([2, 1, 2], 1));
     grid.affine = DAffine3::from_cols(-2.0 * DVec3::X, DVec3::Y, dvec3(0.0, 3.0, 4.0), dvec3(5e5, 7e6, 0.0));

@@ -55,10 +55,11 @@ fn channels_may_lie_anywhere_among_the_axes() {
 
 #[test]
 fn segments_are_named_labels() {
-    let segment = "Segment0_Name:=left kidney\nSegment0_Layer:=0\nSegment0_LabelValue:=7";
+    let segment = "Segment0_Name:=left kidney\nSegment0_Layer:=0\nSegment0_LabelValue:=7\nSegment0_Color:=1 0.5 0";
     let read = read(nrrd(&format!("{CUBE}encoding: raw\n{segment}"), [0, 7, 0, 0, 0, 0, 0, 2]));
     assert_eq!(read.json()["attributes"][0]["categories"], serde_json::json!({"2": 1, "7": 1}));
     assert_eq!(read.0.report.category_name("value", "7"), Some("left kidney"));
+    assert_eq!(read.0.layers[0].look.color.as_ref().unwrap().named["7"], [255, 128, 0].into());
 }
 
 #[test]
@@ -80,6 +81,7 @@ fn data_files_are_read_from_the_headers_folder_alone() {
 fn damage_is_refused_with_its_place() {
     assert_refused(nrrd("type: uchar\ndimension: 3\nsizes: 2 2", ""), Malformed, &["line 5", "sizes"]);
     assert_refused(nrrd(&format!("{CUBE}encoding: txt"), "1 2 3 4 5 6 7 256"), Malformed, &["\"256\""]);
+    assert_refused(format!("NRRD0004\n{CUBE}").replace('\n', "\r"), Malformed, &["carriage return"]);
     assert_refused(nrrd(&format!("{CUBE}encoding: bzip2"), ""), Unsupported, &["bzip2"]);
     let fields = format!("{CUBE}space directions: (1,0,0) (0,1,0) (0,0,1)\nencoding: gzip");
     assert_survives_damage(&nrrd(&fields, gzip(&[1; 8])), true);
