@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -92,7 +92,7 @@ impl Session {
         let mut session = read(path).map_err(|fault| SessionFileError { path: path.into(), fault })?;
         let folder = path.parent().unwrap_or(Path::new(""));
         for input in &mut session.inputs {
-            input.source.paths_mut().iter_mut().for_each(|own| *own = folder.join(&own));
+            input.source.paths_mut().iter_mut().for_each(|own| *own = reached(folder, own));
             input.look_for_files();
         }
         Ok(session)
@@ -146,15 +146,25 @@ fn read(path: &Path) -> Result<Session, SessionFileFault> {
     }
 }
 
+/// Where `way` leads from `folder`. Steps upward are taken now, so that the path does not go on depending on that folder.
+fn reached(folder: &Path, way: &Path) -> PathBuf {
+    let upward = way.components().take_while(|step| *step == Component::ParentDir).count();
+    // Windows steps up by the name, and other systems from where a link leads.
+    let real = || if cfg!(windows) { std::path::absolute(folder.join(".")) } else { folder.join(".").canonicalize() };
+    let from_above =
+        |real: PathBuf| Some(real.ancestors().nth(upward)?.join(way.components().skip(upward).collect::<PathBuf>()));
+    (upward > 0).then(real).and_then(Result::ok).and_then(from_above).unwrap_or_else(|| folder.join(way))
+}
+
 /// The path of `file` from the absolute `folder`, with the slashes that every system reads. There is none from one
 /// drive to another, so that path stays absolute.
 fn way(folder: &Path, file: &Path) -> io::Result<PathBuf> {
     let file = std::path::absolute(file)?;
     let way = match file.strip_prefix(folder) {
         // Links inside the folder move with it, so they are not followed.
-        Ok(inside) => inside.into(),
+        Ok(inside) if !inside.components().any(|step| step == Component::ParentDir) => inside.into(),
         // A step upward is from where the folder really is.
-        Err(_) => {
+        _ => {
             let real = |parent: &Path| Some(parent.canonicalize().ok()?.join(file.strip_prefix(parent).ok()?));
             let folder = folder.canonicalize()?;
             let real = file.ancestors().skip(1).find_map(real);

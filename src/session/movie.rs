@@ -17,7 +17,7 @@ use crate::scene::Color;
 /// A GIF's palette is learnt from one in so many pixels.
 const PALETTE_SAMPLING: i32 = 10;
 /// Players take H.264 only with even sides and halved chroma, and take it for BT.709.
-const MP4_OPTIONS: &str = "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709 -pix_fmt yuv420p \
+const MP4_OPTIONS: &str = "-vf crop=floor(iw/2)*2:floor(ih/2)*2:0:0,scale=out_color_matrix=bt709 -pix_fmt yuv420p \
     -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 -crf 18 -movflags +faststart -f mp4 -y";
 
 /// Why a movie cannot be written.

@@ -138,13 +138,14 @@ impl State {
     }
 
     /// Fills the picture with what is shown, seen from `toward_eye` or else from the present direction.
-    fn frame_from(&mut self, toward_eye: Option<DVec3>) -> Result<()> {
+    pub fn frame_from(&mut self, toward_eye: Option<DVec3>) -> Result<()> {
         let now = self.navigator.camera;
         let turned = toward_eye.map_or(now, |eye| Camera::look_at(eye, DVec3::ZERO).with_lens(now.lens));
         // An earlier action of this round may have moved the slab.
         self.stage.show_looks(&self.session)?;
         let camera = self.stage.fit(&self.session, turned)?.camera();
         self.navigate(|state| state.navigator.place(camera));
+        self.fitted = Some(self.navigator.camera);
         Ok(())
     }
 

@@ -22,7 +22,7 @@ use super::work::Work;
 use crate::gpu::FrameTiming;
 use crate::import::ReadOptions;
 use crate::scene::ItemId;
-use crate::session::{Session, Stage, Viewpoint};
+use crate::session::{Framing, Session, Stage, Viewpoint};
 use crate::{Bounds, Camera, Frame, Gpu, Renderer};
 
 pub struct State {
@@ -44,6 +44,10 @@ pub struct State {
     pub is_lens_borrowed: bool,
     /// Edits the camera.
     pub navigator: Navigator,
+    /// The camera as the last framing left it.
+    pub fitted: Option<Camera>,
+    /// Whether to frame the scene again if the camera is still there, since the overlay has changed.
+    pub wants_refit: bool,
     pub pointer: Pointer,
     pub steering: Steering,
     /// The highlighted item.
@@ -97,6 +101,8 @@ impl State {
             tool: Tool::None,
             is_lens_borrowed: false,
             navigator: Navigator::new(Camera::framing(Bounds::EMPTY), [1; 2], Bounds::EMPTY),
+            fitted: None,
+            wants_refit: false,
             pointer: Pointer::default(),
             steering: Steering::default(),
             selection: None,
@@ -188,6 +194,9 @@ impl State {
             self.try_to_show()?;
         }
         self.notices.warn_of_new(self.stage.lapses(), &known);
+        if std::mem::take(&mut self.wants_refit) && self.fitted == Some(self.navigator.camera) {
+            self.frame_from(None).unwrap_or_else(|error| self.notices.fail(error));
+        }
 
         // A layer that joins the scene is cut like the others.
         if let Some(clip) = self.clip.bounds() {
@@ -228,6 +237,9 @@ impl State {
             {
                 camera = navigate::backed_off(camera, self.navigator.size);
             }
+            let is_fitted =
+                matches!(self.session.camera, Viewpoint::Framed(Framing { eye: None, target: None, lens: None, .. }));
+            self.fitted = (is_fitted && self.stage.inputs().own_camera().is_none()).then_some(camera).or(self.fitted);
             self.navigator = Navigator::new(camera, self.navigator.size, self.navigator.scene);
             self.session.camera = Viewpoint::Placed(camera);
         }

@@ -19,7 +19,7 @@ pub fn show(ui: &mut Ui, camera: &Camera) -> Option<DVec3> {
     order.sort_by(|&a, &b| forward[b].total_cmp(&forward[a]));
     let mut chosen = None;
     for axis in order {
-        let (name, color) = theme::AXES[axis];
+        let (name, color) = theme::axes()[axis];
         let tip = center + ARM * vec2(right[axis] as f32, -up[axis] as f32);
         let area = Rect::from_center_size(tip, Vec2::splat(2.0 * TIP_RADIUS));
         let response = ui.interact(area, ui.id().with(axis), Sense::CLICK).on_hover_text(format!("Look along {name}"));

@@ -10,7 +10,7 @@ use crate::viewer::clip::Clip;
 pub fn show(ui: &mut Ui, clip: &mut Clip) {
     ui.horizontal(|ui| {
         ui.label("Slab across");
-        for (axis, (name, color)) in theme::AXES.into_iter().enumerate() {
+        for (axis, (name, color)) in theme::axes().into_iter().enumerate() {
             let is_on = clip.slab.is_some_and(|slab| slab.axis == axis);
             let button =
                 egui::Button::new(RichText::new(name).color(if is_on { theme::text() } else { color })).selected(is_on);
@@ -34,7 +34,7 @@ pub fn show(ui: &mut Ui, clip: &mut Clip) {
 
 fn faces(ui: &mut Ui, clip: &mut Clip, axis: usize) {
     let span = [clip.model.min[axis], clip.model.max[axis]];
-    let (name, tint) = theme::AXES[axis];
+    let (name, tint) = theme::axes()[axis];
     let color = &|_, is_inside| if is_inside { tint } else { theme::control() };
     let slider = RangeSlider { span, counts: &[], color, unlimited: Some(span) };
     let mut range = [clip.faces.min[axis], clip.faces.max[axis]];
@@ -62,7 +62,7 @@ fn slab(ui: &mut Ui, clip: &mut Clip) {
     let Some(slab) = &mut clip.slab else { return };
     let extent = clip.model.size()[slab.axis];
     ui.horizontal(|ui| {
-        let (name, tint) = theme::AXES[slab.axis];
+        let (name, tint) = theme::axes()[slab.axis];
         ui.colored_label(tint, format!("{name} from"));
         range::number(ui, &mut slab.start, extent);
         ui.weak("thickness");

@@ -3,11 +3,18 @@
 use egui::{ComboBox, TextEdit, Ui};
 
 use crate::scene::Corner;
+use crate::session::PictureSettings;
 use crate::viewer::keys::{Action, Errand, Footage};
 use crate::viewer::state::State;
 
+/// What decides how much room the overlay leaves to the scene.
+fn room(picture: &PictureSettings) -> impl PartialEq + use<> {
+    (picture.title.is_empty(), picture.axes, picture.scale_bar, picture.legend, picture.legend_place)
+}
+
 pub fn show(ui: &mut Ui, state: &mut State, actions: &mut Vec<Action>) {
     let picture = &mut state.session.picture;
+    let room_before = room(picture);
     ui.add(TextEdit::singleline(&mut picture.title).hint_text("Title").margin(4.0).desired_width(f32::INFINITY));
     ui.horizontal(|ui| {
         ui.checkbox(&mut picture.axes, "Axes");
@@ -27,6 +34,7 @@ pub fn show(ui: &mut Ui, state: &mut State, actions: &mut Vec<Action>) {
         })
     });
     super::picture::theme(ui, picture);
+    state.wants_refit |= room(picture) != room_before;
     super::stretch::show(ui, state);
     ui.horizontal(|ui| {
         for (name, hint, footage) in [

@@ -46,7 +46,7 @@ fn table(state: &State) -> String {
 pub fn cursor(ui: &mut Ui, state: &State) {
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 4.0;
-        for ((name, tint), at) in theme::AXES.into_iter().zip(state.cursor()) {
+        for ((name, tint), at) in theme::axes().into_iter().zip(state.cursor()) {
             ui.label(RichText::new(name).size(12.5).color(tint));
             let text = at.map_or("–".into(), |at| at.to_string());
             ui.add(Label::new(RichText::new(text).size(12.5)).truncate());

@@ -22,12 +22,19 @@ const ROW_HEIGHT: f32 = 16.0;
 const NONE: &str = "none";
 const CONSTANT: &str = "a constant";
 
-/// The section, if the layer has anything to sum. It works only while it is open.
+/// The section. It works only while it is open.
 pub fn section(ui: &mut Ui, state: &mut State) {
+    theme::section(ui, "Tonnes and grade", Some(true), |ui| {
+        match state.stage.loaded().scene.layers[state.current].content.kind() {
+            Kind::Meshes => drop(ui.weak("Choose a layer of boxes or voxels")),
+            _ => show(ui, state),
+        }
+    });
+}
+
+/// Hears from the work that is under way, whichever page is shown.
+pub fn poll(ui: &Ui, state: &mut State) {
     state.sums.poll(&mut state.notices);
-    if state.stage.loaded().scene.layers[state.current].content.kind() != Kind::Meshes {
-        theme::section(ui, "Tonnes and grade", Some(false), |ui| show(ui, state));
-    }
     if state.sums.is_busy() {
         ui.ctx().request_repaint_after(POLL);
     }
@@ -107,7 +114,7 @@ fn edit(ui: &mut Ui, query: &mut StatsQuery, attributes: &[AttributeInfo]) {
         Density::Attribute(name) => name.clone(),
         Density::Constant(_) => CONSTANT.into(),
     });
-    list(ui, "Density", density, |ui| {
+    list(ui, "Density", density.or_else(|| Some("choose one, for tonnes".into())), |ui| {
         ui.selectable_value(&mut query.density, None, NONE);
         ui.selectable_value(&mut query.density, Some(Density::Constant(USUAL_DENSITY)), CONSTANT);
         for name in numbers(attributes) {

@@ -122,7 +122,7 @@ impl ReadingForm {
         let columns = 0..rows.names.len().min(MOST_COLUMNS);
         let color = |column| {
             let axis = self.position.iter().position(|name| *name == reference(rows, column));
-            axis.map_or(theme::text(), |axis| theme::AXES[axis].1)
+            axis.map_or(theme::text(), |axis| theme::axes()[axis].1)
         };
         let colors: Vec<_> = columns.clone().map(color).collect();
         let grid = Grid::new("first rows").striped(true).min_row_height(16.0).spacing([14.0, 2.0]);
@@ -132,11 +132,12 @@ impl ReadingForm {
                     for (number, row) in [&rows.names].into_iter().chain(&rows.rows).enumerate() {
                         for (cell, &color) in row.iter().zip(&colors) {
                             let cell = RichText::new(cell.chars().take(24).collect::<String>()).color(color);
-                            ui.label(if number == 0 { cell.underline() } else { cell.small() });
+                            ui.label(if number == 0 { cell } else { cell.small() });
                         }
                         ui.end_row();
                     }
-                })
+                });
+                ui.add_space(4.0);
             })
         });
     }
@@ -181,7 +182,7 @@ impl ReadingForm {
     }
 
     fn column(&mut self, ui: &mut Ui, rows: &FirstRows, axis: usize) {
-        let (letter, color) = theme::AXES[axis];
+        let (letter, color) = theme::axes()[axis];
         let chosen = &mut self.position[axis];
         ui.colored_label(color, letter);
         let shown = if chosen.is_empty() { AS_FOUND.into() } else { chosen.clone() };

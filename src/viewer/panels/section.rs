@@ -91,7 +91,7 @@ fn place(ui: &mut Ui, state: &mut State, edited: &mut Option<Slice>, actions: &m
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing.x = 3.0;
         ui.spacing_mut().button_padding.x = 4.0;
-        for (axis, (name, tint)) in theme::AXES.into_iter().enumerate() {
+        for (axis, (name, tint)) in theme::axes().into_iter().enumerate() {
             ui.colored_label(tint, name).on_hover_text("A point that it goes through");
             range::number(ui, &mut plane.point[axis], model.size()[axis]);
         }

@@ -32,15 +32,16 @@ colors! {
     hovered: 0x4a_5262, 0xc3_c9d3;
     selected: 0x25_5c94, 0xa9_d0f7;
     warning: 0xf2_c166, 0x94_5c00;
+    along_x: 0xf2_6d6d, 0xc9_3636;
+    along_y: 0x8c_cf5f, 0x37_8012;
+    along_z: 0x62_a5f7, 0x1f_66c9;
     error: 0xff_847c, 0xbe_2a20;
 }
 
 /// X, Y and Z.
-pub const AXES: [(&str, Color32); 3] = [
-    ("X", Color32::from_rgb(0xf2, 0x6d, 0x6d)),
-    ("Y", Color32::from_rgb(0x8c, 0xcf, 0x5f)),
-    ("Z", Color32::from_rgb(0x62, 0xa5, 0xf7)),
-];
+pub fn axes() -> [(&'static str, Color32); 3] {
+    [("X", along_x()), ("Y", along_y()), ("Z", along_z())]
+}
 
 /// Takes the theme that suits the picture's `background`.
 pub fn follow(context: &Context, background: Color) {

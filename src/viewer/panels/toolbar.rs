@@ -1,6 +1,6 @@
 //! The buttons at the top of the side panel, and the offer to go on with earlier work.
 
-use egui::{Button, Label, RichText, Ui};
+use egui::{Button, Label, RichText, TextStyle, Ui};
 use indicatif::HumanDuration;
 
 use super::theme;
@@ -34,10 +34,12 @@ pub fn show(ui: &mut Ui, state: &mut State, actions: &mut Vec<Action>) {
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 4.0;
             ui.spacing_mut().button_padding.x = 1.0;
-            // Each button gets a share of the row that goes with its text.
-            let weight = |name: &str| name.len() as f32 + 1.5;
-            let room = ui.available_width() - 4.0 * (buttons.len() - 1) as f32;
-            let unit = room / buttons.iter().map(|button| weight(button.0)).sum::<f32>();
+            // What the names leave of the row is shared equally.
+            let font = TextStyle::Button.resolve(ui.style());
+            let width =
+                |ui: &Ui, name: &str| ui.painter().layout_no_wrap(name.into(), font.clone(), theme::text()).size().x;
+            let taken: f32 = buttons.iter().map(|button| width(ui, button.0) + 4.0).sum();
+            let spare = (ui.available_width() + 4.0 - taken) / buttons.len() as f32;
             for &(name, hint, action) in buttons {
                 let is_idle = match action {
                     Action::Undo => !state.work.history.can_undo(),
@@ -46,8 +48,9 @@ pub fn show(ui: &mut Ui, state: &mut State, actions: &mut Vec<Action>) {
                 };
                 let is_on = action == Action::Orthographic && state.navigator.is_orthographic();
                 let text = if is_idle { RichText::new(name).weak() } else { name.into() };
+                let size = [width(ui, name) + spare, 24.0];
                 let button =
-                    ui.add_sized([(unit * weight(name)).floor(), 24.0], Button::new(text).selected(is_on).truncate());
+                    ui.add_sized(size, Button::new(text).selected(is_on).wrap_mode(egui::TextWrapMode::Extend));
                 actions.extend(button.on_hover_text(keys::as_labelled(hint)).clicked().then_some(action));
             }
         });

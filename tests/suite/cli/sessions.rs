@@ -29,6 +29,8 @@ fn moved_session_renders_the_same_pixels_and_later_options_change_it() {
     assert!(folder.picture("first.png") != folder.picture("changed.png"));
     folder.run(&format!("render {session} --named-view plan --colormap magma -o again.png"));
     assert!(folder.picture("first.png") == folder.picture("again.png"));
+    folder.run(&format!("render {session} --save-session moved/b.gigacube"));
+    assert!(read(&folder, "moved/b.gigacube").contains(r#""data/größe 1.csv""#));
     folder.fails(&format!("render {session} --named-view side -o a.png"), 1, "plan");
 }
 

@@ -107,12 +107,14 @@ fn tick_box_hides_a_category_and_a_slider_moves_a_face_of_the_clip_box() {
         let [x, y] = desktop.until("a widget", |screen| screen.shot([SIZE[0], 0], [PANEL_WIDTH, 900]).find(color));
         [SIZE[0] + x, y]
     };
+    // Measuring brings the page that has the clip box, and typing a filter the one that has the categories.
+    desktop.act("key m key Escape");
     let [_, y] = in_panel(&mut desktop, X_TRACK);
     let right_end = SIZE[0] + PANEL_WIDTH - 20;
     let two_thirds = SIZE[0] + PANEL_WIDTH * 2 / 3;
     desktop.act(&format!("mousemove {right_end} {y} mousedown 1 mousemove {two_thirds} {y}"));
     desktop.shows(CATEGORIES, [true, true, false]);
-    desktop.act("mouseup 1");
+    desktop.act("mouseup 1 key slash key Escape");
 
     let [swatch, y] = in_panel(&mut desktop, CATEGORIES[0]);
     desktop.click([swatch + 22, y]);
