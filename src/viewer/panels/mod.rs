@@ -25,6 +25,7 @@ mod scale;
 mod section;
 mod series;
 mod stretch;
+mod tabs;
 pub mod theme;
 mod toolbar;
 mod views;
@@ -35,6 +36,7 @@ use egui::{Align2, Frame, Panel, Rect, RichText, ScrollArea, Ui, vec2};
 use self::cards::{MARGIN, float};
 use self::files::FileCard;
 use self::reading::{Answer, ReadingForm};
+use self::tabs::Tab;
 use super::keys::{Action, Errand};
 use super::loader::Progress;
 use super::state::State;
@@ -55,6 +57,7 @@ enum Dialog {
 #[derive(Default)]
 pub struct Panels {
     is_hidden: bool,
+    tab: Tab,
     dialog: Option<Dialog>,
     form: Option<ReadingForm>,
     view_name: String,
@@ -66,6 +69,7 @@ pub struct Panels {
 impl Panels {
     /// Carries out an action that is about the panels, and says whether it was one.
     pub fn act(&mut self, action: Action, state: &State) -> bool {
+        self.tab = Tab::of(action).unwrap_or(self.tab);
         match action {
             Action::Help if matches!(self.dialog, Some(Dialog::Controls)) => self.dialog = None,
             Action::Help => self.dialog = Some(Dialog::Controls),
@@ -85,6 +89,7 @@ impl Panels {
     /// The side panel. It is on the right, so that the picture starts at the window's corner.
     pub fn side(&mut self, ui: &mut Ui, state: &mut State, actions: &mut Vec<Action>) {
         state.wants_statistics = false;
+        numbers::poll(ui, state);
         let room = ui.available_width() - LEAST_PICTURE_WIDTH;
         if self.is_hidden || room < WIDTH {
             return;
@@ -94,6 +99,7 @@ impl Panels {
             let padding = Frame::new().inner_margin(vec2(12.0, 0.0));
             ui.add_space(10.0);
             padding.show(ui, |ui| toolbar::show(ui, state, actions));
+            padding.show(ui, |ui| self.tab.choose(ui));
             Panel::bottom("cursor")
                 .frame(padding.inner_margin(vec2(12.0, 3.0)))
                 .show(ui, |ui| measure::cursor(ui, state));
@@ -115,7 +121,20 @@ impl Panels {
                 picture::clock(ui, state);
             }
         });
-        let Some(layer) = state.details.get(state.current) else { return };
+        match self.tab {
+            _ if state.current >= state.details.len() => {}
+            Tab::Look => self.look(ui, state),
+            Tab::Cut if state.clip.model.is_empty() => {}
+            Tab::Cut => Self::cut(ui, state, actions),
+            Tab::Numbers => numbers::section(ui, state),
+            Tab::Figure => self.figure(ui, state, actions),
+        }
+        ui.separator();
+        ui.label(RichText::new("Drag to orbit, click to inspect, H for all controls").small().weak());
+    }
+
+    fn look(&mut self, ui: &mut Ui, state: &mut State) {
+        let layer = &state.details[state.current];
         let shown = &state.stage.loaded().scene.layers[state.current].look;
         let colors_before = state.session.layers().nth(state.current).and_then(|settings| settings.look.color.clone());
         if let Some(settings) = state.session.layers_mut().nth(state.current) {
@@ -130,19 +149,20 @@ impl Panels {
             theme::section(ui, "Opacity", Some(is_used), |ui| opacity::show(ui, &mut settings.look, shown, layer));
         }
         color::keep_shared(&mut state.session, state.current, colors_before);
-        if !state.clip.model.is_empty() {
-            theme::section(ui, "Section", Some(true), |ui| section::show(ui, state, actions));
-            theme::section(ui, "Clip", Some(true), |ui| state.edit_clip(|clip| clip::show(ui, clip)));
-            let is_measuring = matches!(state.tool, Tool::Measure { .. });
-            theme::section(ui, "Measure", (!is_measuring).then_some(false), |ui| measure::show(ui, state, actions));
-        }
-        numbers::section(ui, state);
-        theme::section(ui, "Figure", Some(false), |ui| figure::show(ui, state, actions));
-        theme::section(ui, "Views", Some(false), |ui| views::show(ui, state, &mut self.view_name));
+    }
+
+    fn cut(ui: &mut Ui, state: &mut State, actions: &mut Vec<Action>) {
+        theme::section(ui, "Section", Some(true), |ui| section::show(ui, state, actions));
+        theme::section(ui, "Clip", Some(true), |ui| state.edit_clip(|clip| clip::show(ui, clip)));
+        let is_measuring = matches!(state.tool, Tool::Measure { .. });
+        theme::section(ui, "Measure", (!is_measuring).then_some(true), |ui| measure::show(ui, state, actions));
+    }
+
+    fn figure(&mut self, ui: &mut Ui, state: &mut State, actions: &mut Vec<Action>) {
+        theme::section(ui, "Figure", Some(true), |ui| figure::show(ui, state, actions));
+        theme::section(ui, "Views", Some(true), |ui| views::show(ui, state, &mut self.view_name));
         theme::section(ui, "Picture", Some(false), |ui| picture::show(ui, state));
         state.wants_statistics = theme::section(ui, "Performance", Some(false), |ui| performance::show(ui, state));
-        ui.separator();
-        ui.label(RichText::new("Drag to orbit, click to inspect, H for all controls").small().weak());
     }
 
     /// What lies over the `picture`.

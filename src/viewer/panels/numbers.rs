@@ -30,6 +30,7 @@ pub fn section(ui: &mut Ui, state: &mut State) {
             _ => show(ui, state),
         }
     });
+    poll(ui, state);
 }
 
 /// Hears from the work that is under way, whichever page is shown.

@@ -121,7 +121,10 @@ pub fn card() -> Frame {
 
 /// A part of the side panel that folds away. Says whether it is open. Without `starts_open`, it is opened now.
 pub fn section(ui: &mut Ui, title: &str, starts_open: Option<bool>, content: impl FnOnce(&mut Ui)) -> bool {
-    ui.separator();
+    // The first needs no line of its own below that of the tabs.
+    if ui.min_rect().height() > 0.0 {
+        ui.separator();
+    }
     let title_text = RichText::new(title.to_uppercase()).size(12.0).extra_letter_spacing(1.0).color(accent());
     let header = egui::CollapsingHeader::new(title_text).id_salt(title).default_open(starts_open == Some(true));
     let header = header.open(starts_open.is_none().then_some(true));

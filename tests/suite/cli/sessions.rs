@@ -3,6 +3,8 @@
 use std::fs;
 
 use gigacube::session::{Session, SessionFileFault};
+#[cfg(feature = "legend")]
+use serde_json::Value;
 
 use super::{TABLE, with_table};
 use crate::support::program::Folder;
@@ -72,4 +74,39 @@ fn session_that_cannot_be_saved_leaves_the_old_file() {
         assert!(matches!(session.save(folder.path("a.gigacube")).unwrap_err().fault, SessionFileFault::Unsavable(_)));
     }
     assert_eq!((read(&folder, "a.gigacube"), folder.names().len()), ("old".into(), 1));
+}
+
+/// The way to each value of `old` that `new` lacks or has changed.
+#[cfg(feature = "legend")]
+fn lost(old: &Value, new: &Value, way: &str) -> Vec<String> {
+    match old {
+        Value::Object(fields) => {
+            fields.iter().flat_map(|(key, old)| lost(old, &new[key], &format!("{way}/{key}"))).collect()
+        }
+        Value::Array(all) => {
+            all.iter().enumerate().flat_map(|(at, old)| lost(old, &new[at], &format!("{way}/{at}"))).collect()
+        }
+        _ => (old != new).then(|| way.to_owned()).into_iter().collect(),
+    }
+}
+
+/// Each `stored/version-N.gigacube` was written by the release that had that format, and is never written again. The
+/// text file beside it has the options that made it.
+#[cfg(feature = "legend")]
+#[test]
+fn session_of_every_format_version_opens_whole() {
+    for version in 1..=Session::FORMAT_VERSION {
+        let stored = |extension| {
+            let folder = env!("CARGO_MANIFEST_DIR");
+            fs::read_to_string(format!("{folder}/tests/suite/cli/stored/version-{version}.{extension}")).unwrap()
+        };
+        let folder = with_table().with("old.gigacube", stored("gigacube"));
+        folder.run("render old.gigacube --named-view start --save-session new.gigacube -o stored.png");
+        folder.run(&format!("render {} -o typed.png", stored("txt")));
+        assert!(folder.picture("stored.png") == folder.picture("typed.png"));
+        let [mut old, new] =
+            ["old", "new"].map(|name| read(&folder, &format!("{name}.gigacube")).parse::<Value>().unwrap());
+        assert_eq!(std::mem::replace(&mut old["version"], Session::FORMAT_VERSION.into()), version);
+        assert_eq!(lost(&old, &new, ""), [""; 0]);
+    }
 }
