@@ -50,20 +50,32 @@ float2 height_and_speed(Cuts cuts, float4 row, float2 screen) {
     return both;
 }
 
-// `planes` is an argument here and below so that it can be a specialization constant.
+// Narrows `kept` by the plane with this number, if there is one. `planes` is an argument here and below so that it can be
+// a specialization constant.
+void narrow(inout Kept kept, Cuts cuts, uint plane, uint planes, float2 screen) {
+    if (plane < planes) {
+        float2 ray = height_and_speed(cuts, cuts.rows[plane], screen);
+        bool is_parallel = abs(ray.y) < 1e-12;
+        precise float crossing = is_parallel ? (ray.x < 0 ? -1e37 : 1e37) : ray.x / abs(ray.y);
+        bool falls = ray.y < 0 && !is_parallel;
+        kept.plane = falls && crossing > kept.enter ? plane : kept.plane;
+        kept.enter = falls ? max(kept.enter, crossing) : kept.enter;
+        kept.leave = falls ? kept.leave : min(kept.leave, -crossing);
+    }
+}
+
 Kept kept_along(Cuts cuts, uint planes, float2 screen) {
     Kept kept = {-1e37, 1e37, 0};
-    [unroll] for (uint i = 0; i < MAX_CUT_PLANES; i++) {
-        if (i < planes) {
-            float2 ray = height_and_speed(cuts, cuts.rows[i], screen);
-            bool is_parallel = abs(ray.y) < 1e-12;
-            precise float crossing = is_parallel ? (ray.x < 0 ? -1e37 : 1e37) : ray.x / abs(ray.y);
-            bool falls = ray.y < 0 && !is_parallel;
-            kept.plane = falls && crossing > kept.enter ? i : kept.plane;
-            kept.enter = falls ? max(kept.enter, crossing) : kept.enter;
-            kept.leave = falls ? kept.leave : min(kept.leave, -crossing);
-        }
-    }
+    // A section with no thickness has holes unless its two faces round alike, and `[unroll]` would keep `precise` for
+    // only the first.
+    narrow(kept, cuts, 0, planes, screen);
+    narrow(kept, cuts, 1, planes, screen);
+    narrow(kept, cuts, 2, planes, screen);
+    narrow(kept, cuts, 3, planes, screen);
+    narrow(kept, cuts, 4, planes, screen);
+    narrow(kept, cuts, 5, planes, screen);
+    narrow(kept, cuts, 6, planes, screen);
+    narrow(kept, cuts, 7, planes, screen);
     // Both ends may be out of all reach, and still in order.
     kept.enter = kept.leave == -1e37 ? 1e37 : kept.enter;
     return kept;
