@@ -22,7 +22,7 @@ void cs_main(uint3 thread : SV_DispatchThreadID) {
     uint color = shade.background;
     if (surface_page[thread.xy] != 0) {
         Material material = unpack_material(surface_material[thread.xy]);
-        color = LIT ? pack_color(unpack_color(material.color) * face_light(material.normal)) : material.color | 0xff000000u;
+        color = LIT && !material.glows ? pack_color(unpack_color(material.color) * face_light(material.normal)) : material.color | 0xff000000u;
     }
     picture[thread.xy] = color;
 }

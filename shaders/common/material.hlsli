@@ -11,6 +11,7 @@ struct Material {
     float pixels;
     // Whether the item is there in only some of the samples.
     bool is_translucent;
+    bool glows;
 };
 
 // No face so narrow has edges, so this width is free to mark a translucent item.
@@ -52,6 +53,17 @@ bool is_translucent_material(uint2 words) {
     return words.y >> 24 == TRANSLUCENT_PIXELS;
 }
 
+// A material that shows its own colour in any light. No normal packs to this word.
+static const uint GLOWING = 0xffffffffu;
+
+uint2 glowing_material(uint color) {
+    return uint2(GLOWING, color & 0xffffff);
+}
+
+bool is_glowing(uint2 words) {
+    return words.x == GLOWING;
+}
+
 Material unpack_material(uint2 words) {
     float2 flat_normal = float2(words.x & 0xffff, words.x >> 16) / 32767 - 1;
     float z = 1 - abs(flat_normal.x) - abs(flat_normal.y);
@@ -60,6 +72,7 @@ Material unpack_material(uint2 words) {
     material.color = words.y & 0xffffff;
     material.pixels = words.y >> 24;
     material.is_translucent = is_translucent_material(words);
+    material.glows = is_glowing(words);
     return material;
 }
 

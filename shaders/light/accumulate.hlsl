@@ -1,21 +1,18 @@
 // Lights one sample of each pixel with the sun and the sky, and shows the mean of all samples so far.
 #include "light/cells.hlsli"
+#include "light/daylight.hlsli"
 #include "light/faces.hlsli"
 #include "light/mean.hlsli"
 
 static const uint GROUP_SIDE = 8;
 
-// In linear light. The best lit face shows about its own colour, so that a legend can be read against it.
-static const float3 SUN = float3(0.72, 0.67, 0.58);
-static const float3 SKY = float3(0.52, 0.56, 0.63);
-static const float3 GROUND = float3(0.30, 0.28, 0.27);
 // The share of sunlight that a face reflects whatever its colour, so that black things have a shape too.
 static const float SHEEN = 0.012;
 // Openness is raised to this power, since it is a mean over scales and a hollow is deep at only some of them.
 static const float OCCLUSION_CONTRAST = 4.5;
 // The share of light that comes back from the walls of a white hollow.
 static const float BOUNCE = 0.4;
-// The light that reaches the deepest hollow. The sun casts no shadows, which would hide data.
+// The light that reaches the deepest hollow.
 static const float SKY_LEAK = 0.1;
 static const float SUN_LEAK = 0.22;
 // The share of light that an edge takes away, and the widths of a face in pixels between which edges fade in.
@@ -34,6 +31,7 @@ static const uint FLAT = 2;
 // Whether some items are there only by chance, and whether there is a `haze`.
 [[vk::constant_id(14)]] const bool NOISY = false;
 [[vk::constant_id(12)]] const bool HAZY = false;
+[[vk::constant_id(23)]] const bool SHADOWS = false;
 
 // sRGB bytes, with red lowest.
 [[vk::binding(0, 1)]] RWTexture2D<uint> picture;
@@ -43,6 +41,8 @@ static const uint FLAT = 2;
 [[vk::binding(3, 1)]] RWTexture2D<float4> veils;
 // The linear light and the opacity of the volumes in front of the surface.
 [[vk::binding(4, 1)]] Texture2D<float4> haze;
+// The share of the sun that reaches the surface.
+[[vk::binding(5, 1)]] Texture2D<float> sunlight;
 
 struct LightConstants {
     float3 toward_sun;
@@ -86,8 +86,11 @@ float3 lit(uint2 pixel, float depth) {
     Material material = unpack_material(surface_material[pixel]);
     float facing = facing_at(pixel, material.normal, ORTHOGRAPHIC);
     float openness = AMBIENT_OCCLUSION && !material.is_translucent && !is_on_top(pixel) ? openness_at(pixel, depth, facing) : 1;
-    float3 ambient = lerp(GROUND, SKY, material.normal.z * 0.5 + 0.5);
-    float3 sun = SUN * saturate(dot(material.normal, light.toward_sun));
+    float3 ambient = sky_light(material.normal) * (SHADOWS ? SKY_WITH_SHADOWS : 1);
+    float3 sun = sun_light(material.normal, light.toward_sun);
+    if (SHADOWS) {
+        sun *= SUN_WITH_SHADOWS * (is_on_top(pixel) ? 1 : sunlight[pixel]);
+    }
     float3 albedo = srgb_to_linear(unpack_color(material.color));
     // What hides the sky is taken to have the same colour, and its bounces are a geometric series.
     float3 reaching = openness / (1 - BOUNCE * albedo * (1 - openness));
@@ -99,11 +102,11 @@ float3 lit(uint2 pixel, float depth) {
 }
 
 float3 shaded(uint2 pixel, float depth) {
-    if (SHADING == FULL) {
+    Material material = unpack_material(surface_material[pixel]);
+    if (SHADING == FULL && !material.glows) {
         return lit(pixel, depth);
     }
-    Material material = unpack_material(surface_material[pixel]);
-    return srgb_to_linear(unpack_color(material.color) * (SHADING == FACES ? face_light(material.normal) : 1));
+    return srgb_to_linear(unpack_color(material.color) * (SHADING == FACES && !material.glows ? face_light(material.normal) : 1));
 }
 
 [numthreads(GROUP_SIDE, GROUP_SIDE, 1)]

@@ -4,15 +4,7 @@
 // A workgroup takes the children of one node, and a thread one of them.
 #include "common/dispatch.hlsli"
 #include "common/look.hlsli"
-#include "voxels/page.hlsli"
-
-struct Siblings {
-    // The parent's lowest cell, which only counting needs.
-    int3 corner;
-    uint link;
-    uint2 mask;
-    uint2 _padding;
-};
+#include "voxels/family.hlsli"
 
 [[vk::binding(0, 3)]] StructuredBuffer<Siblings> families;
 // At the address of each node and leaf, the mask of its children that hold a voxel which passes.
@@ -37,7 +29,7 @@ struct FilterConstants {
 // Finds the thread's node, if it has one.
 bool find_sibling(uint3 group, uint slot, out Siblings family, out uint address) {
     family = families[min(flat_group(group), job.family_count - 1)];
-    address = family.link + child_rank(family.mask, slot) * NODE_WORDS;
+    address = sibling_address(family, slot);
     return flat_group(group) < job.family_count && has_child(family.mask, slot);
 }
 
@@ -51,14 +43,6 @@ uint2 shown_so_far(uint address) {
 void store_shown(uint address, uint2 mask) {
     shown[address] = mask.x;
     shown[address + 1] = mask.y;
-}
-
-uint2 lowest_bit(uint2 mask) {
-    return mask.x != 0 ? uint2(mask.x & (0 - mask.x), 0) : uint2(0, mask.y & (0 - mask.y));
-}
-
-int3 lowest_child(uint2 mask) {
-    return child_position(mask.x != 0 ? firstbitlow(mask.x) : 32 + firstbitlow(mask.y));
 }
 
 // Applies one filter to a brick and its leaves.

@@ -7,6 +7,7 @@
 #include "voxels/tree.hlsli"
 
 static const uint GROUP_SIDE = 8;
+static const uint GROUP_SIZE = GROUP_SIDE * GROUP_SIDE;
 
 [[vk::constant_id(0)]] const bool TURNED_CLIP = false;
 // How many planes cut the layer.
@@ -65,10 +66,14 @@ bool is_in_turned_clip(int3 cell) {
 }
 
 // An id holds the low 16 bits of each coordinate. No layer is wider, so they name one cell, and edits never change them.
-void write_cell(uint2 pixel, int3 cell) {
+uint2 id_words(int3 cell) {
     uint3 bits = uint3(cell + page.corner) & 0xffff;
-    surface_page[pixel] = page.word | bits.z;
-    surface_item[pixel] = bits.x | bits.y << 16;
+    return uint2(page.word | bits.z, bits.x | bits.y << 16);
+}
+
+void write_cell(uint2 pixel, int3 cell) {
+    surface_page[pixel] = id_words(cell).x;
+    surface_item[pixel] = id_words(cell).y;
 }
 
 // Whether the pixel shows a voxel of this page, and if so which.

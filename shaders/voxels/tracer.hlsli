@@ -7,8 +7,6 @@
 [[vk::constant_id(1)]] const bool FILTERED = false;
 [[vk::constant_id(2)]] const bool COUNTED = false;
 
-static const uint GROUP_SIZE = GROUP_SIDE * GROUP_SIDE;
-
 // At the address of each node and leaf, the mask of its children that hold a voxel which passes the filters.
 [[vk::binding(0, 2)]] StructuredBuffer<uint> shown;
 // Node loads and steps, summed for each thread of a workgroup so that no sum overflows.

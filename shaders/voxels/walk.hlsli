@@ -58,6 +58,15 @@ int3 cell_at(Walk walk, float t) {
     return int3(floor(walk.origin + walk.direction * t)) + walk.base;
 }
 
+// The corners of the cells that may be shown.
+int3 lowest_cell(Walk walk) {
+    return min(page.low ^ walk.flip, page.high ^ walk.flip);
+}
+
+int3 highest_cell(Walk walk) {
+    return max(page.low ^ walk.flip, page.high ^ walk.flip);
+}
+
 // Keeps a divisor from zero, of either sign. A ray this slow never reaches the next cell.
 float3 nonzero_size(float3 value) {
     return max(abs(value), 1e-20);
@@ -77,53 +86,82 @@ bool may_stop(Walk walk) {
     return walk.axis != NO_AXIS && is_in_turned_clip(walk.cell ^ walk.flip);
 }
 
-// Puts a pixel's ray in its first cell of the page. Returns false if it has none in front of what the pixel shows.
-bool begin_walk(uint2 pixel, out Walk walk) {
-    float2 screen = screen_of(pixel);
-    float3 across = screen.x * slab.across_x + screen.y * slab.across_y;
-    float3 origin = slab.origin + slab.spread * across;
-    float3 direction = slab.direction + slab.fan * across;
-
+// The part of a ray that is in the page, from `origin` until the time `length`. It has no cell yet.
+Walk aim(int3 base, float3 origin, float3 direction, float length) {
+    Walk walk;
     int3 falls = -int3(direction < 0);
     walk.flip = falls & ((1 << page.shift) - 1);
     walk.origin = origin * float3(falls | 1);
-    walk.base = slab.base * (falls | 1) + (falls & (1 << page.shift));
+    walk.base = base * (falls | 1) + (falls & (1 << page.shift));
     walk.direction = abs(direction);
     walk.inverse = 1 / nonzero_size(direction);
-    int3 low = min(page.low ^ walk.flip, page.high ^ walk.flip);
-    int3 high = max(page.low ^ walk.flip, page.high ^ walk.flip);
+    walk.cell = 0;
 
     // A section may lie on a face of its one layer of cells. Rounding must not put it outside.
     int3 margin = CUT ? int3((page.flat_axis >> uint3(0, 1, 2)) & 1) : (int3)0;
-    float3 entries = times_at(walk, low - margin);
-    float3 exits = times_at(walk, high + 1 + margin);
+    float3 entries = times_at(walk, lowest_cell(walk) - margin);
+    float3 exits = times_at(walk, highest_cell(walk) + 1 + margin);
     float entry = max(entries.x, max(entries.y, entries.z));
     walk.t = max(entry, 0);
-    walk.end = min(slab.length, min(exits.x, min(exits.y, exits.z)));
+    walk.end = min(length, min(exits.x, min(exits.y, exits.z)));
     if (TURNED_CLIP) {
-        float2 times = times_near_clip(float3(slab.base) + origin, direction);
+        float2 times = times_near_clip(float3(base) + origin, direction);
         walk.t = max(walk.t, times.x);
         walk.end = min(walk.end, times.y);
     }
+    walk.axis = entry <= 0 || entry < walk.t ? NO_AXIS : entry == entries.x ? 0 : entry == entries.y ? 1 : 2;
+    return walk;
+}
+
+// Keeps only what lies between the times at which the ray passes through cuts.
+void cut_short(inout Walk walk, float2 times) {
+    walk.axis = times.x > walk.t ? CUT_AXIS : walk.axis;
+    walk.t = max(walk.t, times.x);
+    walk.end = min(walk.end, times.y);
+}
+
+// When a pixel's ray enters and leaves what the cuts keep.
+float2 kept_times(uint2 pixel) {
+    Kept kept = kept_along(page.cuts, CUT_PLANES, screen_of(pixel));
+    precise float2 times = (clamp(float2(kept.enter, kept.leave), -1e24, 1e24) + slab.to_pivot) / slab.unit;
+    return float2(times.x, kept.enter <= kept.leave ? times.y : -1);
+}
+
+// A pixel's ray in the slab.
+Walk aim_through(uint2 pixel) {
+    float2 screen = screen_of(pixel);
+    float3 across = screen.x * slab.across_x + screen.y * slab.across_y;
+    Walk walk = aim(slab.base, slab.origin + slab.spread * across, slab.direction + slab.fan * across, slab.length);
+    if (CUT) {
+        cut_short(walk, kept_times(pixel));
+    }
+    return walk;
+}
+
+// Puts the ray in its first cell. Returns false if it has none.
+bool enter_page(inout Walk walk) {
+    walk.cell = cell_at(walk, min(walk.t, walk.end));
+    // Exactly through an edge, a ray crosses the lower axis first, as it does on its way out of the page before.
+    walk.cell -= int3(uint3(0, 1, 2) > walk.axis) & int3(times_at(walk, walk.cell) >= walk.t);
+    walk.cell = clamp(walk.cell, lowest_cell(walk), highest_cell(walk));
+    return walk.t <= walk.end;
+}
+
+// Ends a pixel's ray at what the pixel shows.
+void stop_at_surface(inout Walk walk, uint2 pixel) {
     float nearest = asfloat(surface_depth[min(pixel, frame.size - 1)]);
     if (nearest > 0) {
         // A little beyond it, so that a tie is settled by the depths that are written.
         float distance = distance_at(page.view, nearest * (1 - 1e-6), page.view.orthographic != 0);
         walk.end = min(walk.end, (distance + 1e-6 * abs(distance) - slab.start) / slab.unit);
     }
-    walk.axis = entry <= 0 || entry < walk.t ? NO_AXIS : entry == entries.x ? 0 : entry == entries.y ? 1 : 2;
-    if (CUT) {
-        Kept kept = kept_along(page.cuts, CUT_PLANES, screen);
-        precise float2 times = (clamp(float2(kept.enter, kept.leave), -1e24, 1e24) + slab.to_pivot) / slab.unit;
-        walk.axis = times.x > walk.t ? CUT_AXIS : walk.axis;
-        walk.t = max(walk.t, times.x);
-        walk.end = min(walk.end, kept.enter <= kept.leave ? times.y : -1);
-    }
-    walk.cell = cell_at(walk, min(walk.t, walk.end));
-    // Exactly through an edge, a ray crosses the lower axis first, as it does on its way out of the page before.
-    walk.cell -= int3(uint3(0, 1, 2) > walk.axis) & int3(times_at(walk, walk.cell) >= walk.t);
-    walk.cell = clamp(walk.cell, low, high);
-    return walk.t <= walk.end && all(pixel < frame.size);
+}
+
+// Puts a pixel's ray in its first cell of the page. Returns false if it has none in front of what the pixel shows.
+bool begin_walk(uint2 pixel, out Walk walk) {
+    walk = aim_through(pixel);
+    stop_at_surface(walk, pixel);
+    return enter_page(walk) && all(pixel < frame.size);
 }
 
 // Moves to the cell where the ray leaves an empty box that reaches from its cell to `last`.
@@ -144,15 +182,20 @@ uint leave_box(inout Walk walk, int3 last) {
     return firstbithigh(uint(changed.x | changed.y | changed.z));
 }
 
-// Gives the pixel to the voxel in the walk's cell, if it is the nearest so far.
-void write_hit(uint2 pixel, Walk walk) {
-    int3 cell = walk.cell ^ walk.flip;
-    float distance = slab.start + walk.t * slab.unit;
-    if (CUT && walk.axis == CUT_AXIS) {
+// The bits of the depth at which a pixel's ray enters a cell, at a time and across an axis.
+uint entry_depth(uint2 pixel, float t, uint axis) {
+    float distance = slab.start + t * slab.unit;
+    if (CUT && axis == CUT_AXIS) {
         // As the other layers have it, so that their cut faces tie.
         distance = page.cuts.pivot + kept_along(page.cuts, CUT_PLANES, screen_of(pixel)).enter;
     }
-    uint depth = asuint(depth_at(page.view, distance, page.view.orthographic != 0));
+    return asuint(depth_at(page.view, distance, page.view.orthographic != 0));
+}
+
+// Gives the pixel to the voxel in the walk's cell, if it is the nearest so far.
+void write_hit(uint2 pixel, Walk walk) {
+    int3 cell = walk.cell ^ walk.flip;
+    uint depth = entry_depth(pixel, walk.t, walk.axis);
     uint nearest = surface_depth[pixel];
     bool wins = depth > nearest;
     if (depth == nearest) {

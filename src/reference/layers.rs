@@ -7,7 +7,7 @@ use glam::{DAffine3, DVec2, DVec4};
 use super::hit::Hit;
 use super::pixels::all_pixels;
 use super::rays::{self, Caster, Rays};
-use super::stack::Stack;
+use super::stack::{Stack, chosen};
 use super::{boxes, meshes, voxels};
 use crate::scene::{Color, Content, Frustum, ItemId, Layer, Ray, SceneError};
 
@@ -85,12 +85,11 @@ impl<'a> Reference<'a> {
     /// For each pixel in turn, the hit that stands for the ray at each of `offsets` from its centre.
     pub(super) fn trace_around(&self, frustum: &Frustum, pixels: &[[u32; 2]], offsets: &[DVec2]) -> Vec<Option<Hit>> {
         let cast = |on_top| self.cast(frustum, pixels, offsets, on_top);
-        let lower = cast(false).finish(Stack::chosen);
         if !self.has_any_on_top() {
-            return lower;
+            return cast(false).finish(|stack| chosen(stack.candidates()));
         }
-        let upper = std::iter::zip(cast(true).finish(Stack::chosen), cast(true).finish(Stack::blend));
-        upper.zip(lower).map(|((upper, blend), lower)| if blend.w >= 0.5 { upper } else { lower.or(upper) }).collect()
+        let [upper, lower] = [true, false].map(|on_top| cast(on_top).finish(Stack::candidates));
+        std::iter::zip(upper, lower).map(|(upper, lower)| chosen(upper.into_iter().chain(lower))).collect()
     }
 
     fn has_any_on_top(&self) -> bool {

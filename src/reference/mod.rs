@@ -21,6 +21,7 @@
 
 mod boxes;
 mod cuts;
+mod fog;
 mod hit;
 mod judge;
 mod layers;
@@ -28,6 +29,7 @@ mod lines;
 mod meshes;
 mod pixels;
 mod rays;
+mod shadows;
 mod stack;
 mod style;
 #[cfg(test)]

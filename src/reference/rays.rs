@@ -6,6 +6,7 @@ use glam::{DAffine3, DMat3, DVec2, DVec3};
 use parking_lot::Mutex;
 use rayon::prelude::*;
 
+use super::fog::Fog;
 use super::hit::{Hit, LocalHit};
 use super::stack::Stack;
 use crate::scene::{Frustum, ItemId, Ray};
@@ -176,11 +177,24 @@ impl LayerRays<'_> {
     /// Adds `hit` to those of ray number `ray`.
     pub fn offer(&self, ray: usize, hit: LocalHit) {
         let nearest = &self.all.nearest[ray];
-        let id = ItemId { layer: self.layer, item: hit.item };
-        let normal = (self.normals_to_world * hit.normal).normalize();
         let mut stack = nearest.stack.lock();
-        let limit = stack.add(Hit { id, depth: hit.depth, normal, color: hit.color, opacity: hit.opacity });
+        let limit = stack.add(self.in_world(hit));
         nearest.depth.store(limit.to_bits(), Relaxed);
+    }
+
+    /// Adds a stretch in a voxel that absorbs, and the `hit` on it unless the ray starts inside.
+    pub fn offer_fog(&self, ray: usize, fog: Fog, hit: Option<LocalHit>) {
+        self.all.nearest[ray].stack.lock().add_fog(fog, hit.map(|hit| self.in_world(hit)));
+    }
+
+    /// Adds the greatest voxel of one layer or channel.
+    pub fn offer_peak(&self, ray: usize, hit: LocalHit) {
+        self.all.nearest[ray].stack.lock().add_peak(self.in_world(hit));
+    }
+
+    fn in_world(&self, LocalHit { item, depth, normal, color, opacity }: LocalHit) -> Hit {
+        let normal = (self.normals_to_world * normal).normalize();
+        Hit { id: ItemId { layer: self.layer, item }, depth, normal, color, opacity }
     }
 }
 

@@ -17,15 +17,11 @@ pub(super) struct Style {
 impl Style {
     pub fn new(layer: &Layer) -> Result<Self, SceneError> {
         // A summary reads every value, so it is made only when the look needs it.
-        let uses_attributes = layer.look.color.is_some() || !layer.look.filters.is_empty();
+        let uses_attributes =
+            layer.look.color.is_some() || !layer.look.filters.is_empty() || !layer.look.volume.channels.is_empty();
         let attributes = if uses_attributes { layer.content.attributes() } else { Vec::new() };
         let look = layer.look.resolve(&attributes)?;
         Ok(Self { cuts: Cutter::new(&look.kept, &layer.transform), look, transform: layer.transform })
-    }
-
-    /// Whether the item at `center`, in the layer's coordinates, passes the clip box and every filter.
-    pub fn shows(&self, center: DVec3, value: impl Fn(usize) -> Option<Number>) -> bool {
-        self.look.shows(self.transform.transform_point3(center), value)
     }
 
     /// Whether the item at `center`, in the layer's coordinates, is inside the clip box.

@@ -71,6 +71,8 @@ pub(crate) struct Scenery<'a> {
     pub has_history: bool,
     /// While translucent items are peeled off in order, what is known of each pixel.
     pub tallies: Option<&'a Buffer>,
+    /// Whether this is a view from the sun, which needs only the depths of boxes and meshes.
+    pub is_the_suns: bool,
 }
 
 /// The same, bound for shaders.

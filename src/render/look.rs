@@ -44,6 +44,8 @@ shader_struct! {
 pub(crate) struct GpuLook {
     pub resolved: ResolvedLook,
     pub colors: Option<Table>,
+    /// The look of each channel of a volume.
+    pub channels: Vec<GpuLook>,
     /// One word, if the look gives all items one colour.
     pub solid: Option<Buffer>,
     pub filters: Vec<GpuFilter>,
@@ -54,9 +56,11 @@ impl GpuLook {
     pub fn new(uploads: &mut Uploads, resolved: ResolvedLook, attributes: &[AttributeInfo]) -> Result<Self> {
         let of_colors = |table| Table::of_colors(uploads, table, resolved.weights.as_ref(), attributes);
         let colors = resolved.colors.as_ref().map(of_colors).transpose()?;
+        let channels = resolved.volume.channels.iter().map(|channel| Self::new(uploads, channel.clone(), attributes));
+        let channels = channels.collect::<Result<_>>()?;
         let filters = GpuFilter::all(uploads, &resolved, attributes)?;
         let solid = resolved.solid.map(|color| uploads.buffer("solid color", &[color])).transpose()?;
-        Ok(Self { colors, solid, filters, resolved })
+        Ok(Self { colors, channels, solid, filters, resolved })
     }
 
     pub fn clip(&self) -> Option<Bounds> {

@@ -29,6 +29,7 @@ mod renderer;
 mod sample;
 mod settings;
 mod shade;
+mod spare;
 mod store;
 pub(crate) mod surface;
 mod targets;

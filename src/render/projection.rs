@@ -55,7 +55,8 @@ pub(crate) struct Projection {
     range: [f64; 2],
     /// How far along its axis the eye is moved for the shaders. Zero in perspective.
     pub shift: f64,
-    focus_distance: f64,
+    /// How far the point that is looked at is from the eye.
+    pub focus_distance: f64,
     /// The least and the greatest distance of the scene.
     scene: [f64; 2],
     /// Whether some of the scene is beyond the depths that fall evenly.
@@ -230,6 +231,13 @@ impl Projection {
     pub fn among_layers(&self, distance: Option<f64>) -> f64 {
         let distance = distance.map_or(self.focus_distance, |distance| distance + self.shift);
         distance.min(self.scene[1]).max(self.scene[0]).max(self.frustum.near) - self.shift
+    }
+
+    /// The least and the greatest distance beyond the near plane at which the picture may show some of `bounds`.
+    pub fn depths_of(&self, bounds: Bounds) -> [f64; 2] {
+        let distances = if self.frustum.orthographic { distances_in_view } else { distances };
+        let [nearest, furthest] = distances(&self.frustum, bounds);
+        [nearest.max(self.frustum.near), furthest]
     }
 
     /// How large the things are that the camera is looking at.

@@ -2,7 +2,7 @@
 
 use super::error::{Error, Misuse};
 use crate::gpu::{DeviceClass, Gpu};
-use crate::scene::{Color, ItemId};
+use crate::scene::{Color, ItemId, Sun};
 
 /// What is left out before drawing. No mode changes a pixel.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -52,6 +52,10 @@ pub struct Settings {
     pub ambient_occlusion: bool,
     /// Whether [`Shading::Full`] draws the edges of boxes and voxels that look large enough.
     pub edges: bool,
+    /// Whether the sun casts shadows under [`Shading::Full`]. They grow soft as samples add up.
+    pub shadows: bool,
+    /// Where the sun stands. By default it follows the camera, and with shadows it is [`Sun::default`].
+    pub sun: Option<Sun>,
     /// An item to tint and outline.
     pub highlight: Option<ItemId>,
     /// The colour where nothing is drawn. With [`Color::TRANSPARENT`], pictures have an alpha.
@@ -66,6 +70,11 @@ impl Settings {
     /// The default background.
     pub const BACKGROUND: Color = Color::rgb(0x1b, 0x1e, 0x24);
 
+    /// Whether a sample needs to know where the sun is hidden.
+    pub(super) fn casts_shadows(&self) -> bool {
+        self.shadows && self.shading == Shading::Full
+    }
+
     pub(super) fn new(gpu: &Gpu) -> Self {
         Self {
             cull: CullMode::default(),
@@ -74,6 +83,8 @@ impl Settings {
             samples: if gpu.adapter().class == DeviceClass::Cpu { 8 } else { 32 },
             ambient_occlusion: true,
             edges: true,
+            shadows: false,
+            sun: None,
             highlight: None,
             background: Self::BACKGROUND,
             statistics: false,

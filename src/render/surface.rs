@@ -20,6 +20,7 @@ pub(super) fn page_number(word: u32) -> u32 {
     (word & !ON_TOP) >> PAGE_SHIFT
 }
 
+#[derive(Clone)]
 pub(crate) struct Surface {
     pub depth: Image,
     pub page: Image,

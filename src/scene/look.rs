@@ -15,6 +15,7 @@ use super::interval::Interval;
 use super::opacity::{Appearance, Opacity, OpacityMap, Weights};
 use super::summary::AttributeInfo;
 use super::value_test::{ValueTest, find_attribute};
+use super::volume::{Channel, Volume, VolumeMode};
 
 /// Which of a layer's items are shown, and in what colours. The default shows all, in their own.
 ///
@@ -37,6 +38,8 @@ pub struct Look {
     pub ghost: f64,
     /// Whether only the edges of boxes and triangles are drawn. Voxels stay as they are.
     pub wireframe: bool,
+    /// How voxels show what is inside them.
+    pub volume: Volume,
     /// An item is drawn if it passes all of these.
     pub filters: Vec<Filter>,
     /// New attributes, each of which may use those before it. [`Layer::derive`](super::Layer::derive) works them out.
@@ -64,7 +67,7 @@ impl Look {
     /// Lets each item show `share` of its colour, and the rest of what lies behind it.
     #[must_use]
     pub fn opacity(self, share: f64) -> Self {
-        Self { opacity: Opacity::Surface(share), ..self }
+        Self { opacity: Opacity::Surface(share), volume: Volume { cloud: None, ..self.volume }, ..self }
     }
 
     /// Lets boxes and voxels [absorb](Opacity::Absorption) light, at `density` for each unit of length.
@@ -89,6 +92,24 @@ impl Look {
     #[must_use]
     pub fn wireframe(self) -> Self {
         Self { wireframe: true, ..self }
+    }
+
+    /// Shows the greatest value along each ray of a layer of voxels.
+    #[must_use]
+    pub fn maximum(self) -> Self {
+        Self { volume: Volume { mode: VolumeMode::Max, ..self.volume }, ..self }
+    }
+
+    /// Lights voxels by the slope of their values.
+    #[must_use]
+    pub fn gradient(self) -> Self {
+        Self { volume: Volume { gradient: true, ..self.volume }, ..self }
+    }
+
+    /// Shows several attributes of a layer of voxels together, each in its own colour.
+    #[must_use]
+    pub fn channels(self, channels: impl IntoIterator<Item = Channel>) -> Self {
+        Self { volume: Volume { channels: channels.into_iter().collect(), ..self.volume }, ..self }
     }
 
     /// Keeps only the items whose `attribute` is in `range`. As in Rust, `2.0..5.0` leaves out 5 and `2.0..=5.0` keeps it.
@@ -171,6 +192,39 @@ impl Look {
         self
     }
 
+    /// The same look with the absorption and the weights of its [cloud](Volume::cloud) for its own, if that holds.
+    pub fn as_cloud(&self, attributes: &[AttributeInfo]) -> Option<Self> {
+        let cloud = self.volume.cloud.as_ref()?;
+        let by = self.color.as_ref().filter(|by| by.opacity_map.is_empty())?;
+        let is_plain = self.opacity == Opacity::OPAQUE && !self.is_maximum() && self.volume.channels.is_empty();
+        let is_whole = self.uncut || (self.cuts.is_empty() && self.section.is_none());
+        if !(is_plain && is_whole && self.filters.is_empty() && self.clip.is_none()) {
+            return None;
+        }
+        let map = cloud.opacity_map(by, &attributes[find_attribute(attributes, &by.attribute).ok()?])?;
+        Some(self.clone().opacity(1.0).absorption(cloud.absorption).opacity_map(map))
+    }
+
+    fn is_maximum(&self) -> bool {
+        self.volume.mode == VolumeMode::Max
+            || (!self.volume.channels.is_empty() && self.own_opacity() == Opacity::OPAQUE)
+    }
+
+    /// A section with no thickness has no inside to absorb in.
+    fn own_opacity(&self) -> Opacity {
+        let is_flat = !self.uncut && self.own_section().is_some_and(|section| section.thickness == 0.0);
+        if is_flat { self.opacity.on_surfaces() } else { self.opacity }
+    }
+
+    /// A look for each channel: with the colours of a legend or a maximum if it `fades`, and else with those to blend.
+    pub(crate) fn of_channels(&self, attributes: &[AttributeInfo], fades: bool) -> Result<Vec<Self>, SceneError> {
+        let look = |channel: &Channel| {
+            let color = channel.colors(&attributes[find_attribute(attributes, &channel.attribute)?], fades)?;
+            Ok(Self { color: Some(color), opacity: self.opacity, ..Self::default() })
+        };
+        self.volume.channels.iter().map(look).collect()
+    }
+
     /// `attributes`, and then an outline of each that it derives.
     pub(crate) fn with_derived(&self, attributes: &[AttributeInfo]) -> Result<Vec<AttributeInfo>, SceneError> {
         let mut all = attributes.to_vec();
@@ -185,6 +239,10 @@ impl Look {
     /// # Errors
     /// If it names an attribute or a category that the layer lacks, or holds a range that makes no sense.
     pub fn resolve(&self, attributes: &[AttributeInfo]) -> Result<ResolvedLook, SceneError> {
+        if let Some(cloud) = self.as_cloud(attributes) {
+            return cloud.resolve(attributes);
+        }
+        let channels = self.of_channels(attributes, self.is_maximum())?;
         let find = |name: &str| find_attribute(attributes, name).map(|index| (index, &attributes[index]));
         let table = |by: &ColorBy| find(&by.attribute).and_then(|(index, info)| ColorTable::new(by, index, info));
         let filters = self.filters.iter().map(|filter| filter.resolve(attributes));
@@ -194,12 +252,17 @@ impl Look {
         }
         let weights = |by: &ColorBy| find(&by.attribute).and_then(|(_, info)| by.opacity_map.resolve(info));
         Ok(ResolvedLook {
-            opacity: self.opacity.checked()?,
+            opacity: self.opacity.checked().map(|_| self.own_opacity())?,
             weights: self.color.as_ref().map(weights).transpose()?.flatten(),
             ghost: Opacity::Surface(self.ghost)
                 .checked()
                 .map(|_| if self.filters.is_empty() { 0.0 } else { self.ghost })?,
             wireframe: self.wireframe,
+            volume: ResolvedVolume {
+                is_max: self.is_maximum(),
+                gradient: self.volume.gradient,
+                channels: channels.iter().map(|channel| channel.resolve(attributes)).collect::<Result<_, _>>()?,
+            },
             colors: self.color.as_ref().map(table).transpose()?,
             solid: self.solid.filter(|_| self.color.is_none()),
             tests: tests.concat(),
@@ -208,6 +271,17 @@ impl Look {
             kept: if self.uncut { Kept::default() } else { Kept::new(&self.cuts, self.own_section())? },
         })
     }
+}
+
+/// A [`Volume`] worked out for one layer.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ResolvedVolume {
+    /// Whether each ray shows the greatest value that it meets, in each channel if there are any.
+    pub is_max: bool,
+    /// Whether voxels are lit by the slope of their values.
+    pub gradient: bool,
+    /// The colours and the opacity of each channel. The layer's own look still filters and cuts them.
+    pub channels: Vec<ResolvedLook>,
 }
 
 /// A [`Look`] worked out for one layer, in terms of attribute numbers and category codes.
@@ -221,6 +295,8 @@ pub struct ResolvedLook {
     pub ghost: f64,
     /// Whether only the edges of boxes and triangles are drawn.
     pub wireframe: bool,
+    /// How voxels show what is inside them.
+    pub volume: ResolvedVolume,
     /// The colours by attribute, if not each item's own.
     pub colors: Option<ColorTable>,
     /// Without those, one colour for all items in place of their own.

@@ -40,8 +40,10 @@ pub(crate) mod round;
 pub(crate) mod spreadsheet;
 mod stats;
 mod summary;
+mod sun;
 pub(crate) mod text;
 mod value_test;
+mod volume;
 pub(crate) mod voxels;
 
 pub use attribute::Attribute;
@@ -67,7 +69,7 @@ pub use items::Kind;
 pub use layer::{Content, ItemId, Layer};
 pub use legend::{Legend, LegendEntry, Scale, Swatch, Tick};
 pub use like::Like;
-pub use look::{Look, ResolvedLook};
+pub use look::{Look, ResolvedLook, ResolvedVolume};
 pub use measurement::Measurement;
 pub use meshes::{Animation, Group, Influence, Instance, Mesh, Meshes, Part, Pose, Texture, Vertex, Wrap};
 #[cfg(feature = "import")]
@@ -76,7 +78,9 @@ pub use opacity::{Appearance, Opacity, OpacityMap, Weights};
 pub use per::Per;
 pub use stats::{AttributeStats, Density, Stats, StatsQuery, StatsRow};
 pub use summary::{AttributeInfo, AttributeKind};
+pub use sun::Sun;
 pub use value_test::ValueTest;
+pub use volume::{Channel, Cloud, Volume, VolumeMode};
 pub use voxels::{
     CellBox, Material, Paint, RegionWriter, Shape, Voxel, VoxelColors, VoxelData, VoxelHit, VoxelRef, Voxels,
 };

@@ -26,6 +26,10 @@ pub(super) fn fitted(look: &Look, nameable: &[AttributeInfo]) -> (Look, Vec<Stri
         by.forget_absent(info);
     }
     fit_opacity_map(&mut fitted, &attributes, &mut lapses);
+    if let Err(error) = fitted.of_channels(&attributes, true) {
+        lapses.push(format!("it shows no channels for now: {error}"));
+        fitted.volume.channels.clear();
+    }
     let colors = Look { color: fitted.color.clone(), ..Look::default() };
     if let Err(error @ SceneError::UnknownAttribute { .. }) = colors.resolve(&attributes) {
         lapses.push(format!("it shows its own colours for now: {error}"));

@@ -4,7 +4,7 @@
 
 use super::error::SessionError;
 use super::input::LayerSettings;
-use crate::scene::{Bounds, ColorBy, Look, Opacity, SceneError};
+use crate::scene::{Bounds, Channel, ColorBy, Look, Opacity, SceneError, VolumeMode};
 
 /// Which layers an option is usually set on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -177,7 +177,10 @@ impl LookOption {
             name: "opacity",
             value_name: Some("A"),
             help: "Let each item show A of its colour, from 0 to 1, and the rest of what lies behind it",
-            set: |layer, text| put(&mut layer.look.opacity, opacity(text, Opacity::Surface)?),
+            set: |layer, text| {
+                layer.look = layer.look.clone().opacity(opacity(text, Opacity::Surface)?.strength());
+                Ok(())
+            },
             write: |wanted, now| new_opacity(wanted, now, false),
             ..USUAL
         },
@@ -211,6 +214,40 @@ impl LookOption {
             help: "Draw only the edges of boxes and triangles",
             set: |layer, _| put(&mut layer.look.wireframe, true),
             write: |wanted, now| flag(wanted.look.wireframe && !now.look.wireframe),
+            ..USUAL
+        },
+        Self {
+            name: "volume",
+            value_name: Some("MODE"),
+            help: "With max, voxels show the greatest value along each ray. With blend, they show as their opacity says",
+            set: |layer, text| {
+                layer.look.volume.mode = text.parse()?;
+                layer.look.volume.cloud.take_if(|_| layer.look.volume.mode == VolumeMode::Blend);
+                Ok(())
+            },
+            write: |wanted, now| {
+                let [wanted, now] = [wanted, now].map(|layer| &layer.look.volume);
+                let drops_cloud = wanted.cloud.is_none() && now.cloud.is_some();
+                texts((wanted.mode != now.mode || drops_cloud).then_some(wanted.mode))
+            },
+            ..USUAL
+        },
+        Self {
+            name: "channels",
+            value_name: Some("NAME[:RRGGBB][:LO..HI],..."),
+            help: "Show these attributes of voxels together, each in its colour: as maxima, or blended if given an absorption",
+            set: |layer, text| put(&mut layer.look.volume.channels, Channel::list(text)?),
+            write: |wanted, _| {
+                let channels = texts(&wanted.look.volume.channels);
+                texts((!channels.is_empty()).then(|| channels.join(",")))
+            },
+            ..USUAL
+        },
+        Self {
+            name: "gradient",
+            help: "Light voxels by the slope of their values, so that a scan shows its shape",
+            set: |layer, _| put(&mut layer.look.volume.gradient, true),
+            write: |wanted, now| flag(wanted.look.volume.gradient && !now.look.volume.gradient),
             ..USUAL
         },
         Self {

@@ -111,7 +111,7 @@ impl Stage {
         }
         self.show_looks(&settled)?;
         self.keep_colors(&colors_before, &mut settled)?;
-        self.show_picture(&settled.picture)?;
+        self.show_picture(&settled.picture, settled.has_shadows())?;
         self.show_drawing(&settled)?;
         *session = settled;
         Ok(())
@@ -157,7 +157,10 @@ impl Stage {
     /// The part of showing a settled session that sets the layers' looks. It submits nothing.
     pub(crate) fn show_looks(&mut self, session: &Session) -> Result<(), SessionError> {
         let is_stretched_anew = self.inputs.exaggerate(session.picture.stretch)?;
-        if !is_stretched_anew && self.settings.as_ref().is_some_and(|settings| settings.iter().eq(session.layers())) {
+        // A flat picture is for reading colours and ids from, so it shows no cloud that nobody asked for.
+        let mut wanted: Vec<LayerSettings> = session.layers().cloned().collect();
+        wanted.iter_mut().filter(|_| session.picture.flat).for_each(|layer| layer.look.volume.cloud = None);
+        if !is_stretched_anew && self.settings.as_ref() == Some(&wanted) {
             return Ok(());
         }
         self.settings = None;
@@ -167,7 +170,7 @@ impl Stage {
         let mut lapses = Vec::new();
         let mut shown = Vec::new();
         let in_files: Vec<_> = self.inputs.transforms_in_files().collect();
-        for (number, (settings, nameable)) in session.layers().zip(self.nameable()).enumerate() {
+        for (number, (settings, nameable)) in wanted.iter().zip(self.nameable()).enumerate() {
             if self.inputs.is_missing(number) {
                 shown.push(Default::default());
                 continue;
@@ -186,13 +189,16 @@ impl Stage {
                 let name = &self.loaded.scene.layers[number].name;
                 let meaning =
                     |attribute: &str, label: &str| self.inputs.report_of(number)?.category_name(attribute, label);
-                legend.add_with_meanings(name, &look, self.attributes()[number], meaning)?;
+                let channels = look.of_channels(self.attributes()[number], true)?;
+                for look in channels.iter().chain(channels.is_empty().then_some(&look)) {
+                    legend.add_with_meanings(name, look, self.attributes()[number], meaning)?;
+                }
             }
             self.loaded.set(number, look, settings.visible)?;
         }
         self.lapses = lapses;
         self.legend = legend;
-        self.settings = Some(session.layers().cloned().collect());
+        self.settings = Some(wanted);
         Ok(())
     }
 
@@ -213,7 +219,7 @@ impl Stage {
         self.show_looks(session)
     }
 
-    fn show_picture(&mut self, picture: &PictureSettings) -> Result<(), SessionError> {
+    fn show_picture(&mut self, picture: &PictureSettings, has_shadows: bool) -> Result<(), SessionError> {
         picture.highlight.map_or(Ok(()), |item| self.check_layer(item.layer))?;
         self.extents.follow(self.inputs.versions().zip(&self.loaded.scene.layers).filter(|_| picture.axes));
         let default_samples = self.default_samples * if self.loaded.renderer.is_noisy() { NOISY_SAMPLES } else { 1 };
@@ -223,6 +229,8 @@ impl Stage {
         settings.background = picture.background;
         settings.samples = picture.samples.unwrap_or(default_samples);
         settings.edges = picture.edges;
+        settings.shadows = has_shadows;
+        settings.sun = picture.sun;
         settings.ambient_occlusion = picture.ambient_occlusion;
         settings.shading = if picture.flat { Shading::Flat } else { Shading::Full };
         Ok(())

@@ -7,7 +7,7 @@ use super::change::Change;
 use super::input::{Input, LayerSettings, Source};
 use super::viewpoint::Viewpoint;
 use crate::render::{CullMode, Settings};
-use crate::scene::{Color, Corner, ItemId, Measurement, Plane, Section, StatsQuery};
+use crate::scene::{Color, Corner, ItemId, Measurement, Plane, Section, StatsQuery, Sun};
 
 /// All that a user has open and has set. Cloning and comparing it touch no item.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -51,6 +51,12 @@ impl Session {
     /// The same, to be changed.
     pub fn layers_mut(&mut self) -> impl Iterator<Item = &mut LayerSettings> {
         self.inputs.iter_mut().flat_map(|input| &mut input.layers)
+    }
+
+    /// Whether the sun casts shadows, as the picture's settings say or else as suits the inputs.
+    pub fn has_shadows(&self) -> bool {
+        let is_showcase = |input: &Input| matches!(&input.source, Source::Demo(demo) if demo.is_showcase());
+        self.picture.shadows.unwrap_or_else(|| self.inputs.iter().any(is_showcase))
     }
 
     /// The section, in the files' coordinates. If the layers have different ones, that of the first which shows one.
@@ -108,6 +114,10 @@ pub struct PictureSettings {
     pub edges: bool,
     /// Whether creases and hollows are darkened.
     pub ambient_occlusion: bool,
+    /// Whether the sun casts shadows. By default it does only in the showcase.
+    pub shadows: Option<bool>,
+    /// Where the sun stands. By default it follows the camera, and with shadows it is [`Sun::default`].
+    pub sun: Option<Sun>,
     /// Whether there is a legend.
     pub legend: bool,
     /// Where the legend is.
@@ -136,6 +146,8 @@ impl Default for PictureSettings {
             flat: false,
             edges: true,
             ambient_occlusion: true,
+            shadows: None,
+            sun: None,
             legend: true,
             legend_place: Corner::default(),
             title: String::new(),

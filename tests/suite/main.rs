@@ -34,11 +34,13 @@ mod meshes;
 mod opacity;
 #[cfg(feature = "import")]
 mod session;
+mod shadows;
 mod showcase;
 #[cfg(feature = "cli")]
 mod stats;
 mod support;
 mod views;
+mod volumes;
 mod voxel_pictures;
 mod voxel_tree;
 #[cfg(all(feature = "cli", feature = "viewer", target_os = "linux"))]

@@ -4,8 +4,8 @@ use glam::{DAffine3, IVec3};
 use rayon::prelude::*;
 
 use super::dense::Dense;
-use super::labels;
 use super::placement::Placement;
+use super::{cloud, labels};
 use crate::import::cells::Cells;
 use crate::import::columns::{MAX_ROWS, mix, stand_in};
 use crate::import::text::{figure, listed, widened};
@@ -107,6 +107,7 @@ impl Dense {
         let mut layer = Layer { transform: placement.transform, ..Layer::new(name, content) };
         shown.iter().for_each(|by| report.step(format!("coloured by {}", by.attribute)));
         layer.look.color = shown;
+        layer.look.volume.cloud = cloud::suggested(&layer);
         Ok(Imported::single(layer, report))
     }
 

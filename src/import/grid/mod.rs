@@ -1,5 +1,6 @@
 //! From a dense grid of values to a layer. Arrays, scans and images all come this way.
 
+mod cloud;
 mod dense;
 mod labels;
 mod layer;

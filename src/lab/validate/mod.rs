@@ -8,6 +8,7 @@ mod cuts;
 mod finish;
 mod meshes;
 mod report;
+mod volumes;
 mod voxels;
 
 use std::collections::HashSet;
@@ -110,6 +111,7 @@ impl Validation {
             checks.push(self.check(&gpus[usize::from(way.minimal)], way, &cases, &mut expected));
         }
         checks.push(blends::check(&gpus[0], self.compile_only));
+        checks.push(volumes::check(&gpus[0], self.compile_only));
         checks.extend([finish::check(&gpus[0], self.compile_only), every_shader(&gpus)]);
         let shaders = gpus[0].shader_statistics()?;
         // Closing the devices lets the layer report leaks.

@@ -204,7 +204,7 @@ impl BoxFrame<'_> {
         for (draw, _) in self.pages.iter_mut().zip(&self.stages).filter(|(_, stage)| stage.counts_large_boxes) {
             draw.history.count_large_boxes(cmd, draw.page)?;
         }
-        if let Some(last) = self.pages.last().filter(|_| self.frame.tallies.is_none()) {
+        if let Some(last) = self.pages.last().filter(|_| self.frame.tallies.is_none() && !self.frame.is_the_suns) {
             let covered = self.pages.iter().map(|draw| draw.cover.pixels[1].as_u64vec2().element_product()).sum();
             let pages = page_number(last.binding.word);
             cmd.pass("resolve boxes", |cmd| {

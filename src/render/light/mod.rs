@@ -2,9 +2,10 @@
 
 mod occlusion;
 mod smooth;
+mod sun;
 
 use ash::vk;
-use glam::{DVec3, Vec3, Vec4};
+use glam::{Vec3, Vec4};
 
 use super::context::FrameContext;
 use super::settings::Shading;
@@ -13,10 +14,7 @@ use crate::gpu::{Commands, Gpu, Image, Result};
 use crate::shaders::light::accumulate;
 use crate::shaders::shader_struct;
 use occlusion::Occlusion;
-
-/// The way to the sun along the camera's right, up and forward axes: over the left shoulder, and so far to the side
-/// that two walls which meet at a right angle are never lit alike.
-const TOWARD_SUN: DVec3 = DVec3::new(-0.56, 0.6, -0.57);
+pub(super) use sun::{Cascade, Receivers, cascades, map_side, toward_disc, toward_sun};
 
 shader_struct! {
     struct LightConstants {
@@ -33,6 +31,8 @@ pub(super) struct Blend<'a> {
     pub is_noisy: bool,
     /// The linear light of the volumes in front of the surface and their opacity, as four floats that shaders can sample.
     pub haze: Option<&'a Image>,
+    /// The share of the sun that reaches each pixel of the surface, as a float, if there are shadows.
+    pub sunlight: Option<&'a Image>,
     /// Whether the picture may be looked at before the next sample.
     pub is_shown: bool,
 }
@@ -44,7 +44,8 @@ pub(super) struct Light {
     veils: Image,
     /// Half as wide and high.
     coarse_veils: Image,
-    no_haze: Image,
+    /// Stands in for an image that a sample lacks.
+    blank: Image,
 }
 
 impl Light {
@@ -54,7 +55,7 @@ impl Light {
             sums: sums(gpu, size)?,
             veils: sums(gpu, [1; 2])?,
             coarse_veils: sums(gpu, [1; 2])?,
-            no_haze: sums(gpu, [1; 2])?,
+            blank: sums(gpu, [1; 2])?,
         })
     }
 
@@ -69,15 +70,14 @@ impl Light {
                 self.coarse_veils = sums(cmd.gpu(), picture.size().map(|side| side.div_ceil(2)))?;
                 self.veils = sums(cmd.gpu(), picture.size())?;
             }
-            cmd.discard(&[&self.sums, &self.veils, &self.no_haze, &self.occlusion.cells]);
+            cmd.discard(&[&self.sums, &self.veils, &self.blank, &self.occlusion.cells]);
         }
         if is_full && settings.ambient_occlusion {
             cmd.pass("ambient occlusion", |cmd| self.occlusion.run(cmd, frame, blend.is_noisy))?;
         }
-        let toward_sun = frustum.right * TOWARD_SUN.x + frustum.up * TOWARD_SUN.y + frustum.forward * TOWARD_SUN.z;
         let background_alpha = if sample.keeps_background { 0.0 } else { settings.background.alpha() };
         let constants = LightConstants {
-            toward_sun: toward_sun.as_vec3(),
+            toward_sun: toward_sun(frame).as_vec3(),
             earlier_samples: sample.index,
             background: settings.background.to_linear().extend(background_alpha).as_vec4(),
         };
@@ -93,10 +93,12 @@ impl Light {
             },
             noisy: blend.is_noisy,
             hazy: blend.haze.is_some(),
+            shadows: blend.sunlight.is_some(),
         };
         let Self { occlusion, sums, veils, coarse_veils, .. } = &*self;
-        let haze = blend.haze.unwrap_or(&self.no_haze);
-        let set = cmd.set(AccumulateBindings { picture, cells: &occlusion.cells, sums, veils, haze })?;
+        let haze = blend.haze.unwrap_or(&self.blank);
+        let sunlight = blend.sunlight.unwrap_or(&self.blank);
+        let set = cmd.set(AccumulateBindings { picture, cells: &occlusion.cells, sums, veils, haze, sunlight })?;
         cmd.pass("light", |cmd| {
             cmd.compute_with(&accumulate::CS_MAIN, variant, &[frame.set, set])?
                 .push(&constants)

@@ -12,7 +12,7 @@ use crate::render::error::{Error, Misuse};
 use crate::render::layers::Layers;
 use crate::render::meshes::MeshRenderer;
 use crate::render::settings::Tuning;
-use crate::render::voxels::VoxelRenderer;
+use crate::render::voxels::{Haze, Maxima, VoxelRenderer};
 
 /// The timings of older frames are dropped if nobody takes them.
 const KEPT_TIMINGS: usize = 64;
@@ -28,6 +28,8 @@ pub struct Store {
     pub(crate) blanks: Blanks,
     pub(crate) boxes: BoxRenderer,
     pub(crate) voxel_renderer: VoxelRenderer,
+    pub(crate) haze: Haze,
+    pub(crate) maxima: Maxima,
     pub(crate) meshes: MeshRenderer,
     /// Whether recorded uploads never ran, after a panic or a failed submission. Shaders would then follow garbage.
     lost_commands: bool,
@@ -49,6 +51,8 @@ impl Store {
             blanks: Blanks::new(&mut uploads)?,
             boxes: BoxRenderer::new(&mut uploads)?,
             voxel_renderer: VoxelRenderer::new(gpu)?,
+            haze: Haze::default(),
+            maxima: Maxima::default(),
             meshes: MeshRenderer::new(&mut uploads)?,
             uploads,
             lost_commands: false,

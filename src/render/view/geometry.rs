@@ -6,11 +6,14 @@ use crate::render::context::FrameContext;
 use crate::render::settings::CullMode;
 use crate::render::store::Store;
 use crate::render::surface::PageTable;
+use crate::render::voxels::ShownLayer;
 
 /// What makes sense of a surface that has been settled.
 pub(super) struct Settled {
     pub pages: PageTable,
     pub voxel_counts: Option<Readback>,
+    /// The layers of voxels that are yet to be blended, or to cast their shadows.
+    pub voxels: Vec<ShownLayer>,
 }
 
 /// Gives each pixel of the context's surface, which has been cleared, its nearest item. Its pages follow `pages`.
@@ -26,6 +29,9 @@ pub(super) fn settle_surface(
     let voxels = store.voxel_renderer.begin(cmd, context, layers, &mut pages)?;
     let mut boxes = store.boxes.begin(cmd, context, layers, history, &mut pages)?;
     boxes.draw_comparison(cmd)?;
+    if !context.is_the_suns {
+        store.maxima.run(cmd, context, &voxels.shown)?;
+    }
     let voxel_counts = voxels.trace(cmd)?;
     match context.settings.cull {
         _ if boxes.is_done() => {}
@@ -43,5 +49,5 @@ pub(super) fn settle_surface(
     boxes.draw_lines(cmd)?;
     boxes.resolve(cmd)?;
     voxels.resolve(cmd)?;
-    Ok(Settled { pages, voxel_counts })
+    Ok(Settled { pages, voxel_counts, voxels: voxels.shown })
 }

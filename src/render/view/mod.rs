@@ -6,6 +6,7 @@ mod passes;
 mod peel;
 mod read;
 mod rendering;
+mod shadows;
 mod state;
 
 pub use state::View;

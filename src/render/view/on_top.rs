@@ -35,8 +35,9 @@ pub(super) fn settle_in_tiers(
         settled
     };
     surface.clear(cmd, above.set)?;
-    let pages = settle(cmd, Tier::Upper, &above, PageTable::default())?.pages;
-    let settled = settle(cmd, Tier::Lower, context, pages)?;
+    let Settled { pages, voxels, .. } = settle(cmd, Tier::Upper, &above, PageTable::default())?;
+    let mut settled = settle(cmd, Tier::Lower, context, pages)?;
+    settled.voxels.extend(voxels);
 
     let Surface { depth, page, item, material, .. } = surface;
     let set =

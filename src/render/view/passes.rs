@@ -113,13 +113,17 @@ impl View {
             blanks: &store.blanks.clone(),
             has_history,
             tallies: None,
+            is_the_suns: false,
         };
         let context = FrameContext::new(cmd, scenery)?;
 
         cmd.pass("clear", |cmd| surface.clear(cmd, context.set))?;
-        let Settled { pages, voxel_counts } = settle_in_tiers(store, cmd, &context, &mut self.boxes, upper)?;
+        let Settled { pages, voxel_counts, voxels } = settle_in_tiers(store, cmd, &context, &mut self.boxes, upper)?;
+        store.maxima.keep_for(&voxels);
         self.voxel_counts = voxel_counts;
-        let blend = Blend { is_noisy: store.is_noisy(), haze: None, is_shown };
+        let haze = store.haze.run(cmd, &context, &voxels)?;
+        let sunlight = self.shadows.run(store, cmd, &context, &voxels, haze.as_ref())?;
+        let blend = Blend { is_noisy: store.is_noisy(), haze: haze.as_ref(), sunlight: sunlight.as_ref(), is_shown };
         cmd.pass("shade", |cmd| shade.run(cmd, &context, blend))?;
 
         let drawn = self.drawn.get_or_insert(Drawn { view, time: frame.time, pages });

@@ -101,6 +101,7 @@ impl Peeling {
                 blanks: &blanks,
                 has_history: !is_first,
                 tallies: Some(&self.tallies),
+                is_the_suns: false,
             };
             let context = FrameContext::new(cmd, scenery)?;
             let run = |cmd: &mut Commands, shader| -> Result<(), GpuError> {
@@ -112,10 +113,12 @@ impl Peeling {
             };
             surface.clear(cmd, context.set)?;
             run(cmd, &peel::CS_BEGIN)?;
-            pages = settle_in_tiers(store, cmd, &context, history, upper)?.pages;
+            let settled = settle_in_tiers(store, cmd, &context, history, upper)?;
+            pages = settled.pages;
             if !is_first {
                 run(cmd, &peel::CS_COUNT)?;
             }
+            store.haze.run(cmd, &context, &settled.voxels)?;
             run(cmd, &peel::CS_END)?;
             if left == 0 {
                 run(cmd, &peel::CS_SHOW)?;

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::fmt;
 
 use super::peel::Picking;
+use super::shadows::Shadows;
 use crate::gpu::Readback;
 use crate::render::boxes::{BoxCounts, BoxHistory};
 use crate::render::frame::Frame;
@@ -39,6 +40,7 @@ pub struct View {
     /// What the surface holds.
     pub(super) drawn: Option<Drawn>,
     pub(super) boxes: BoxHistory,
+    pub(super) shadows: Shadows,
     pub(super) voxel_counts: Option<Readback>,
     /// Whether what the last frame saw should not guide the next.
     pub(super) history_lost: bool,
@@ -67,6 +69,7 @@ impl View {
             targets: None,
             drawn: None,
             boxes: BoxHistory::default(),
+            shadows: Shadows::default(),
             voxel_counts: None,
             history_lost: true,
             progress: None,

@@ -17,10 +17,10 @@ use crate::shaders::voxels::{filter, page, tree::ROOT};
 use crate::shaders::{Shader, shader_struct};
 
 /// The most nodes whose children one dispatch takes, which keeps their list within any device's binding.
-const FAMILIES_PER_DISPATCH: usize = 1 << 20;
+pub(super) const FAMILIES_PER_DISPATCH: usize = 1 << 20;
 
 shader_struct! {
-    struct Siblings {
+    pub(super) struct Siblings {
         corner: IVec3,
         link: u32,
         mask: UVec2,
@@ -41,6 +41,19 @@ impl Siblings {
     fn new(mask: u64, link: u32, corner: IVec3) -> Self {
         Self { corner, link, mask: bytemuck::cast(mask), _padding: UVec2::ZERO }
     }
+}
+
+/// The children of `blocks` and then the root, by the shift of their parents, and so from the bricks up.
+pub(super) fn families_by_level<'a>(blocks: impl IntoIterator<Item = &'a Block>) -> BTreeMap<u32, Vec<Siblings>> {
+    let mut levels = BTreeMap::from([(u32::MAX, vec![Siblings::new(1, ROOT, IVec3::ZERO)])]);
+    for block in blocks {
+        levels.entry(block.shift).or_default().push(Siblings::new(block.subtree.mask, block.words.start, IVec3::ZERO));
+    }
+    for families in levels.values_mut() {
+        families.sort_unstable_by_key(|family| family.link);
+        families.dedup_by_key(|family| family.link);
+    }
+    levels
 }
 
 /// What filtering a page needs of a frame.
@@ -91,17 +104,7 @@ impl Filtering<'_> {
             None => page.layout.blocks.values().collect(),
         };
         let tests = self.tests.iter().map(|test| self.bind(cmd, test)).collect::<Result<Vec<_>>>()?;
-        let mut levels = BTreeMap::from([(u32::MAX, vec![Siblings::new(1, ROOT, IVec3::ZERO)])]);
-        for block in blocks {
-            levels.entry(block.shift).or_default().push(Siblings::new(
-                block.subtree.mask,
-                block.words.start,
-                IVec3::ZERO,
-            ));
-        }
-        for (shift, families) in &mut levels {
-            families.sort_unstable_by_key(|family| family.link);
-            families.dedup_by_key(|family| family.link);
+        for (shift, families) in &families_by_level(blocks) {
             for families in families.chunks(FAMILIES_PER_DISPATCH) {
                 let job = Job {
                     shader: &filter::CS_NODES,

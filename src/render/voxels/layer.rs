@@ -1,7 +1,10 @@
 //! A layer of voxels on the GPU, in pages.
 
-use super::page::Page;
-use crate::gpu::{Buffer, Gpu, Result, Uploads};
+use super::guide;
+use super::matter::{self, Matters};
+use super::page::{Page, PageBinding};
+use crate::gpu::{Buffer, Commands, Gpu, Result, Uploads};
+use crate::render::context::FrameContext;
 use crate::render::layers::{Change, Items};
 use crate::render::look::GpuLook;
 use crate::render::settings::Tuning;
@@ -22,6 +25,8 @@ pub(crate) struct VoxelLayer {
     pub(super) own_colors: Buffer,
     /// Whether the look has filters, so that each page needs masks.
     is_filtered: bool,
+    /// What the look makes of voxels that rays pass through.
+    pub(super) matters: Matters,
 }
 
 impl VoxelLayer {
@@ -40,6 +45,7 @@ impl VoxelLayer {
             page_bytes: ((binding_bytes as f64 * FULLEST_PAGE) as u64).min(tuning.voxel_page_bytes.into()),
             own_colors: uploads.buffer("voxel palette", colors)?,
             is_filtered: false,
+            matters: Matters::default(),
         };
         layer.show(uploads, voxels)?;
         Ok(layer)
@@ -92,6 +98,32 @@ impl VoxelLayer {
         }
     }
 
+    /// Brings its matters, and each page's guides through them, up to date with `look`. The filters must be so already.
+    pub(super) fn guide(
+        &mut self,
+        cmd: &mut Commands,
+        frame: &FrameContext,
+        look: &GpuLook,
+        bindings: &[PageBinding],
+    ) -> Result<()> {
+        if self.matters.bring_up_to_date(cmd, look, self.voxels.material())? {
+            self.pages.iter_mut().for_each(|page| page.filter.is_guided = false);
+        }
+        for (page, binding) in self.pages.iter_mut().zip(bindings).filter(|(page, _)| !page.filter.is_guided) {
+            let mut old = std::mem::take(&mut page.filter.guides).into_iter();
+            for matter in &self.matters.all {
+                cmd.pass("guide voxels", |cmd| {
+                    let ranks = look.resolved.volume.is_max;
+                    let guide = guide::build(cmd, frame, (&*page, binding), matter, ranks, old.next())?;
+                    page.filter.guides.push(guide);
+                    Ok(())
+                })?;
+            }
+            page.filter.is_guided = true;
+        }
+        Ok(())
+    }
+
     /// The subtree of each page.
     pub fn trees(&self) -> impl Iterator<Item = Tree> {
         self.pages.iter().map(|page| page.tree.clone())
@@ -120,6 +152,10 @@ impl Items for VoxelLayer {
         }
         self.is_filtered = is_filtered;
         Ok(())
+    }
+
+    fn is_translucent(&self, look: &GpuLook) -> bool {
+        matter::is_translucent(&look.resolved, self.voxels.material())
     }
 
     fn passing_count(&self, look: &GpuLook) -> Option<u64> {

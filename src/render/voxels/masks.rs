@@ -11,6 +11,16 @@ pub(super) struct PageFilter {
     pub touched: Option<Vec<BlockKey>>,
     /// How many voxels are shown: those that the CPU counted, and the GPU's sums of the rest.
     pub count: Option<(u64, Vec<Readback>)>,
+    /// One for each of the layer's matters, and whether they are up to date.
+    pub guides: Vec<Guide>,
+    pub is_guided: bool,
+}
+
+/// What lets rays skip the voxels that cannot change their pixel. `voxels/guide.hlsl` describes it.
+pub(super) struct Guide {
+    pub words: Buffer,
+    /// The masks of the opaque voxels that pass the filters, if there may be any.
+    pub solids: Option<Buffer>,
 }
 
 impl PageFilter {
@@ -31,12 +41,19 @@ impl PageFilter {
 
     pub fn touch(&mut self, blocks: Vec<BlockKey>) {
         self.touched.iter_mut().for_each(|touched| touched.extend(&blocks));
+        self.is_guided = false;
         self.forget_count();
     }
 
     pub fn touch_all(&mut self) {
         self.touched = None;
+        self.is_guided = false;
         self.count = None;
+    }
+
+    /// The masks of the voxels that stop rays, unless all do.
+    pub fn solid_masks(&self) -> Option<&Buffer> {
+        self.guides.first().and_then(|guide| guide.solids.as_ref()).or(self.masks.as_ref())
     }
 
     pub fn forget_count(&mut self) {

@@ -3,14 +3,24 @@
 mod clip;
 mod cut;
 mod filter;
+mod guide;
+mod haze;
 mod layer;
 mod masks;
+mod matter;
+mod maximum;
 mod memory;
 mod page;
+mod shadow;
+mod shown;
 mod slab;
 mod trace;
+mod windows;
 
 pub use trace::VoxelCounts;
 
+pub(crate) use haze::Haze;
 pub(crate) use layer::VoxelLayer;
+pub(crate) use maximum::Maxima;
+pub(crate) use shown::ShownLayer;
 pub(crate) use trace::{Tracer, VoxelRenderer};

@@ -18,6 +18,8 @@ const EXACT_CELLS: f64 = 1024.0;
 const CPU_DRIVER_CELLS: f64 = 12_288.0;
 /// A lens of almost 180 degrees would otherwise ask for any number.
 const MAX_SLABS: f64 = 512.0;
+/// No whole number of cells, so that slabs of whole cells which start this far before a grid never end on its faces.
+const ODD_CELLS: f64 = 1.382;
 /// Beyond every cell, and still so near that its difference from any fits an `i32`.
 const MAX_BASE: f64 = 1.1e9;
 
@@ -47,6 +49,7 @@ impl Slab {
 }
 
 /// A picture's rays, in the cells of one layer. Depths are the world's.
+#[derive(Clone, Copy)]
 pub(super) struct CellRays {
     frustum: Frustum,
     /// The depth from which shaders measure distances.
@@ -131,32 +134,44 @@ impl CellRays {
         CellBox::new((min - 2.0).as_ivec3(), (max + 2.0).as_ivec3())
     }
 
-    /// The depths of the slabs that cover `cells`, nearest first. They overlap, so that no face falls between two.
-    pub fn slab_depths(&self, cells: CellBox, on_cpu: bool) -> Vec<[f64; 2]> {
+    /// How deep a slab that starts at a depth may be, if its rays are to be exact and cross at most `most` of `cells`.
+    pub fn reach(&self, start: f64, cells: CellBox, most: f64) -> f64 {
         let speed = self.direction.length();
-        let [nearest, furthest] = self.depths(cells);
-        let overlap = 1.0 / speed + 1e-5 * (furthest - nearest);
         let pixel = self.across[0].length().min(self.across[1].length());
         let fan = if self.frustum.orthographic { DVec3::ZERO } else { self.half_width() };
         let is_wide_lens = !self.frustum.orthographic && EXACT_PIXELS * pixel >= speed;
-        let is_long_walk = on_cpu && f64::from(cells.size().element_sum()) > CPU_DRIVER_CELLS;
-        let longest =
-            if is_long_walk { CPU_DRIVER_CELLS / (self.direction.abs() + fan).element_sum() } else { f64::MAX };
+        let exact =
+            if is_wide_lens { f64::MAX } else { EXACT_CELLS.max(EXACT_PIXELS * pixel * self.spread(start)) / speed };
+        let is_long_walk = f64::from(cells.size().element_sum()) > most;
+        if is_long_walk { exact.min(most / (self.direction.abs() + fan).element_sum()) } else { exact }
+    }
 
+    /// The depths of the slabs that cover `cells`, nearest first. They overlap, so that no face falls between two.
+    pub fn slab_depths(&self, cells: CellBox, on_cpu: bool) -> Vec<[f64; 2]> {
+        let [nearest, furthest] = self.depths(cells);
+        let overlap = self.direction.length_recip() + 1e-5 * (furthest - nearest);
+        let most = if on_cpu { CPU_DRIVER_CELLS } else { f64::INFINITY };
         let mut slabs = Vec::new();
         let mut start = nearest.max(self.frustum.near);
         while start <= furthest {
-            let exact = if is_wide_lens {
-                f64::MAX
-            } else {
-                EXACT_CELLS.max(EXACT_PIXELS * pixel * self.spread(start)) / speed
-            };
-            let end = start + exact.min(longest).max((furthest - nearest) / MAX_SLABS);
+            let end = start + self.reach(start, cells, most).max((furthest - nearest) / MAX_SLABS);
             slabs.push([(start - overlap).max(self.frustum.near), end.min(furthest + overlap)]);
             // Seen from far enough, even an `f64` cannot tell the two ends apart.
             start = end.max(start.next_up());
         }
         slabs
+    }
+
+    /// Depths a little before and behind `cells`, as far as those are beyond the near plane.
+    pub fn depths_around(&self, cells: CellBox) -> [f64; 2] {
+        let [nearest, furthest] = self.depths(cells);
+        let margin = ODD_CELLS / self.direction.length() + 1e-5 * (furthest - nearest);
+        [nearest - margin, furthest + margin].map(|depth| depth.max(self.frustum.near))
+    }
+
+    /// Where the rays come from, which is infinitely far if they are parallel.
+    pub fn eye(&self) -> DVec3 {
+        if self.frustum.orthographic { -self.direction.signum() * f64::INFINITY } else { self.origin }
     }
 
     /// The rays between two depths. All pages of a layer share them to the bit, so none slips between two pages.

@@ -1,18 +1,20 @@
 //! The voxels' part of a frame: find each pixel's voxel, and later its colour.
 
-use glam::{UVec2, Vec3, Vec3Swizzles};
+use glam::{UVec2, Vec3};
 
 use super::clip::{CellClip, world_from_cells};
 use super::cut::CellCuts;
 use super::filter::Filtering;
 use super::layer::VoxelLayer;
 use super::page::{Page, PageBinding};
+use super::shown::ShownLayer;
 use super::slab::{CellRays, Slab};
 use crate::bindings::voxels::{ResolveBindings, TracerBindings};
 use crate::gpu::{Access, Buffer, Commands, DeviceClass, Gpu, Readback, Result, Set, Slice};
 use crate::render::context::FrameContext;
 use crate::render::layers::{Layers, Open};
 use crate::render::look::GpuLook;
+use crate::render::settings::Shading;
 use crate::render::surface::{ItemCode, PageTable};
 use crate::scene::voxels::tree::Tree;
 use crate::scene::{Kept, Paint};
@@ -22,7 +24,7 @@ use crate::shaders::{Shader, Specialization, shader_struct};
 
 shader_struct! {
     struct VoxelResolveConstants {
-        face_sizes: Vec3,
+        cell_size: Vec3,
         record_bytes: u32,
         first_pixel: UVec2,
         value_offset: u32,
@@ -69,6 +71,8 @@ pub(crate) struct VoxelFrame<'a> {
     counters: Option<&'a Buffer>,
     traces: Vec<Trace>,
     resolves: Vec<Resolve>,
+    /// The layers that rays pass through or that cast shadows.
+    pub shown: Vec<ShownLayer>,
 }
 
 /// One slab of one page.
@@ -119,10 +123,13 @@ impl VoxelRenderer {
     ) -> Result<VoxelFrame<'_>> {
         let mut traces = Vec::new();
         let mut resolves = Vec::new();
-        if layers.visible::<VoxelLayer>().next().is_some() {
+        let mut shown = Vec::new();
+        // Voxels trace their shadows.
+        let mut drawn = layers.visible::<VoxelLayer>().filter(|_| !context.is_the_suns).peekable();
+        if drawn.peek().is_some() {
             cmd.discard(&[context.scratch]);
         }
-        for Open { number, items: layer, transform, look } in layers.visible::<VoxelLayer>() {
+        for Open { number, items: layer, transform, look } in drawn {
             let word = pages.add(number, ItemCode::Voxels { space: layer.voxels.id_space() })?;
             let clip = CellClip::new(&layer.voxels, transform, look.clip());
             let view = context.view.for_layer(transform);
@@ -139,12 +146,16 @@ impl VoxelRenderer {
                 Filtering { frame: context, binding, material: layer.voxels.material(), tests: &look.filters, records }
                     .bring_up_to_date(cmd, page)?;
             }
+            layer.guide(cmd, context, look, &whole.0)?;
 
             let kept = &look.resolved.kept;
             let (bindings, cuts) = if kept.is_all() { whole } else { bind(cmd, &layer.pages, kept)? };
             let rays = CellRays::new(&context.view, &to_world);
+            if !layer.matters.all.is_empty() || context.settings.casts_shadows() {
+                shown.push(ShownLayer::new(layer, &look.resolved, &bindings, (rays, to_world), cuts.cuts.pivot, word));
+            }
             let in_view = pages_in_view(&rays, layer, &bindings);
-            if in_view.is_empty() {
+            if in_view.is_empty() || !layer.matters.has_solids() {
                 continue;
             }
             // From front to back, so that a pixel which has its voxel costs later dispatches next to nothing.
@@ -161,7 +172,7 @@ impl VoxelRenderer {
                 resolves.push(Resolve::new(cmd, context, layer, look, page)?);
             }
         }
-        Ok(VoxelFrame { counters: context.settings.statistics.then_some(&self.counters), traces, resolves })
+        Ok(VoxelFrame { counters: context.settings.statistics.then_some(&self.counters), traces, resolves, shown })
     }
 
     fn plan_trace(
@@ -172,7 +183,7 @@ impl VoxelRenderer {
         in_view: &PageInView,
     ) -> Result<Trace> {
         let PageInView { page, binding, pixels, .. } = in_view;
-        let masks = page.filter.masks.as_ref();
+        let masks = page.filter.solid_masks();
         let own = cmd.set(TracerBindings { shown: masks.unwrap_or(&context.blanks.buffer), counts: &self.counters })?;
         let mut shader = &trace::CS_MAIN;
         let mut sets = vec![context.set, binding.set, own];
@@ -212,7 +223,6 @@ impl Resolve {
         page: &PageInView,
     ) -> Result<Self> {
         let material = layer.voxels.material();
-        let size = layer.voxels.cell_size();
         let table = look.colors.as_ref();
         let bound = table.unwrap_or(&context.blanks.table).bind(cmd, &page.page.buffers.records)?;
         let colors = cmd.set(ResolveBindings { colors: look.solid.as_ref().unwrap_or(&layer.own_colors) })?;
@@ -224,15 +234,16 @@ impl Resolve {
             (None, Paint::Rgb) => resolve::OWN_COLORS,
         };
         let constants = VoxelResolveConstants {
-            face_sizes: size.yzx().min(size.zxy()).as_vec3(),
+            cell_size: layer.voxels.cell_size().as_vec3(),
             record_bytes: material.record_bytes() as u32,
             first_pixel: page.pixels[0],
             value_offset: table.map_or(0, |table| material.value_offset(table.attribute) as u32),
         };
+        let gradient = look.resolved.volume.gradient && context.settings.shading != Shading::Flat;
         let of_page = page::Variant { turned_clip: false, cut_planes: page.binding.cut_planes };
         Ok(Self {
             sets: [context.set, page.binding.set, bound.set, colors],
-            variant: (of_page, resolve::Variant { coloring }, bound.variant).into(),
+            variant: (of_page, resolve::Variant { coloring, gradient }, bound.variant).into(),
             constants,
             groups: page.groups(),
         })
@@ -261,7 +272,7 @@ impl VoxelFrame<'_> {
     }
 
     /// Gives the voxels that nothing has hidden their normals and colours.
-    pub fn resolve(self, cmd: &mut Commands) -> Result<()> {
+    pub fn resolve(&self, cmd: &mut Commands) -> Result<()> {
         if self.resolves.is_empty() {
             return Ok(());
         }

@@ -158,7 +158,7 @@ impl Demo {
     /// The same scene, at a size that suits a kind of device if it is the showcase and was given no count.
     #[must_use]
     pub fn sized_for(self, class: DeviceClass) -> Self {
-        let suited = (ENTRIES[self.entry].name == SHOWCASE).then(|| showcase::side_for(class));
+        let suited = self.is_showcase().then(|| showcase::side_for(class));
         Self { count: self.count.or(suited), ..self }
     }
 
@@ -173,6 +173,10 @@ impl Demo {
     /// If the scene has a largest size, and the count is above it.
     pub fn generate(self) -> Result<Scene, SceneError> {
         (ENTRIES[self.entry].generate)(self.count())
+    }
+
+    pub(super) fn is_showcase(self) -> bool {
+        ENTRIES[self.entry].name == SHOWCASE
     }
 
     fn count(self) -> u32 {

@@ -25,10 +25,12 @@ mod scale;
 mod section;
 mod series;
 mod stretch;
+mod sun;
 mod tabs;
 pub mod theme;
 mod toolbar;
 mod views;
+mod volume;
 mod weights;
 
 use egui::{Align2, Frame, Panel, Rect, RichText, ScrollArea, Ui, vec2};
@@ -41,6 +43,7 @@ use super::keys::{Action, Errand};
 use super::loader::Progress;
 use super::state::State;
 use super::tools::Tool;
+use crate::scene::Kind;
 
 /// The side panel's width at first, in points.
 pub const WIDTH: f32 = 300.0;
@@ -148,6 +151,11 @@ impl Panels {
             let shown = &state.stage.loaded().scene.layers[state.current];
             theme::section(ui, "Opacity", Some(is_used), |ui| opacity::show(ui, &mut settings.look, shown, layer));
         }
+        let holds_voxels = state.stage.loaded().scene.layers[state.current].content.kind() == Kind::Voxels;
+        if let Some(settings) = state.session.layers_mut().nth(state.current).filter(|_| holds_voxels) {
+            let is_open = settings.look.volume.cloud.is_some();
+            theme::section(ui, "Volume", Some(is_open), |ui| volume::show(ui, &mut settings.look, &layer.attributes));
+        }
         color::keep_shared(&mut state.session, state.current, colors_before);
     }
 
@@ -162,6 +170,7 @@ impl Panels {
         theme::section(ui, "Figure", Some(true), |ui| figure::show(ui, state, actions));
         theme::section(ui, "Views", Some(true), |ui| views::show(ui, state, &mut self.view_name));
         theme::section(ui, "Picture", Some(false), |ui| picture::show(ui, state));
+        theme::section(ui, "Sun", Some(false), |ui| sun::show(ui, &mut state.session));
         state.wants_statistics = theme::section(ui, "Performance", Some(false), |ui| performance::show(ui, state));
     }
 

@@ -50,6 +50,7 @@ fn every_technique_and_fallback_passes_validate() {
     assert_eq!(report["passed"], true);
     for name in gigacube::lab::Technique::all().map(|technique| technique.name()).chain([
         "full look",
+        "volumes and shadows",
         "every shader",
         "validation layer",
     ]) {

@@ -41,6 +41,9 @@ pub struct Bench {
     /// Also time each technique with the full look: sun and sky, ambient occlusion and edges, at one sample a pixel
     #[arg(long)]
     full_look: bool,
+    /// Give the full look shadows
+    #[arg(long, requires = "full_look")]
+    shadows: bool,
     /// Print JSON, which also has the time of each pass
     #[arg(long)]
     json: bool,
@@ -66,6 +69,7 @@ impl Bench {
         output::check(&self.chart, self.input.path())?;
         let mut session = self.scene.session(slice::from_ref(&self.input))?;
         session.drawing.cull = self.cull.cull;
+        session.picture.shadows = Some(self.shadows);
         let report = self.device.with_gpu(|gpu| self.measure(session.clone(), gpu))?;
         let mut outputs = Outputs::default();
         if let Some(path) = &self.chart {
@@ -133,7 +137,7 @@ impl Bench {
         let mut line = CommandLine::new("bench");
         line.input(&self.input).values("technique", [self.techniques.join(",")]).values("frames", self.frames);
         CullOption::write(self.cull.cull, &mut line);
-        line.flag("full-look", self.full_look);
+        line.flag("full-look", self.full_look).flag("shadows", self.shadows);
         SceneOptions::write(session, &mut line);
         self.device.write(&mut line);
         line

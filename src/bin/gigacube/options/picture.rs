@@ -2,7 +2,7 @@
 
 use clap::Args;
 use gigacube::Color;
-use gigacube::scene::Measurement;
+use gigacube::scene::{Measurement, Sun};
 use gigacube::session::PictureSettings;
 
 use super::values::{Item, Point};
@@ -24,6 +24,15 @@ pub struct PictureOptions {
     /// Leave out the shade in creases and hollows
     #[arg(long)]
     pub no_ambient_occlusion: bool,
+    /// Let the sun cast shadows
+    #[arg(long)]
+    pub shadows: bool,
+    /// Leave out the shadows of the showcase, or of a session
+    #[arg(long, conflicts_with = "shadows")]
+    pub no_shadows: bool,
+    /// Where the sun stands, in degrees clockwise from +Y and above the horizon [default: 215,42 with shadows]
+    #[arg(long, value_name = "AZIMUTH,ELEVATION", allow_hyphen_values = true)]
+    pub sun: Option<Sun>,
     /// Leave out the legend
     #[arg(long)]
     pub no_legend: bool,
@@ -51,6 +60,8 @@ impl PictureOptions {
         picture.samples = self.samples.or(picture.samples);
         picture.edges &= !self.no_edges;
         picture.ambient_occlusion &= !self.no_ambient_occlusion;
+        picture.shadows = (self.shadows || self.no_shadows).then_some(self.shadows).or(picture.shadows);
+        picture.sun = self.sun.or(picture.sun);
         picture.legend &= !self.no_legend;
         picture.flat |= self.flat;
         picture.highlight = self.highlight.map(|item| item.0).or(picture.highlight);
@@ -66,6 +77,8 @@ impl PictureOptions {
         let stretch = Some(picture.stretch).filter(|&stretch| stretch != PictureSettings::default().stretch);
         line.values("stretch", stretch.map(Point)).values("measure", &picture.measurements);
         line.flag("no-edges", !picture.edges).flag("no-ambient-occlusion", !picture.ambient_occlusion);
+        line.flag("shadows", picture.shadows == Some(true)).flag("no-shadows", picture.shadows == Some(false));
+        line.values("sun", picture.sun);
         line.flag("no-legend", !picture.legend).flag("flat", picture.flat);
     }
 }
