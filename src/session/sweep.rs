@@ -41,6 +41,15 @@ impl Stage {
         let frame = frame?;
         let slab = Section::new(plane, own.map_or(step, |own| own.thickness));
         let moved = |number| slab.moved((f64::from(number) + 0.5) * step - length / 2.0);
-        Ok((0..count).map(|number| Cue { frame, session: Some(with(moved(number)).into()) }).collect())
+        // Slabs must meet exactly. Sections that stand apart go through round points, which their captions give.
+        let grain = 10_f64.powf(step.log10().floor() - 1.0);
+        let placed = |number| {
+            let mut section: Section = moved(number);
+            if own.is_some() && grain.is_normal() {
+                section.plane.point = (section.plane.point / grain).round() * grain;
+            }
+            section
+        };
+        Ok((0..count).map(|number| Cue { frame, session: Some(with(placed(number)).into()) }).collect())
     }
 }

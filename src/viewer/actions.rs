@@ -20,7 +20,9 @@ impl State {
     pub fn navigate<T>(&mut self, edit: impl FnOnce(&mut Self) -> T) -> T {
         let before = self.navigator.camera;
         let answer = edit(self);
-        if self.has_loaded && self.navigator.camera != before {
+        // With nothing to see, a stray key must not cost a session its camera.
+        let has_inputs = self.session.inputs.iter().any(|input| !input.is_missing);
+        if self.has_loaded && has_inputs && self.navigator.camera != before {
             self.session.camera = Viewpoint::Placed(self.navigator.camera);
         }
         answer
@@ -65,6 +67,8 @@ impl State {
             Action::Dismiss if self.question.is_some() => self.decline(),
             Action::Dismiss if self.filming.take().is_some() => {}
             _ if !self.has_loaded => {}
+            Action::Slab(_) | Action::StepSlab(_) | Action::DrawSection | Action::SectionAcross(_)
+                if self.clip.model.is_empty() => {}
             Action::FrameAll => self.frame_from(None)?,
             Action::View(view) => self.look_from(view)?,
             Action::ViewFrom(toward_eye) => self.frame_from(Some(toward_eye))?,

@@ -164,6 +164,7 @@ impl State {
         self.notices.error = None;
         self.notices.warnings = warnings;
         self.notices.events.extend(events);
+        let is_read_anew = self.session.inputs.iter().zip(&session.inputs).any(|(old, new)| old.reading != new.reading);
         self.adopt(&purpose, session);
         let missing = self.session.inputs.iter().filter(|input| is_fresh && input.is_missing);
         self.notices.warnings.extend(missing.map(|input| {
@@ -184,7 +185,7 @@ impl State {
         self.timing = None;
         self.steering = Steering::default();
         self.follow_layers();
-        if purpose == Purpose::Change && has_moved(old_model, self.clip.model) {
+        if purpose == Purpose::Change && is_read_anew && has_moved(old_model, self.clip.model) {
             self.session.camera = Viewpoint::default();
         }
         // If the session now fails, it is the one to go back to all the same: the old one's stage has gone.

@@ -126,6 +126,7 @@ impl Panels {
         });
         match self.tab {
             _ if state.current >= state.details.len() => {}
+            Tab::Look | Tab::Numbers if state.stage.inputs().is_missing(state.current) => {}
             Tab::Look => self.look(ui, state),
             Tab::Cut if state.clip.model.is_empty() => {}
             Tab::Cut => Self::cut(ui, state, actions),
