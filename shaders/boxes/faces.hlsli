@@ -8,12 +8,9 @@
 #include "boxes/page.hlsli"
 #include "common/wide.hlsli"
 
-// Along each of a box's axes, how far from the eye the plane of its nearer face is. In perspective, 0 where the eye is
-// between the two planes.
-float3 front_planes(uint slot, Box box) {
-    float3 center = into_box(box, box.center);
-    float3 away = step(0, ORTHOGRAPHIC ? into_box(box, page.view.forward) : center) * 2 - 1;
-    float3 to_face = -away * half_size_of(box.item);
+// Where along each of a box's axes the plane of a face is, from the eye. `side` is 1 for the high face and -1 for the low.
+float3 face_planes(uint slot, Box box, float3 side) {
+    float3 to_face = side * half_size_of(box.item);
 
     // Where a box's axis is the page's, the face's place is summed without loss before the eye is
     // taken off. Rounding then depends only on that place, and not on how a centre and a size made it up.
@@ -21,7 +18,14 @@ float3 front_planes(uint slot, Box box) {
     float3 exact = from_eye(face.high, face.low + residual_at(slot));
     float3 diagonal = float3(box.axes[0].x, box.axes[1].y, box.axes[2].z);
     float3 lengths = float3(dot(abs(box.axes[0]), 1), dot(abs(box.axes[1]), 1), dot(abs(box.axes[2]), 1));
-    float3 planes = away * (diagonal == 1 && lengths == 1 ? exact : center + to_face);
+    return diagonal == 1 && lengths == 1 ? exact : into_box(box, box.center) + to_face;
+}
+
+// Along each of a box's axes, how far from the eye the plane of its nearer face is. In perspective, 0 where the eye is
+// between the two planes.
+float3 front_planes(uint slot, Box box) {
+    float3 away = step(0, into_box(box, ORTHOGRAPHIC ? page.view.forward : box.center)) * 2 - 1;
+    float3 planes = away * face_planes(slot, box, -away);
     return ORTHOGRAPHIC ? planes : max(planes, 0);
 }
 

@@ -18,6 +18,9 @@ struct Veil {
     bool absorbs;
     bool is_speck;
     uint seed;
+    // The planes of its faces.
+    float3 low;
+    float3 high;
 };
 
 // An opacity or an absorption. A ghost's is its opacity, negated.
@@ -42,12 +45,19 @@ bool is_speck(float3 center, float diagonal) {
 
 Veil veil_of(uint slot, uint item, float3 center, float diagonal) {
     float strength = strength_of(item);
-    Veil veil = {abs(strength), has(VEIL, ABSORBS) && strength > 0, is_speck(center, diagonal), seed_of(page.word, slot)};
+    Veil veil = (Veil)0;
+    veil.strength = abs(strength);
+    veil.absorbs = has(VEIL, ABSORBS) && strength > 0;
+    veil.is_speck = is_speck(center, diagonal);
+    veil.seed = seed_of(page.word, slot);
     return veil;
 }
 
 Veil veil_of_box(uint slot, Box box) {
-    return veil_of(slot, box.item, box.center, 2 * length(half_size_of(box.item)));
+    Veil veil = veil_of(slot, box.item, box.center, 2 * length(half_size_of(box.item)));
+    veil.low = face_planes(slot, box, -1);
+    veil.high = face_planes(slot, box, 1);
+    return veil;
 }
 
 // Whether a box that lies within `box_reach` of its centre is sure to be left out of this sample.
@@ -65,6 +75,19 @@ float exit_distance(Box box, uint2 pixel) {
     Ray ray = ray_in_box(box.axes, pixel);
     float3 ahead = (into_box(box, box.center) - ray.origin) * (step(0, ray.direction) * 2 - 1) + half_size_of(box.item);
     return -greatest(abs(ray.direction) > 1e-7 * length(ray.direction) ? -ahead * slopes_of(ray) : (float3)-1e37);
+}
+
+// Whether a pixel's ray only meets what a box was grown by. Boxes are grown so that no ray slips between them, but one
+// that passes an edge would then count both boxes beside it. Neighbours share these planes, so just one passes this.
+bool is_grazed(Veil veil, Box box, uint2 pixel) {
+    Ray ray = ray_in_box(box.axes, pixel);
+    bool3 rises = ray.direction >= 0;
+    bool3 crosses = abs(ray.direction) > 1e-7 * length(ray.direction);
+    float3 slopes = rises ? slopes_of(ray) : -slopes_of(ray);
+    precise float3 enter = crosses ? ((rises ? veil.low : veil.high) - ray.origin) * slopes : (float3)-1e37;
+    precise float3 leave = crosses ? ((rises ? veil.high : veil.low) - ray.origin) * slopes : (float3)1e37;
+    // A ray that reaches two planes at once crosses that of the earlier axis first.
+    return any(enter.xxy > leave.yzz) || any(enter.yzz >= leave.xxy);
 }
 
 // Whether a pixel of a box is on the wire of an edge that faces the eye, and on that of one at the back.
@@ -121,6 +144,10 @@ bool shows_at(Veil veil, Box box, CutBox cut, uint2 pixel, inout float distance,
     }
     float pace = length(view_ray(frame.world, screen_of(pixel), ORTHOGRAPHIC).direction);
     float opacity = shows ? opacity_over(veil.strength, crossed * pace, veil.absorbs) : 0;
+    // Spans draw the views in which these planes are too coarse.
+    if (!BY_SPANS && opacity < 1 && is_grazed(veil, box, pixel)) {
+        opacity = 0;
+    }
     if (has(VEIL, PEELS)) {
         return is_unpeeled(pixel, uint3(asuint(entry_depth(distance)), page.word, box.item << FACE_BITS | face), opacity);
     }

@@ -116,6 +116,15 @@ fn pixel_stands_for_the_item_that_reaches_a_half_or_else_adds_most() {
 }
 
 #[test]
+fn ray_past_an_edge_of_far_blocks_counts_only_one_of_those_beside_it() {
+    let layers = [boxes(demo::blocks(13_824), Look::default().opacity(0.05))];
+    let camera = Camera::look_at([38e3, 43e3, 26e3], [500.0; 3]).with_lens(Lens::Perspective { fov: 0.9 });
+    let mut gpu = flat(1);
+    gpu.show(&layers);
+    assert!(covered(&gpu.assert_draws(&layers, &camera, [56, 56])) > 3000);
+}
+
+#[test]
 fn layer_on_top_is_peeled_first_however_far_behind_it_is() {
     let far = DAffine3::from_translation(DVec3::Y * 20.0);
     let mut gpu = flat(1);
