@@ -1,4 +1,4 @@
-# On a tag such as v1.2.3: tests, builds the archive for each system, and drafts a release that holds them.
+# On a tag such as v1.2.3: tests, builds the archive and the wheel for each system, and drafts a release that holds them.
 # This has passed actionlint, and has never run.
 name: release
 
@@ -36,10 +36,15 @@ jobs:
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
       - run: tools/dist linux
       - run: target/release/gigacube validate
+      - run: python3 tools/support/check_install.py "$(tools/wheel --portable)"
       - uses: actions/upload-artifact@v4
         with:
           name: linux
           path: target/dist/*
+      - uses: actions/upload-artifact@v4
+        with:
+          name: linux-wheel
+          path: target/wheels/*.whl
 
   windows:
     runs-on: windows-2025
@@ -69,10 +74,15 @@ jobs:
       - run: tools/dist windows
       - run: target/release/gigacube validate
       - run: cargo test --release --locked --test suite import
+      - run: python3 tools/support/check_install.py "$(tools/wheel --portable)"
       - uses: actions/upload-artifact@v4
         with:
           name: windows
           path: target/dist/*
+      - uses: actions/upload-artifact@v4
+        with:
+          name: windows-wheel
+          path: target/wheels/*.whl
 
   macos:
     runs-on: macos-15
@@ -83,10 +93,15 @@ jobs:
       - run: tools/dist macos
       - run: target/release/gigacube validate
       - run: cargo test --release --locked --test suite import
+      - run: python3 tools/support/check_install.py "$(tools/wheel --portable)"
       - uses: actions/upload-artifact@v4
         with:
           name: macos
           path: target/dist/*
+      - uses: actions/upload-artifact@v4
+        with:
+          name: macos-wheel
+          path: target/wheels/*.whl
 
   release:
     if: github.ref_type == 'tag'

@@ -65,6 +65,9 @@ pub struct AttributeInfo {
 }
 
 impl AttributeInfo {
+    /// The typical range is that of every `rows / RANGE_SAMPLES | 1`th row, counted from the first.
+    pub const RANGE_SAMPLES: usize = RANGE_SAMPLES;
+
     /// The summary of numbers that are yet to come, which will be stored as `scalar`.
     pub(super) fn expected(name: &str, range: [f64; 2], scalar: Scalar) -> Self {
         Self {

@@ -65,6 +65,8 @@ mod steady;
 #[cfg(feature = "import")]
 mod sweep;
 #[cfg(feature = "import")]
+mod unset;
+#[cfg(feature = "import")]
 mod unstaged;
 #[cfg(feature = "import")]
 mod value;

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use winit::application::ApplicationHandler;
@@ -59,8 +60,10 @@ fn new_event_loop() -> Result<EventLoop<()>> {
     winit::platform::x11::EventLoopBuilderExtX11::with_any_thread(&mut builder, true);
     #[cfg(windows)]
     winit::platform::windows::EventLoopBuilderExtWindows::with_any_thread(&mut builder, true);
-    builder.build().map_err(|error| match error {
-        EventLoopError::RecreationAttempt => {
+    // winit also refuses a second attempt after one that found no display.
+    static IS_MADE: AtomicBool = AtomicBool::new(false);
+    builder.build().inspect(|_| IS_MADE.store(true, Ordering::Relaxed)).map_err(|error| match error {
+        EventLoopError::RecreationAttempt if IS_MADE.load(Ordering::Relaxed) => {
             ViewerError::Window("windows must be opened one at a time, and all from the same thread".into())
         }
         _ => ViewerError::NoDisplay,

@@ -56,5 +56,6 @@ pub use error::ViewerError;
 pub use host::{Event, Host};
 pub use inspect::Inspection;
 pub use launch::{Viewer, show};
+pub use navigate::Navigator;
 pub use options::ViewerOptions;
 pub use remote::Remote;

@@ -15,6 +15,7 @@ const MIN_SPEED: f64 = 1e-3;
 /// A camera, and what its moves are measured against. Z stays up.
 #[derive(Clone, Copy, Debug)]
 pub struct Navigator {
+    /// Where the moves have left it.
     pub camera: Camera,
     /// The picture's width and height in pixels.
     pub size: [u32; 2],
@@ -27,11 +28,13 @@ pub struct Navigator {
 }
 
 impl Navigator {
+    /// Starts from `camera`, anchored on its target.
     pub fn new(camera: Camera, size: [u32; 2], scene: Bounds) -> Self {
         let fov = if let Lens::Perspective { fov } = camera.lens { fov } else { Camera::DEFAULT_FOV };
         Self { camera, size, scene, anchor: camera.target, fov }
     }
 
+    /// Whether rays are parallel.
     pub fn is_orthographic(&self) -> bool {
         matches!(self.camera.lens, Lens::Orthographic { .. })
     }

@@ -66,6 +66,11 @@ impl Remote {
         }
     }
 
+    /// Whether the display has been reached, and the window has not closed since.
+    pub fn is_open(&self) -> bool {
+        matches!(*self.0.window.lock(), Window::Open(_))
+    }
+
     /// Whether the window has closed.
     pub fn is_closed(&self) -> bool {
         matches!(*self.0.window.lock(), Window::Closed)

@@ -21,6 +21,18 @@ cargo_for() {
         cargo "$command" --locked --target "$target" -Zbuild-std "$@")
 }
 
+oldest_glibc=2.28
+
+# Sets `oldest_glibc_flags`, with which rustc links to the oldest glibc that downloads must run on.
+provide_oldest_glibc() {
+    local folder=$root/.cache/glibc-$oldest_glibc sysroot
+    from_conda "$folder" "sysroot_linux-64=$oldest_glibc"
+    sysroot=$folder/x86_64-conda-linux-gnu/sysroot
+    # This system's libgcc_s calls a newer glibc, but is not the one that will be loaded.
+    # shellcheck disable=SC2034
+    oldest_glibc_flags=("-Clink-arg=--sysroot=$sysroot" "-Clink-arg=-B$sysroot/usr/lib64" "-Clink-arg=-Wl,--allow-shlib-undefined")
+}
+
 # from_conda FOLDER PACKAGE...
 # Fills a folder with packages of conda-forge, without what they depend on, unless it exists.
 from_conda() {

@@ -18,8 +18,8 @@ def cargo(*arguments: str) -> str:
     ).stdout
 
 
-def linked_crates(target: str) -> list[dict[str, Any]]:
-    tree = cargo("tree", "--target", target, "--edges", "normal,no-proc-macro", "--prefix", "none")
+def linked_crates(package: str, target: str) -> list[dict[str, Any]]:
+    tree = cargo("tree", "-p", package, "--target", target, "--edges", "normal,no-proc-macro", "--prefix", "none")
     linked = {tuple(line.split()[:2]) for line in tree.splitlines()}
     packages = json.loads(cargo("metadata", "--format-version", "1", "--filter-platform", target))["packages"]
     return [crate for crate in packages if crate["source"] and (crate["name"], f"v{crate['version']}") in linked]
@@ -36,11 +36,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("target")
     parser.add_argument("output", type=Path)
+    parser.add_argument("--package", default="gigacube", help="the package of the workspace (default: gigacube)")
     arguments = parser.parse_args()
 
     lines = ["gigacube holds Rust's standard library (MIT OR Apache-2.0) and these crates. Their notices follow.", ""]
     holders: dict[str, list[str]] = defaultdict(list)
-    for crate in linked_crates(arguments.target):
+    for crate in linked_crates(arguments.package, arguments.target):
         name = f"{crate['name']} {crate['version']}"
         lines.append(f"{name}: {crate['license']}, {crate['repository'] or ', '.join(crate['authors'])}")
         for text in license_texts(crate):

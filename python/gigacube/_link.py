@@ -1,0 +1,39 @@
+"""What a scene shares with its layers. No layer holds its scene, so the GPU is freed as soon as all are dropped."""
+
+import sys
+import warnings
+import weakref
+from typing import Protocol
+
+from . import _native
+
+
+class Watcher(Protocol):
+    """Something that shows a scene."""
+
+    def scene_changed(self) -> None: ...
+
+
+class Link:
+    """The extension's side of a scene, and those who are told when it changes."""
+
+    def __init__(self, device: str | None, gpu_memory: str | None) -> None:
+        self.stage, self.device = _native.new_stage(device, gpu_memory)
+        self.watchers: weakref.WeakSet[Watcher] = weakref.WeakSet()
+
+    def changed(self) -> None:
+        """Passes on what the library has to warn of, and tells the watchers."""
+        for note in _native.take_notes(self.stage):
+            warnings.warn(note, stacklevel=_first_frame_outside())
+        for watcher in list(self.watchers):
+            watcher.scene_changed()
+
+
+def _first_frame_outside() -> int:
+    """The `stacklevel` at which a warning of the caller's points to the user's own line."""
+    level = 1
+    frame = sys._getframe(1)
+    while frame.f_back and frame.f_globals.get("__package__") == __package__:
+        level += 1
+        frame = frame.f_back
+    return level
