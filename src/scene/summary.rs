@@ -214,7 +214,10 @@ impl<'a> Rows<'a> {
             info.kind = AttributeKind::Number { range, typical: typical_range(&sample, range) };
             info.quantiles = quantiles(without_sentinels(&sample));
             info.extremes = Some([least, most]);
-            info.codes = codes(&blocks, &own, present);
+            // A few benches at whole heights are still heights.
+            if !info.is_coordinate() {
+                info.codes = codes(&blocks, &own, present);
+            }
         }
         info
     }

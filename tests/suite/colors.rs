@@ -104,6 +104,7 @@ fn pictures_show_classes_logs_heights_and_a_layers_one_color() {
     let cells: Vec<_> = (0..24).map(|at| [at % 6, at / 6, at % 5].into()).collect();
     let grades = Column::from_iter((0..24).map(|at| f64::from(at * at) / 10.0));
     let voxels = Voxels::from_cells(&cells, &gigacube::scene::VoxelData::numbers(grades)).unwrap();
+    let voxels = voxels.with_grid([0.0, 0.0, 0.5], [1.0; 3]).unwrap();
     let instances = cells.iter().map(|&cell| Instance::new(DAffine3::from_translation(voxels.center(cell)), [9; 3]));
     let meshes = Meshes::new(Mesh::bevelled_cube(0.0), instances.collect());
     let solid = Look { solid: Some(Color::rgb(250, 20, 120)), ..Look::default() };
@@ -121,6 +122,7 @@ fn pictures_show_classes_logs_heights_and_a_layers_one_color() {
         for look in looks {
             let mut layer = Layer { look: look.clone(), ..Layer::new("pit", content.clone()) };
             layer.derive().unwrap();
+            assert!(layer.content.attributes().iter().all(|info| info.codes.is_empty()));
             renderer.show(std::slice::from_ref(&layer));
             renderer.assert_colors(&[layer], &camera, [32, 24], 0);
             let middle = renderer.read_picture().unwrap().pixels[12 * 32 + 16];
