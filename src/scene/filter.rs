@@ -141,9 +141,10 @@ impl FromStr for Filter {
 
     fn from_str(text: &str) -> Result<Self, SceneError> {
         let expression = Expression::new(text);
-        let has_arithmetic = text.contains(['(', ')', '*', '+', '/', '^']) && !text.contains("..");
+        let has_arithmetic = text.contains(['(', ')', '*', '+', '/', '^']);
         let may_be_meant = expression.is_unmistakable() || has_arithmetic;
         match (Self::on_one_attribute(text), expression.check_condition()) {
+            (Some(simple), _) if text.contains("..") && !expression.is_unmistakable() => Ok(simple),
             (Some(simple), Ok(())) if expression.only_compares(&simple.attribute) => Ok(simple),
             (Some(simple), Err(_)) if !may_be_meant => Ok(simple),
             (Some(_), _) | (None, Ok(())) => Ok(expression.into()),

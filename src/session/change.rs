@@ -92,9 +92,6 @@ impl Change {
                 Ok(Err(error)) => return Err(error.into()),
                 _ => is_made = true,
             }
-            if let Ok(attributes) = changed.look.with_derived(attributes) {
-                changed.look.filters.iter_mut().for_each(|filter| filter.settle(&attributes));
-            }
             **layer = changed;
         }
         match refusal {

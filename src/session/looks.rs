@@ -59,6 +59,13 @@ fn fit_opacity_map(look: &mut Look, attributes: &[AttributeInfo], lapses: &mut V
     }
 }
 
+/// Makes each filter the kind that its text means on a layer with these `nameable` attributes, as the panels need it.
+pub(super) fn settle(look: &mut Look, nameable: &[AttributeInfo]) {
+    if let Ok(attributes) = look.with_derived(nameable) {
+        look.filters.iter_mut().for_each(|filter| filter.settle(&attributes));
+    }
+}
+
 /// A category that no item has matches nothing, so leaving it out keeps the filter's meaning.
 fn without_absent_categories(mut filter: Filter, attributes: &[AttributeInfo]) -> Result<Filter, SceneError> {
     filter.settle(attributes);

@@ -137,12 +137,14 @@ impl Stage {
             input.layers.extend_from_slice(&defaults[input.layers.len()..]);
         }
         let changes = std::mem::take(&mut settled.changes);
-        let nameable = if changes.is_empty() { Vec::new() } else { self.nameable() };
+        let is_as_before = changes.is_empty() && self.settings.is_some();
+        let nameable = if is_as_before { Vec::new() } else { self.nameable() };
         let mut layers: Vec<_> = settled.layers_mut().collect();
         for change in changes {
             change.layer().map_or(Ok(()), |layer| self.check_layer(layer))?;
             change.apply(&mut layers, &nameable)?;
         }
+        layers.iter_mut().zip(&nameable).for_each(|(layer, nameable)| looks::settle(&mut layer.look, nameable));
         Ok(settled)
     }
 

@@ -156,6 +156,16 @@ fn filters_outlast_an_input_that_lacks_their_category_or_attribute_for_a_while()
 }
 
 #[test]
+fn filter_on_one_attribute_is_one_again_after_being_written_as_text() {
+    let gpu = Checked::new();
+    let look = Look::default().filter("Au g/t", -5.0..3.0).hide("rock", ["sand and gravel"]);
+    let mut session = Session::of([pit(&["ore", "sand and gravel"])]);
+    session.inputs[0].layers[0].look = serde_json::from_str(&serde_json::to_string(&look).unwrap()).unwrap();
+    assert_eq!(seen(&mut stage(&gpu), &mut session), [(0, 0)]);
+    assert_eq!(session.inputs[0].layers[0].look, look);
+}
+
+#[test]
 fn derived_attributes_come_and_go_with_the_look_and_outlast_a_reload() {
     let gpu = Checked::new();
     let mut stage = stage(&gpu);
