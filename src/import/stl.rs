@@ -18,7 +18,7 @@ const HEADER_BYTES: usize = 84;
 const TRIANGLE_BYTES: usize = 50;
 
 pub(super) fn is_stl(start: &Start) -> bool {
-    has_binary_length(start) || start.has_lines(&["solid", "facet", "vertex"])
+    has_binary_length(start) || start.has_lines(&["solid", "facet"])
 }
 
 /// A binary file has no signature, and may well start with `solid`.
