@@ -85,9 +85,11 @@ fn damaged_surfaces() {
     assert_survives_damage(surfaces::OBJ.replace("\\\n", "").as_bytes(), false);
     assert_survives_damage(surfaces::STL.as_bytes(), true);
     assert_survives_damage(&surfaces::binary_stl(), true);
-    points::ENCODINGS
-        .into_iter()
-        .for_each(|encoding| assert_survives_damage(&surfaces::mesh_ply(encoding), encoding != "ascii"));
+    for file in points::ENCODINGS.map(surfaces::mesh_ply) {
+        // Its points alone need none of its faces, so only as a surface must it notice a cut among those.
+        assert_survives_damage(&file, false);
+        assert!(!is_read(file[..file.len() - 4].into(), &ReadOptions::default()));
+    }
     assert_survives_damage(drawings::text(drawings::DEFINITIONS, drawings::ENTITIES).as_bytes(), false);
     assert_survives_damage(&drawings::binary(drawings::DEFINITIONS, drawings::ENTITIES), false);
 }
