@@ -4,7 +4,7 @@ use glam::{DVec3, IVec3};
 use rayon::iter::Either;
 use rayon::prelude::*;
 
-use super::boxes::Boxes;
+use super::boxes::{Boxes, PerBox};
 use super::column::Number;
 use super::error::SceneError;
 use super::layer::{Content, Layer};
@@ -75,6 +75,12 @@ impl<'a> Passing<'a> {
         let attributes = layer.content.outlines();
         let look = Look { color: None, ..layer.look.clone() }.resolve(&attributes)?;
         Ok(Self { layer, attributes, content, look })
+    }
+
+    /// The size of every item, if it is known to be the same.
+    pub fn shared_size(&self) -> Option<DVec3> {
+        let is_shared = |boxes: &Boxes| matches!(boxes.sizes, PerBox::Shared(_)) && boxes.precise_sizes.is_none();
+        self.content.either(|boxes| is_shared(boxes).then(|| boxes.precise_size(0)), |voxels| Some(voxels.cell_size()))
     }
 
     /// Boxes come in the order of their ids.

@@ -4,6 +4,9 @@ use super::result::{AttributeStats, StatsRow};
 use crate::scene::column::Number;
 use crate::scene::passing::Item;
 
+/// From here on, a double does not hold every integer.
+const LONG: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
+
 /// A sum that also keeps what rounding took from it, so a billion terms in any order give the same 15 digits.
 #[derive(Clone, Copy, Default)]
 struct Sum {
@@ -97,10 +100,18 @@ impl Sums {
             values.present += 1;
             values.weight.add(weight);
             values.weighted.add(weight * value);
-            if value <= values.range[0] {
+            // Ties are common, as of zeros, and only long integers can differ where their doubles do not.
+            let may_differ = value.abs() >= LONG;
+            if value < values.range[0] {
+                values.least = Some(number);
+                values.range[0] = value;
+            } else if may_differ && value == values.range[0] {
                 values.offer_least(number);
             }
-            if value >= values.range[1] {
+            if value > values.range[1] {
+                values.greatest = Some((number, item.id()));
+                values.range[1] = value;
+            } else if value == values.range[1] && (may_differ || values.greatest.is_some_and(|it| item.id() < it.1)) {
                 values.offer_greatest((number, item.id()));
             }
         }

@@ -167,11 +167,12 @@ type Bins = Vec<Option<Box<Sums>>>;
 impl Survey<'_> {
     fn bins(&self) -> Bins {
         let scale = self.passing.layer.transform.matrix3.determinant().abs();
+        let shared_volume = self.passing.shared_size().map(|size| size.element_product() * scale);
         let empty = || vec![None; (self.groups.labels.len() + 1) * self.cutoffs.bins()];
         let new = || Box::new(Sums::new(self.summed.len()));
         let add = |mut bins: Bins, item: Item| {
             if let Some(cutoff) = self.cutoffs.of(&item) {
-                let volume = item.size().element_product() * scale;
+                let volume = shared_volume.unwrap_or_else(|| item.size().element_product() * scale);
                 let density = self.density.map_or(Some(self.constant_density), |it| item.value(it).map(Number::to_f64));
                 let mass = density.filter(|&density| density >= 0.0).map(|density| density * volume);
                 let bin = &mut bins[self.groups.of(&item) * self.cutoffs.bins() + cutoff];
