@@ -1,0 +1,135 @@
+"""The files that tools/benchmarks times. Each is made when it is first asked for, and kept."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+
+MAP = np.array([512_000.0, 7_654_000.0, 1200.0])
+
+
+class Inputs:
+    def __init__(self, folder: Path, large: bool) -> None:
+        self.large = large
+        self.folder = folder / ("large" if large else "small")
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self.random = np.random.default_rng(0)
+
+    def file(self, name: str, write: Callable[[IO[bytes]], object]) -> Path:
+        path = self.folder / name
+        if not path.exists():
+            draft = path.with_suffix(".draft")
+            with draft.open("wb") as file:
+                write(file)
+            draft.rename(path)
+        return path
+
+    def block_model(self) -> Path:
+        """A solid model of 50 million rows, or 1 million. Its benches repeat, so that writing it is quick."""
+        side = 368 if self.large else 100
+        x, y = (index.ravel() for index in np.meshgrid(np.arange(side), np.arange(side)))
+
+        def bench(phase: int) -> bytes:
+            grades = np.abs(1.5 + np.sin(9 * x / side + phase) * np.cos(7 * y / side) + self.random.normal(0, 0.1, x.size))
+            rows = zip((1005 + 10 * x).tolist(), (2005 + 10 * y).tolist(), grades.tolist())
+            return "".join(f"{i}.0,{j}.0,Z,10,10,5,{g:.3f},{'ore' if g > 2 else 'waste'}\n" for i, j, g in rows).encode()
+
+        def write(file: IO[bytes]) -> None:
+            benches = [bench(phase) for phase in range(7)]
+            file.write(b"x,y,z,dx,dy,dz,grade,rock\n")
+            file.writelines(benches[z % 7].replace(b"Z", str(1002.5 + 5 * z).encode()) for z in range(side))
+
+        return self.file("blocks.csv", write)
+
+    def parquet(self) -> Path:
+        import pyarrow.csv
+        import pyarrow.parquet
+
+        return self.file("blocks.parquet", lambda file: pyarrow.parquet.write_table(pyarrow.csv.read_csv(self.block_model()), file))
+
+    def sub_blocks(self) -> Path:
+        """Blocks of 10 m at map coordinates, of which a third are split in eight."""
+
+        def write(file: IO[bytes]) -> None:
+            corners = np.indices((140 if self.large else 60,) * 3).reshape(3, -1).T * 10.0 + MAP + 0.1
+            is_split = self.random.random(len(corners)) < 1 / 3
+            parts = corners[is_split, None] + np.indices((2, 2, 2)).reshape(3, -1).T * 5 + 2.5
+            centers = np.concatenate([corners[~is_split] + 5, parts.reshape(-1, 3)])
+            table = np.zeros(len(centers), [("center", "f8", 3), ("size", "f4", 3), ("grade", "f4")])
+            table["center"] = centers
+            table["size"] = 5
+            table["size"][: np.count_nonzero(~is_split)] = 10
+            table["grade"] = self.random.random(len(centers))
+            np.save(file, table)
+
+        return self.file("sub_blocks.npy", write)
+
+    def lidar(self) -> Path:
+        """Rolling ground, to the centimetre, with an intensity."""
+
+        def write(file: IO[bytes]) -> None:
+            count = 60_000_000 if self.large else 2_000_000
+            x, y = self.random.integers(0, 200_000, (2, count), np.int32)
+            z = (3000 * np.sin(x / np.float32(9000)) * np.cos(y / np.float32(13_000))).astype(np.int32)
+            table = np.empty(count, [("x", "f8"), ("y", "f8"), ("z", "f8"), ("intensity", "u2")])
+            for name, steps, origin in zip("xyz", (x, y, z), MAP):
+                table[name] = steps * 0.01 + origin
+            table["intensity"] = z + 3000
+            np.save(file, table)
+
+        return self.file("lidar.npy", write)
+
+    def star_cluster(self) -> Path:
+        """Points that crowd toward the middle."""
+
+        def write(file: IO[bytes]) -> None:
+            count = 60_000_000 if self.large else 2_000_000
+            reach = 1 + 60 * self.random.random((count, 1), np.float32) ** 2
+            np.save(file, self.random.standard_normal((count, 3), np.float32) * reach)
+
+        return self.file("star_cluster.npy", write)
+
+    def beams(self) -> Path:
+        """Thin beams, 20 to 200 long and turned every way, in a cube of 1,000."""
+
+        def write(file: IO[bytes]) -> None:
+            count = 1_000_000 if self.large else 20_000
+            table = np.empty(count, [("center", "f4", 3), ("size", "f4", 3), *((f"q{part}", "f4") for part in "xyzw")])
+            table["center"] = self.random.random((count, 3)) * 1000
+            table["size"] = 0.15
+            table["size"][:, 0] = self.random.uniform(20, 200, count)
+            turns = self.random.standard_normal((4, count))
+            for part, values in zip("xyzw", turns / np.linalg.norm(turns, axis=0)):
+                table[f"q{part}"] = values
+            np.save(file, table)
+
+        return self.file("beams.npy", write)
+
+    def sparse_voxels(self) -> Path:
+        """One cell in 500 is filled."""
+
+        def write(file: IO[bytes]) -> None:
+            cells = np.zeros((768 if self.large else 256,) * 3, np.uint8)
+            cells.flat[self.random.integers(0, cells.size, cells.size // 500)] = 1
+            np.save(file, cells)
+
+        return self.file("sparse_voxels.npy", write)
+
+    def scan(self) -> Path:
+        """A `uint8` volume with no empty cell."""
+
+        def write(file: IO[bytes]) -> None:
+            wave = (42 + 41 * np.sin(np.linspace(0, 20, 768 if self.large else 256))).astype(np.uint8)
+            np.save(file, wave[:, None, None] + wave[None, :, None] + wave[None, None, :])
+
+        return self.file("scan.npy", write)
+
+    def layers(self) -> list[Path]:
+        """A file of 100,000 points, and then the same points in 200 files."""
+        points = np.random.default_rng(1).random((200, 500, 3)) * 1000
+
+        def file(name: str, rows: object) -> Path:
+            return self.file(name, lambda file: np.save(file, np.reshape(np.asarray(rows), (-1, 3))))
+
+        return [file("layers.npy", points), *(file(f"layer-{number}.npy", rows) for number, rows in enumerate(points))]
