@@ -8,7 +8,9 @@ static const uint THREADS = 64;
 static const uint CULL_DISPATCH = 0;
 static const uint SPLAT_DISPATCH = 1;
 static const uint SIFT_DISPATCH = 2;
-static const uint DISPATCHES = 3;
+static const uint CHECK_DISPATCH = 3;
+static const uint LIST_DISPATCH = 4;
+static const uint DISPATCHES = 5;
 
 [[vk::constant_id(0)]] const bool DRAW_COUNT = false;
 
@@ -28,6 +30,9 @@ struct CommandConstants {
     // For `large_team_shift`. With no threads, large boxes go to the rasterizer.
     uint large_threads;
     uint least_large_shift;
+    // The list that the draws are for: LARGE or DISPUTED.
+    uint drawn;
+    uint2 picture_size;
 };
 [[vk::push_constant]] ConstantBuffer<CommandConstants> phase;
 
@@ -46,11 +51,14 @@ void cs_after_clusters() {
 [numthreads(THREADS, 1, 1)]
 void cs_after_boxes(uint3 thread : SV_DispatchThreadID) {
     uint batch = thread.x;
-    uint large = counters[phase.counts + LARGE];
+    uint large = counters[phase.counts + phase.drawn];
     if (batch == 0) {
         uint threads = counters[phase.counts + TINY] + (counters[phase.counts + MIDDLING] << phase.team_shift);
         threads += phase.large_threads > 0 ? large << large_team_shift(large, phase.large_threads, phase.least_large_shift) : 0;
         dispatches[SPLAT_DISPATCH] = dispatch_of(threads, SPLAT_THREADS);
+        uint2 tiles = (phase.picture_size + uint2(TILE_WIDTH, TILE_HEIGHT) - 1) / uint2(TILE_WIDTH, TILE_HEIGHT);
+        dispatches[CHECK_DISPATCH] = uint4(tiles, min(large, 1), 0);
+        dispatches[LIST_DISPATCH] = dispatch_of(large, SPLAT_THREADS);
     }
     if (phase.passes == 0 || batch >= phase.page_batches) {
         return;

@@ -3,18 +3,24 @@
 //
 // The index buffer holds the faces +X, +Y and +Z of corners 0 to 7, whose bits choose the high side of X, Y and Z. All
 // three meet at corner 7, and each has one corner to itself (1, 2 and 4) that starts both of its triangles.
-#include "boxes/faces.hlsli"
+#include "boxes/claim.hlsli"
 #include "boxes/lists.hlsli"
 #include "boxes/settle.hlsli"
 
 [[vk::constant_id(6)]] const bool DRAW_COUNT = false;
+// Whether the page is drawn once, as `boxes/claim.hlsli` has it. A corner then carries its box's slot, not its item.
+[[vk::constant_id(7)]] const bool CLAIMS = false;
+
+static const uint DEPTH_STEP = 0;
+static const uint ID_STEP = 1;
+static const uint CLAIM_STEP = 2;
 
 [[vk::binding(0, 2)]] StructuredBuffer<uint> visible_boxes;
 // As `boxes/commands.hlsl` writes them.
 [[vk::binding(1, 2)]] StructuredBuffer<uint> draw_counts;
 
 struct DrawConstants {
-    uint settles_ids;
+    uint step;
     uint render_pass;
 };
 [[vk::push_constant]] ConstantBuffer<DrawConstants> draw;
@@ -52,7 +58,7 @@ Corner corner_of(uint vertex, uint batch) {
     float winding = dot(own_face, mirror) * mirror.x * mirror.y * mirror.z * page.view.handedness;
     Corner output;
     output.position = clip_of(project(page.view, box.center + out_of_box(box, side * mirror * box.half_size)));
-    output.item_word = box.item << FACE_BITS | (corner & 6) | (winding < 0 ? 1 : 0);
+    output.item_word = (CLAIMS ? slot : box.item) << FACE_BITS | (corner & 6) | (winding < 0 ? 1 : 0);
     output.planes = front_planes(slot, box);
     return output;
 }
@@ -73,11 +79,16 @@ void ps_occlude() {
 [earlydepthstencil]
 void ps_main(Corner input, bool is_front : SV_IsFrontFace) {
     uint2 pixel = uint2(input.position.xy);
-    uint item_word = is_front ? input.item_word : input.item_word ^ 1;
-    float3 distances = plane_distances(input.planes, ray_in_box(axes_of(item_word >> FACE_BITS), pixel));
-    float depth = entry_depth(greatest(distances));
-
-    // Snapping can stretch a face a little past its edge. There it gives way to a neighbour's face at the same depth.
-    bool is_entered_here = distances[(item_word >> 1) & 3] == greatest(distances);
-    settle(pixel, is_entered_here ? depth : asfloat(asuint(depth) - 1), item_word, draw.settles_ids != 0);
+    uint word = is_front ? input.item_word : input.item_word ^ 1;
+    uint face = word % (1u << FACE_BITS);
+    uint item = word >> FACE_BITS;
+    if (CLAIMS && (ROTATION == OWN_ROTATIONS || draw.step != CLAIM_STEP)) {
+        item = item_of(item);
+    }
+    float depth = face_depth(input.planes, axes_of(item), face, pixel);
+    if (CLAIMS && draw.step == CLAIM_STEP) {
+        claim(pixel, depth, word);
+    } else {
+        settle(pixel, depth, item << FACE_BITS | face, draw.step == ID_STEP);
+    }
 }

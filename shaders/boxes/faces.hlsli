@@ -64,4 +64,12 @@ float entry_depth(float distance) {
     return clamp(depth_at(page.view, max(distance, page.view.near), ORTHOGRAPHIC), 1e-37, 1);
 }
 
+// The depth of a rasterized face, which is `axis << 1 | negative`. Snapping can stretch one a little past its edge.
+// There it gives way to a neighbour's face at the same depth.
+float face_depth(float3 planes, float3x3 axes, uint face, uint2 pixel) {
+    float3 distances = plane_distances(planes, ray_in_box(axes, pixel));
+    float depth = entry_depth(greatest(distances));
+    return distances[face >> 1] == greatest(distances) ? depth : asfloat(asuint(depth) - 1);
+}
+
 #endif

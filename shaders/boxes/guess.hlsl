@@ -6,15 +6,7 @@
 
 [[vk::constant_id(6)]] const bool SECOND_ROUND = false;
 
-// The guess has a pyramid of its own, of the nearest depth that is taken for filled. It starts at this level.
-static const uint FINEST = 1;
 static const uint FLATTEN_SIDE = 8;
-
-uint guess_index(uint level, uint2 pixel) {
-    uint4 layout_of_level = frame.pyramid_levels[level];
-    uint2 texel = pixel >> (level + 1);
-    return layout_of_level.w + texel.y * layout_of_level.y + texel.x;
-}
 
 bool shows(Footprint footprint) {
     if (is_empty(footprint)) {
@@ -44,7 +36,7 @@ bool is_candidate(uint cluster, out Node node, out Footprint footprint) {
     return shows(footprint);
 }
 
-// Fills each cluster's footprint at the depth of its far side, on a level where that is a few texels across.
+// Fills each cluster's footprint at the depth of its far side, on a spare level where that is a few texels across.
 [numthreads(GROUP_CLUSTERS, 1, 1)]
 void cs_draw(uint3 thread : SV_DispatchThreadID) {
     Node node;
@@ -61,13 +53,13 @@ void cs_draw(uint3 thread : SV_DispatchThreadID) {
     uint furthest = asuint(max(ORTHOGRAPHIC ? bend_depth(deepest.x) : deepest.x / deepest.y, 0));
 
     uint2 extent = extent_of(footprint);
-    uint level = max(firstbithigh(max(extent.x, extent.y)), FINEST + 3) - 3;
+    uint level = max(firstbithigh(max(extent.x, extent.y)), FINEST_SPARE_LEVEL + 3) - 3;
     uint side = 2u << level;
     // The texels whose middles are covered.
     uint2 first = (uint2(footprint.first) + side / 2) / side * side;
     for (uint y = first.y; y + side / 2 <= uint(footprint.last.y); y += side) {
         for (uint x = first.x; x + side / 2 <= uint(footprint.last.x); x += side) {
-            uint index = guess_index(level, uint2(x, y));
+            uint index = spare_texel(level, uint2(x, y));
             if (pyramid[index] < furthest) {
                 InterlockedMax(pyramid[index], furthest);
             }
@@ -78,15 +70,15 @@ void cs_draw(uint3 thread : SV_DispatchThreadID) {
 // Brings what the coarser levels hold down to the finest.
 [numthreads(FLATTEN_SIDE, FLATTEN_SIDE, 1)]
 void cs_flatten(uint3 thread : SV_DispatchThreadID) {
-    uint2 pixel = thread.xy << (FINEST + 1);
+    uint2 pixel = thread.xy << (FINEST_SPARE_LEVEL + 1);
     if (any(pixel >= frame.size)) {
         return;
     }
     uint nearest = 0;
-    for (uint level = FINEST; level < MAX_PYRAMID_LEVELS; level++) {
-        nearest = max(nearest, pyramid[guess_index(level, pixel)]);
+    for (uint level = FINEST_SPARE_LEVEL; level < MAX_PYRAMID_LEVELS; level++) {
+        nearest = max(nearest, pyramid[spare_texel(level, pixel)]);
     }
-    pyramid[guess_index(FINEST, pixel)] = nearest;
+    pyramid[spare_texel(FINEST_SPARE_LEVEL, pixel)] = nearest;
 }
 
 // Keeps each cluster that, at one of some places where it may show, is not wholly behind another.
@@ -100,7 +92,7 @@ void cs_keep(uint3 thread : SV_DispatchThreadID) {
     uint nearest = asuint(max(footprint.depth, 0));
     for (uint i = 0; i < 16; i++) {
         uint2 pixel = uint2(footprint.first) + extent_of(footprint) * (2 * uint2(i % 4, i / 4) + 1) / 8;
-        if (pyramid[guess_index(FINEST, pixel)] <= nearest) {
+        if (pyramid[spare_texel(FINEST_SPARE_LEVEL, pixel)] <= nearest) {
             seen_clusters[thread.x] = GUESSED;
             return;
         }

@@ -19,6 +19,7 @@ static const uint MIDDLING = 1;
 static const uint LARGE = 2;
 static const uint CLUSTERS = 3;
 static const uint SIFTED = 4;
+static const uint DISPUTED = 5;
 // Buffers come in steps of four words.
 static const uint COUNTS_PER_PHASE = 8;
 

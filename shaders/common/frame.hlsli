@@ -5,6 +5,8 @@
 #include "common/view.hlsli"
 
 static const uint MAX_PYRAMID_LEVELS = 16;
+// From this level on, the pyramid has spare ones for passes to borrow.
+static const uint FINEST_SPARE_LEVEL = 1;
 // This bit of a page's word says that its layer is on top of others.
 static const uint ON_TOP_BIT = 31;
 
@@ -13,7 +15,7 @@ struct FrameConstants {
     LayerView world;
     uint2 size;
     float2 half_size;
-    // For each level of the pyramid: where it starts, its width and height, and where `boxes/guess.hlsl` has its like.
+    // For each level of the pyramid: where it starts, its width and height, and where a spare one of its size starts.
     uint4 pyramid_levels[MAX_PYRAMID_LEVELS];
     // How far rounding or the rasterizer's snapping can move a point, in pixels.
     float pixel_slack;
@@ -61,6 +63,13 @@ struct SurfaceOutput {
 // What is on top may be deep inside other things, and is lit as if they were not there.
 bool is_on_top(uint2 pixel) {
     return surface_page[pixel] >> ON_TOP_BIT != 0;
+}
+
+// Where in `pyramid` a spare level has the texel of a pixel.
+uint spare_texel(uint level, uint2 pixel) {
+    uint4 layout_of_level = frame.pyramid_levels[level];
+    uint2 texel = pixel >> (level + 1);
+    return layout_of_level.w + texel.y * layout_of_level.y + texel.x;
 }
 
 // A pixel's centre as a screen position.

@@ -3,8 +3,7 @@
 use glam::{UVec2, UVec4};
 
 use crate::gpu::{Access, Buffer, Commands, Gpu, Result, Set, Slice};
-use crate::shaders::boxes::guess;
-use crate::shaders::common::frame::MAX_PYRAMID_LEVELS;
+use crate::shaders::common::frame::{FINEST_SPARE_LEVEL, MAX_PYRAMID_LEVELS};
 use crate::shaders::{pyramid, shader_struct};
 
 /// A test reads up to 4x4 texels, so a level this small serves any rectangle.
@@ -18,7 +17,7 @@ shader_struct! {
 
 pub(crate) struct Pyramid {
     pub buffer: Buffer,
-    /// For each level: where it starts in `buffer`, its width and height, and where its like for guessing starts.
+    /// For each level: where it starts in `buffer`, its width and height, and where a spare one of its size starts.
     pub levels: [UVec4; MAX_PYRAMID_LEVELS as usize],
     count: usize,
 }
@@ -33,16 +32,16 @@ impl Pyramid {
             texels += sides.element_product();
             UVec4::new(start, sides.x, sides.y, 0)
         });
-        let unused = levels[guess::FINEST as usize].x;
+        let unused = levels[FINEST_SPARE_LEVEL as usize].x;
         levels.iter_mut().for_each(|level| level.w = texels + level.x - unused);
         texels += texels - unused;
         let count = 1 + levels.iter().take_while(|level| level.y.max(level.z) > TOP_SIDE).count();
         Ok(Self { buffer: Buffer::of::<u32>(gpu, "depth pyramid", texels as usize)?, levels, count })
     }
 
-    /// The levels that `boxes/guess.hlsl` has to itself.
-    pub fn for_guessing(&self) -> Slice {
-        let start = 4 * u64::from(self.levels[guess::FINEST as usize].w);
+    /// The levels that passes may borrow.
+    pub fn spare_levels(&self) -> Slice {
+        let start = 4 * u64::from(self.levels[FINEST_SPARE_LEVEL as usize].w);
         self.buffer.slice(start, self.buffer.size() - start)
     }
 

@@ -142,6 +142,8 @@ tuning! {
     small_page_boxes,
     /// Boxes narrower than this many pixels are tested for occlusion by the cluster, and not one by one.
     whole_cluster_pixels,
+    /// From this many boxes on, a page whose boxes hide little of each other is rasterized once, and not three times.
+    once_drawn_boxes,
     /// The most boxes that are rasterized in one render pass, in steps of 8,192.
     boxes_per_render_pass,
     /// Where a page needs several render passes, they start with room for this many boxes, and grow as frames need.
@@ -174,6 +176,7 @@ impl Tuning {
             team_threads: if class == DeviceClass::Cpu { 8 } else { 16 },
             rasterizes_large: (!is_hopper).into(),
             span_threads: if class == DeviceClass::Cpu { 1 << 10 } else { 1 << 19 },
+            once_drawn_boxes: 1 << 13,
             sifted_percent: 35,
             coarse_ratio: 2048,
             plain_page_boxes: 1 << 17,

@@ -169,3 +169,20 @@ fn many_small_layers_and_splatted_large_boxes_match_the_reference() {
         renderer.assert_colors(&layers, &Camera::look_at(eye, [0.0; 3]), [97, 61], 0);
     }
 }
+
+#[test]
+fn drawing_once_gives_the_pixels_of_three_passes_also_where_faces_tie() {
+    let tiles = (0..900).map(|index| [f64::from(index % 30) * 0.6 - 9.0, f64::from(index / 30) * 0.7 - 10.0, 0.0]);
+    let floor = scene_of(Boxes::new(tiles.collect::<Vec<_>>()).size([0.7, 0.7, 0.1]));
+    let layers = [floor.clone(), scene_of(random::turned_boxes(1, 200)), floor].concat();
+    let mut renderer = Checked::new();
+    renderer.settings_mut().tuning.splat_pixels = 0;
+    renderer.show(&layers);
+    for eye in [[14.0, 9.0, 17.0], [-12.0, 15.0, 9.0]] {
+        let [thrice, once] = [u32::MAX, 0].map(|boxes| {
+            renderer.settings_mut().tuning.once_drawn_boxes = boxes;
+            renderer.surface(&Camera::look_at(eye, [0.0; 3]), SIZE)
+        });
+        assert!(covered(&once) > 5000 && once == thrice);
+    }
+}

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
 
 use super::codes::{CenterCodes, SizeCodes};
-use super::sort::{Entry, Sorter};
+use super::sort::{Entry, Sorter, spread};
 use crate::render::projection::split;
 use crate::render::settings::Tuning;
 use crate::scene::{Bounds, Boxes, Centers, PerBox};
@@ -76,6 +76,16 @@ impl<'a> Arranged<'a> {
     pub fn is_inexact(&self) -> bool {
         let has_residual = |item: usize| self.parts(item)[1].abs().cmpgt(Vec3::ZERO).any();
         !self.centers.is_single() && (0..self.range.len()).into_par_iter().any(has_residual)
+    }
+
+    /// How many boxes a ray through the page meets, on average, if none reaches further than `box_reach`.
+    pub fn overlap(&self, boxes: &Boxes, box_reach: DVec3) -> f32 {
+        const SAMPLES: usize = 256;
+        // A convex body's mean shadow follows its surface.
+        let surface = |size: DVec3| size.dot(size.yzx());
+        let sizes = spread(self.range.len(), SAMPLES).map(|item| boxes.sizes.get(self.range.start + item));
+        let mean = sizes.map(|size| surface(size.into())).filter(|area| area.is_finite()).sum::<f64>() / SAMPLES as f64;
+        (self.count() as f64 * mean / surface(self.center_bounds.grown(box_reach).size())) as f32
     }
 
     /// The clusters in which, by the look of a few, many boxes have one centre.

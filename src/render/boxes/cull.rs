@@ -6,6 +6,7 @@ use super::stage::Stage;
 use crate::gpu::{Access, Commands, Result};
 use crate::render::context::FrameContext;
 use crate::shaders::boxes::{commands, cull_clusters, guess, work};
+use crate::shaders::common::frame::FINEST_SPARE_LEVEL;
 
 /// Has nothing be known of the clusters of `pages`, so that it can be guessed.
 pub(super) fn clear_history<'a>(cmd: &mut Commands, pages: impl Iterator<Item = &'a PageDraw<'a>>) {
@@ -22,15 +23,15 @@ pub(super) fn guess_front(
     stages: &[&Stage],
     second_round: bool,
 ) -> Result<()> {
-    cmd.barrier(Access::COMPUTE, Access::TRANSFER);
-    cmd.fill(&frame.pyramid.for_guessing(), 0);
+    cmd.barrier(Access::COMPUTE | Access::PIXEL, Access::TRANSFER);
+    cmd.fill(&frame.pyramid.spare_levels(), 0);
     cmd.barrier(Access::TRANSFER, Access::COMPUTE);
     let run = |cmd: &mut Commands, stage: &Stage, shader, groups| -> Result<()> {
         stage.bind(cmd, shader, guess::Variant { second_round }, Phase::Guessed)?.dispatch(groups);
         cmd.barrier(Access::COMPUTE, Access::COMPUTE);
         Ok(())
     };
-    let tiles = frame.surface.size().map(|side| side.div_ceil(guess::FLATTEN_SIDE << (guess::FINEST + 1)));
+    let tiles = frame.surface.size().map(|side| side.div_ceil(guess::FLATTEN_SIDE << (FINEST_SPARE_LEVEL + 1)));
     stages.iter().try_for_each(|stage| run(cmd, stage, &guess::CS_DRAW, [stage.groups, 1]))?;
     stages.iter().take(1).try_for_each(|stage| run(cmd, stage, &guess::CS_FLATTEN, tiles))?;
     stages.iter().try_for_each(|stage| run(cmd, stage, &guess::CS_KEEP, [stage.groups, 1]))

@@ -5,11 +5,12 @@ use glam::UVec2;
 use super::cull;
 use super::history::BoxHistory;
 use super::layer::BoxLayer;
+use super::lists::Lists;
 use super::page::{Page, PageBinding};
 use super::phase::Phase;
 use super::refit::Refit;
 use super::shown::{Cover, PageDraw};
-use super::stage::{Lists, Stage};
+use super::stage::Stage;
 use crate::bindings::boxes::ResolveBindings;
 use crate::gpu::{Access, Buffer, Commands, Result, Uploads};
 use crate::render::context::FrameContext;
@@ -181,7 +182,11 @@ impl BoxFrame<'_> {
     fn draw_stages(&self, cmd: &mut Commands, stages: &[(&Stage, Phase)]) -> Result<()> {
         let record = |cmd: &mut Commands| {
             cmd.pass("cull clusters", |cmd| cull::list_clusters(cmd, stages))?;
-            stages.iter().try_for_each(|&(stage, phase)| stage.draw(cmd, self.frame, &self.shared.lists, phase))
+            stages.iter().try_for_each(|&(stage, phase)| {
+                cmd.pass("cull boxes", |cmd| stage.cull_boxes(cmd, phase))?;
+                stage.splat(cmd, phase)?;
+                stage.rasterize(cmd, self.frame, &self.shared.lists, phase)
+            })
         };
         if stages.len() < REPLAYED_PAGES || self.pages.iter().any(|page| page.cover.rasterizes()) {
             return record(cmd);

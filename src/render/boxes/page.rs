@@ -91,6 +91,8 @@ pub(crate) struct Page {
     pub(super) box_reach: DVec3,
     /// No box's longest edge is more than this many times its next longest.
     pub(super) slenderness: f32,
+    /// How many boxes a ray through the page meets, on average, as they were first.
+    pub(super) overlap: f32,
     /// The clusters in which many boxes have one centre.
     pub(super) crowded: Vec<u32>,
 
@@ -166,6 +168,7 @@ impl Page {
             origin,
             center_bounds,
             box_reach,
+            overlap: arranged.overlap(boxes, box_reach),
             slenderness: boxes.slenderness_of(range.clone()),
             passing: (!crowded.is_empty())
                 .then(|| Buffer::of::<[u32; MASK_WORDS as usize]>(gpu, "passing boxes", clusters))

@@ -12,6 +12,8 @@ use crate::shaders::boxes::lists::MAX_SPLAT_PIXELS;
 const NEEDLE: f32 = 100.0;
 /// A box that reaches this many times further than the camera looks has corners too far off to place its edges by.
 const HUGE: f64 = 30.0;
+/// A page is open if a ray through it meets no more boxes than this, on average.
+const OPEN: f32 = 4.0;
 
 pub(super) struct PageDraw<'a> {
     pub page: &'a Page,
@@ -30,6 +32,8 @@ pub(super) struct Cover {
     pub has_large: bool,
     /// Whether the splat takes those all the same, in larger teams.
     pub splats_large: bool,
+    /// Whether its boxes hide so little of each other that the rasterizer draws them in one pass.
+    pub is_drawn_once: bool,
     /// Whether it is one of many small pages, for which a second phase and render passes cost more than they save.
     pub is_small: bool,
     /// The corner and the size of the part of the picture that the page can cover.
@@ -67,6 +71,7 @@ impl Cover {
         // A cut face is none of the three that the rasterizer draws, and a cut or translucent box hides less than they do.
         let is_open = is_cut || page.veil.lets_through();
         let by_spans = (!is_plain && tuning.splat_pixels > 0) || (is_open && !fits_splat && !splats_large);
-        Self { by_spans, has_large: !fits_splat, splats_large, is_small, pixels }
+        let is_drawn_once = !fits_splat && page.count >= tuning.once_drawn_boxes && page.overlap <= OPEN;
+        Self { by_spans, is_drawn_once, has_large: !fits_splat, splats_large, is_small, pixels }
     }
 }

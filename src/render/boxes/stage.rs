@@ -1,32 +1,22 @@
-//! One page in one phase: cull its boxes, then splat the small ones and rasterize the large.
+//! One page in one phase: cull its boxes, and splat the small ones.
 
-use ash::vk;
+use glam::UVec2;
 
+use super::lists::Lists;
 use super::page::PageBinding;
 use super::phase::Phase;
 use super::shown::PageDraw;
 use crate::bindings::boxes::{CommandsBindings, DrawBindings, SiftBindings, WorkBindings};
-use crate::gpu::{Access, Buffer, Commands, DeviceClass, DrawCommand, Gpu, Raster, Result, Set, Slice};
+use crate::gpu::{Access, Buffer, Commands, DeviceClass, Result, Set, Slice};
 use crate::render::context::FrameContext;
-use crate::render::settings::{CullMode, Tuning};
-use crate::shaders::boxes::lists::{BATCH_BOXES, MAX_SPLAT_PIXELS};
-use crate::shaders::boxes::{commands, cull_boxes, draw, sift, spans, splat};
+use crate::render::settings::CullMode;
+use crate::shaders::boxes::lists::{self, BATCH_BOXES, MAX_SPLAT_PIXELS};
+use crate::shaders::boxes::{commands, cull_boxes, sift, spans, splat};
 use crate::shaders::{Shader, Specialization, shader_struct};
 
-const DRAW_BYTES: u64 = size_of::<DrawCommand>() as u64;
 /// The most pixels of one box that one thread takes by spans. lavapipe ends all loops after 65,535 rounds.
 const MAX_THREAD_PIXELS: u64 = 1 << 15;
 const DISPATCH_BYTES: u64 = size_of::<[u32; 4]>() as u64;
-
-/// Fills the depth attachment, a little too far away.
-const OCCLUDE: Raster = Raster { depth_bias: -1, ..Raster::new(&draw::VS_OCCLUDE, &draw::PS_OCCLUDE) };
-/// Settles the fragments that are not clearly behind it. One pipeline for both passes gives the very same depths.
-const SETTLE: Raster = Raster {
-    depth_test: vk::CompareOp::GREATER_OR_EQUAL,
-    depth_write: false,
-    depth_bias: 1,
-    ..Raster::new(&draw::VS_MAIN, &draw::PS_MAIN)
-};
 
 shader_struct! {
     struct WorkConstants {
@@ -44,69 +34,24 @@ shader_struct! {
 }
 
 shader_struct! {
-    struct CommandConstants {
+    pub(super) struct CommandConstants {
         counts: u32,
         team_shift: u32,
-        passes: u32,
-        pass_batches: u32,
-        page_batches: u32,
+        pub passes: u32,
+        pub pass_batches: u32,
+        pub page_batches: u32,
         large_threads: u32,
         least_large_shift: u32,
+        drawn: u32,
+        picture_size: UVec2,
     }
 }
 
-shader_struct! {
-    struct DrawConstants {
-        settles_ids: u32,
-        render_pass: u32,
-    }
-}
-
-/// The work lists. A stage is done with them when it ends, so all pages share one of each.
-pub(super) struct Lists {
-    splat: Buffer,
-    visible: Buffer,
-    draws: Buffer,
-    draw_counts: Buffer,
-    indices: Buffer,
-}
-
-impl Lists {
-    pub fn new(gpu: &Gpu, indices: Buffer) -> Result<Self> {
-        let empty = |name| Buffer::of::<u32>(gpu, name, 0);
-        Ok(Self {
-            splat: empty(Self::SPLAT)?,
-            visible: empty(Self::VISIBLE)?,
-            draws: empty(Self::DRAWS)?,
-            draw_counts: empty(Self::DRAW_COUNTS)?,
-            indices,
-        })
-    }
-
-    const SPLAT: &str = "splat list";
-    const VISIBLE: &str = "visible boxes";
-    const DRAWS: &str = "indirect draws";
-    const DRAW_COUNTS: &str = "draw counts";
-
-    /// Makes every list long enough for any of `pages`, and gives back the room that none could use.
-    pub fn fit(&mut self, gpu: &Gpu, pages: &[PageDraw], tuning: &Tuning) -> Result<()> {
-        let largest = pages.iter().map(|draw| draw.page.count).max().unwrap_or(0);
-        let large = pages.iter().filter(|draw| draw.cover.has_large).map(|draw| draw.page.count).max().unwrap_or(0);
-        let splatted = if tuning.splat_pixels > 0 { largest } else { 0 };
-        let draws = |boxes: u32| boxes.div_ceil(BATCH_BOXES) * (DRAW_BYTES / 4) as u32;
-        let counts = |boxes: u32| 2 * boxes.div_ceil(BATCH_BOXES);
-        for (list, name, needed, most) in [
-            (&mut self.splat, Self::SPLAT, splatted, largest),
-            (&mut self.visible, Self::VISIBLE, large, largest),
-            (&mut self.draws, Self::DRAWS, draws(large), draws(largest)),
-            (&mut self.draw_counts, Self::DRAW_COUNTS, counts(large), counts(largest)),
-        ] {
-            if !(u64::from(needed)..=2 * u64::from(most) + 4).contains(&(list.size() / 4)) {
-                *list = Buffer::of::<u32>(gpu, name, needed as usize)?;
-            }
-        }
-        Ok(())
-    }
+/// The lists that a page's draws read.
+pub(super) struct DrawSets {
+    pub visible: Set,
+    /// The boxes to draw again, if the page is drawn once.
+    pub disputed: Option<Set>,
 }
 
 /// All that a page's passes bind and push during one frame.
@@ -120,10 +65,10 @@ pub(super) struct Stage {
     work_sets: [Set; 3],
     command_set: Set,
     /// `None` if no box can be large.
-    draw_sets: Option<[Set; 3]>,
-    binding: PageBinding,
+    pub draw_sets: Option<DrawSets>,
+    pub binding: PageBinding,
     work: WorkConstants,
-    commands: CommandConstants,
+    pub commands: CommandConstants,
     dispatches: Buffer,
 }
 
@@ -149,8 +94,9 @@ impl Stage {
             draws: &lists.draws,
             draw_counts: &lists.draw_counts,
         })?;
-        let drawn = DrawBindings { visible_boxes: &lists.visible, draw_counts: &lists.draw_counts };
-        let draw_set = rasterizes.then(|| cmd.set(drawn)).transpose()?;
+        let mut drawn = |list| cmd.set(DrawBindings { visible_boxes: list, draw_counts: &lists.draw_counts });
+        let visible = rasterizes.then(|| drawn(&lists.visible)).transpose()?;
+        let disputed = (rasterizes && draw.cover.is_drawn_once).then(|| drawn(&lists.splat)).transpose()?;
         let coarse = page.coarse.as_ref().filter(|_| tuning.splat_pixels > 0);
         let sift_set = coarse.map(|coarse| cmd.set(SiftBindings { coarse })).transpose()?;
 
@@ -174,7 +120,7 @@ impl Stage {
             sift_set,
             work_sets: [frame.set, binding.set, work_set],
             command_set,
-            draw_sets: draw_set.map(|set| [frame.set, binding.set, set]),
+            draw_sets: visible.map(|visible| DrawSets { visible, disputed }),
             binding: binding.clone(),
             work: WorkConstants {
                 counts: 0,
@@ -201,26 +147,11 @@ impl Stage {
                 page_batches,
                 large_threads,
                 least_large_shift,
+                drawn: lists::LARGE,
+                picture_size: frame.surface.size().into(),
             },
             dispatches: page.dispatches.clone(),
         })
-    }
-
-    /// Draws the boxes of the listed clusters. `boxes/settle.hlsli` says why each list is drawn twice.
-    pub fn draw(&self, cmd: &mut Commands, frame: &FrameContext, lists: &Lists, phase: Phase) -> Result<()> {
-        cmd.pass("cull boxes", |cmd| self.cull_boxes(cmd, phase))?;
-        if self.draw_sets.is_some() {
-            cmd.pass("draw occluders", |cmd| self.rasterize(cmd, frame, lists, OCCLUDE, false))?;
-        }
-        for (ids, splat_name, draw_name) in [(false, "splat depth", "draw depth"), (true, "splat ids", "draw ids")] {
-            if self.work.middling_pixels > 0 || self.binding.variant.by_spans {
-                cmd.pass(splat_name, |cmd| self.splat(cmd, phase, ids))?;
-            }
-            if self.draw_sets.is_some() {
-                cmd.pass(draw_name, |cmd| self.rasterize(cmd, frame, lists, SETTLE, ids))?;
-            }
-        }
-        Ok(())
     }
 
     /// All that the commands of a stage that rasterizes nothing depend on.
@@ -260,11 +191,11 @@ impl Stage {
         WorkConstants { counts: phase.counts(), ..self.work }
     }
 
-    fn dispatch(&self, which: u32) -> Slice {
+    pub fn dispatch(&self, which: u32) -> Slice {
         self.dispatches.slice(u64::from(which) * DISPATCH_BYTES, DISPATCH_BYTES)
     }
 
-    fn cull_boxes(&self, cmd: &mut Commands, phase: Phase) -> Result<()> {
+    pub fn cull_boxes(&self, cmd: &mut Commands, phase: Phase) -> Result<()> {
         if let Some(coarse) = self.sift_set {
             let [frame, page, work] = self.work_sets;
             cmd.compute_with(&sift::CS_MAIN, self.binding.variant, &[frame, page, work, coarse])?
@@ -277,13 +208,29 @@ impl Stage {
         self.bind(cmd, &cull_boxes::CS_MAIN, variant, phase)?
             .dispatch_indirect(&self.dispatch(commands::CULL_DISPATCH));
         cmd.barrier(Access::COMPUTE | Access::INDIRECT, Access::COMPUTE);
+        self.write_draws(cmd, phase, lists::LARGE)
+    }
+
+    /// Writes the dispatches that follow culling, and the draws of the list whose count is called `drawn`.
+    pub fn write_draws(&self, cmd: &mut Commands, phase: Phase, drawn: u32) -> Result<()> {
         let batches = if self.commands.passes > 0 { self.commands.page_batches } else { 1 };
-        self.bind_commands(cmd, &commands::CS_AFTER_BOXES, phase)?.dispatch([batches.div_ceil(commands::THREADS), 1]);
+        self.bind_commands(cmd, &commands::CS_AFTER_BOXES, phase)?
+            .push(&CommandConstants { counts: phase.counts(), drawn, ..self.commands })
+            .dispatch([batches.div_ceil(commands::THREADS), 1]);
         cmd.barrier(Access::COMPUTE, Access::COMPUTE | Access::INDIRECT | Access::VERTEX | Access::PIXEL);
         Ok(())
     }
 
-    fn splat(&self, cmd: &mut Commands, phase: Phase, ids: bool) -> Result<()> {
+    /// Draws the listed boxes that are not the rasterizer's. `boxes/settle.hlsli` says why they are drawn twice.
+    pub fn splat(&self, cmd: &mut Commands, phase: Phase) -> Result<()> {
+        if self.work.middling_pixels > 0 || self.binding.variant.by_spans {
+            cmd.pass("splat depth", |cmd| self.splat_once(cmd, phase, false))?;
+            cmd.pass("splat ids", |cmd| self.splat_once(cmd, phase, true))?;
+        }
+        Ok(())
+    }
+
+    fn splat_once(&self, cmd: &mut Commands, phase: Phase, ids: bool) -> Result<()> {
         let pass = match cmd.gpu().adapter().class {
             DeviceClass::Cpu if ids => splat::ID_PASS,
             DeviceClass::Cpu => splat::DEPTH_PASS,
@@ -299,37 +246,6 @@ impl Stage {
         let next =
             if self.draw_sets.is_some() { Access::COMPUTE | Access::VERTEX | Access::PIXEL } else { Access::COMPUTE };
         cmd.barrier(Access::COMPUTE | Access::INDIRECT, next);
-        Ok(())
-    }
-
-    fn rasterize(
-        &self,
-        cmd: &mut Commands,
-        frame: &FrameContext,
-        lists: &Lists,
-        raster: Raster,
-        ids: bool,
-    ) -> Result<()> {
-        let Some(sets) = &self.draw_sets else { return Ok(()) };
-        let CommandConstants { passes, pass_batches, page_batches, .. } = self.commands;
-        let draw_count = cmd.gpu().features().draw_count;
-        let raster = raster.with_variant((self.binding.variant, draw::Variant { draw_count }));
-        let draws = |batches| Slice::from(&lists.draws).values::<DrawCommand>(batches);
-        for pass in 0..passes {
-            frame.draw_to(cmd, &[], |cmd| {
-                cmd.raster(&raster, sets)?
-                    .push(&DrawConstants { settles_ids: ids.into(), render_pass: pass })
-                    .indices(&(&lists.indices).into(), vk::IndexType::UINT16);
-                if draw_count {
-                    let end = if pass + 1 == passes { page_batches } else { (pass + 1) * pass_batches };
-                    let count = Slice::from(&lists.draw_counts).values::<u32>(pass..pass + 1);
-                    cmd.draw_indexed_indirect_count(&draws(pass * pass_batches..end), &count);
-                } else {
-                    cmd.draw_indexed_indirect(&draws(pass..pass + 1));
-                }
-                Ok(())
-            })?;
-        }
         Ok(())
     }
 }
