@@ -2,6 +2,7 @@
 //!
 //! A failed allocation aborts the process, and a container kills it. So work whose size comes from its input asks first.
 
+use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::path::Path;
 
@@ -46,19 +47,51 @@ pub fn check(needed: u64) -> Result<(), Shortage> {
 /// `len` zeros, for all cores to fill. No page is touched yet, and where the system has huge ones a long vector gets those:
 /// faults on small pages take longer than most of the work that fills them.
 pub(crate) fn zeroed<T: bytemuck::Zeroable>(len: usize) -> Vec<T> {
-    let values: Vec<T> = bytemuck::zeroed_vec(len);
-    #[cfg(target_os = "linux")]
-    {
-        const HUGE_PAGE_BYTES: usize = 2 << 20;
-        let start = values.as_ptr().cast::<u8>();
-        let lead = start.align_offset(HUGE_PAGE_BYTES);
-        let length = size_of_val(&values[..]).saturating_sub(lead) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES;
-        if length > 0 {
-            // SAFETY: the range lies inside the vector, and the advice changes no byte of it.
-            unsafe { libc::madvise(start.add(lead).cast_mut().cast(), length, libc::MADV_HUGEPAGE) };
-        }
-    }
+    let mut values: Vec<T> = bytemuck::zeroed_vec(len);
+    // SAFETY: the vector holds those bytes.
+    unsafe { ask_for_huge_pages(values.as_mut_ptr().cast(), size_of_val(&values[..])) };
     values
+}
+
+/// Gives back `start`, which is null or must be followed by so many `bytes` of one allocation.
+#[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
+unsafe fn ask_for_huge_pages(start: *mut u8, bytes: usize) -> *mut u8 {
+    #[cfg(target_os = "linux")]
+    if bytes >= 8 << 20 && !start.is_null() {
+        // Whole small pages, so that a mapping is not split, which would keep it from growing in place.
+        let lead = start.addr() % 4096;
+        // SAFETY: the pages are mapped, since the allocation reaches into each, and the advice changes no byte.
+        unsafe { libc::madvise(start.wrapping_sub(lead).cast(), lead + bytes, libc::MADV_HUGEPAGE) };
+    }
+    start
+}
+
+/// The system's allocator, which asks for huge pages for large blocks. As a program's `#[global_allocator]`, it speeds up
+/// loading on Linux.
+#[derive(Clone, Copy, Debug)]
+pub struct HugePages;
+
+// SAFETY: every call goes to the system's allocator as it came, and its answer comes back.
+unsafe impl GlobalAlloc for HugePages {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: the caller's promises, and the size just asked for.
+        unsafe { ask_for_huge_pages(System.alloc(layout), layout.size()) }
+    }
+
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: as above.
+        unsafe { ask_for_huge_pages(System.alloc_zeroed(layout), layout.size()) }
+    }
+
+    unsafe fn realloc(&self, start: *mut u8, layout: Layout, bytes: usize) -> *mut u8 {
+        // SAFETY: as above.
+        unsafe { ask_for_huge_pages(System.realloc(start, layout, bytes), bytes) }
+    }
+
+    unsafe fn dealloc(&self, start: *mut u8, layout: Layout) {
+        // SAFETY: the caller's promises.
+        unsafe { System.dealloc(start, layout) }
+    }
 }
 
 /// Checks memory that is taken in many steps, of which each may be too small to be refused.

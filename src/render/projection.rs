@@ -42,6 +42,7 @@ shader_struct! {
 }
 
 /// A position as a rounded part and the rest.
+#[inline]
 pub(crate) fn split(position: DVec3) -> [Vec3; 2] {
     let high = position.as_vec3();
     [high, (position - high.as_dvec3()).as_vec3()]

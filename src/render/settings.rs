@@ -168,7 +168,6 @@ impl Tuning {
         let is_hopper = ["H100", "H200", "H800"].iter().any(|chip| gpu.adapter().name.contains(chip));
         Self {
             splat_pixels: match class {
-                _ if is_hopper => 4096,
                 DeviceClass::Discrete | DeviceClass::Cpu => 1024,
                 DeviceClass::Integrated | DeviceClass::Other => 256,
             },

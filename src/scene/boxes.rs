@@ -279,7 +279,11 @@ impl Boxes {
 
     /// The bounds of the outer faces. Boxes that [cannot be drawn](Self::validate) are left out.
     pub fn bounds(&self) -> Bounds {
-        Bounds::union_of(0..self.len(), |index| self.box_bounds(index))
+        let is_uniform = matches!((&self.sizes, &self.rotations), (PerBox::Shared(_), PerBox::Shared(_)));
+        match is_uniform.then(|| self.reach(0)).filter(|reach| reach.is_finite() && reach.min_element() >= 0.0) {
+            Some(reach) => self.centers.bounds().grown(reach),
+            None => Bounds::union_of(0..self.len(), |index| self.box_bounds(index)),
+        }
     }
 
     /// Checks that every stream has the right length and that every box can be drawn.

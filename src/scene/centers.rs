@@ -1,6 +1,8 @@
 //! Where boxes are.
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
@@ -11,6 +13,11 @@ use super::error::SceneError;
 
 /// The largest coordinate or edge length. Products of two still fit the `f32` that the GPU works in.
 pub(super) const MAX_MAGNITUDE: f64 = 1e18;
+
+/// So many centres are read at a time. They fit the first-level cache.
+const RUN: usize = 1 << 10;
+/// The bounds of each stretch of so many centres are kept.
+const STRETCH: usize = 1 << 16;
 
 /// A type that holds X, Y and Z, and nothing else.
 pub trait Point: bytemuck::Pod + Send {
@@ -40,16 +47,33 @@ pub struct Centers {
     are_floats: [bool; 3],
     is_single: bool,
     has_gaps: bool,
+    /// That of each stretch. One pass serves every check and every question of bounds, for all clones.
+    surveys: Arc<OnceLock<Vec<Survey>>>,
+}
+
+/// What one look at some centres finds.
+#[derive(Clone, Copy, Debug)]
+struct Survey {
+    /// Of those that are finite.
+    bounds: Bounds,
+    are_finite: bool,
 }
 
 impl Centers {
     /// The centres that have these X, Y and Z. Nothing is copied.
     pub fn from_axes(axes: [Column; 3]) -> Self {
-        let fits_f32 = |axis: &Column| {
-            let fits = |row| axis.get(row).is_none_or(|value| f64::from(value as f32) == value);
-            axis.scalar() == Scalar::F32 || (0..axis.len()).into_par_iter().with_min_len(1 << 14).all(fits)
+        let centers = Self::of_columns(axes);
+        let is_too_fine = AtomicBool::new(false);
+        let look = |rows| {
+            let fits = |center: &DVec3| (center.as_vec3().as_dvec3().cmpeq(*center) | center.is_nan_mask()).all();
+            if !is_too_fine.load(Relaxed) {
+                centers.visit(rows, &mut |_, run| _ = is_too_fine.fetch_or(!run.iter().all(fits), Relaxed));
+            }
         };
-        Self { is_single: axes.iter().all(fits_f32), ..Self::of_columns(axes) }
+        if centers.axes.iter().any(|axis| axis.scalar() != Scalar::F32) {
+            Self::map_stretches(0..centers.len(), &look);
+        }
+        Self { is_single: !is_too_fine.into_inner(), ..centers }
     }
 
     fn of_columns(axes: [Column; 3]) -> Self {
@@ -66,14 +90,14 @@ impl Centers {
         let interleaved = (scalar.is_float() && axes.iter().enumerate().all(is_in_place)).then_some(scalar);
         let are_floats =
             axes.each_ref().map(|axis| axis.scalar().is_float() && *axis.encoding() == Encoding::plain(axis.scalar()));
-        Self { axes, interleaved, are_floats, is_single: scalar == Scalar::F32 || scalar.bytes() < 4, has_gaps: false }
+        let is_single = scalar == Scalar::F32 || scalar.bytes() < 4;
+        Self { axes, interleaved, are_floats, is_single, has_gaps: false, surveys: Arc::default() }
     }
 
     /// Takes a centre that lacks a coordinate for a gap: a box that keeps its id, and is never drawn.
     #[must_use]
     pub fn with_gaps(self) -> Self {
-        let has_gaps = (0..self.len()).into_par_iter().with_min_len(1 << 14).any(|row| !self.get(row).is_finite());
-        Self { has_gaps, ..self }
+        Self { has_gaps: self.surveys().iter().any(|survey| !survey.are_finite), ..self }
     }
 
     /// X, Y and Z.
@@ -131,6 +155,62 @@ impl Centers {
         }
     }
 
+    /// Calls `visit` with the centres of `rows`, a run at a time, and the number of each run's first.
+    pub(crate) fn visit(&self, rows: Range<usize>, visit: &mut dyn FnMut(usize, &[DVec3])) {
+        fn read<T: bytemuck::Pod + Into<f64>>(column: &Column, first: usize, axis: usize, run: &mut [DVec3]) {
+            let (bytes, stride) = column.memory();
+            for (row, center) in (first..).zip(run) {
+                let value: T = bytemuck::pod_read_unaligned(&bytes[row * stride..][..size_of::<T>()]);
+                center.as_mut()[axis] = value.into();
+            }
+        }
+        let mut room = [DVec3::ZERO; RUN];
+        for first in rows.clone().step_by(RUN) {
+            let run = &mut room[..RUN.min(rows.end - first)];
+            for (axis, column) in self.axes.iter().enumerate() {
+                match column.scalar() {
+                    _ if !self.are_floats[axis] || rows.end > column.len() => {
+                        (first..).zip(&mut *run).for_each(|(row, center)| center[axis] = self.coordinate(axis, row));
+                    }
+                    Scalar::F32 => read::<f32>(column, first, axis, run),
+                    _ => read::<f64>(column, first, axis, run),
+                }
+            }
+            visit(first, run);
+        }
+    }
+
+    /// What `work` makes of each stretch of `rows`, on all cores.
+    pub(crate) fn map_stretches<T: Send>(rows: Range<usize>, work: &(dyn Fn(Range<usize>) -> T + Sync)) -> Vec<T> {
+        let end = rows.end;
+        rows.into_par_iter().step_by(STRETCH).map(|first| work(first..end.min(first + STRETCH))).collect()
+    }
+
+    fn survey(&self, rows: Range<usize>) -> Survey {
+        let mut survey = Survey { bounds: Bounds::EMPTY, are_finite: true };
+        self.visit(rows, &mut |_, run| {
+            // Zero times a coordinate is NaN unless it is finite.
+            let widen =
+                |(bounds, sum): (Bounds, DVec3), &center: &DVec3| (bounds.including(center), sum + 0.0 * center);
+            let (mut bounds, sum) = run.iter().fold((Bounds::EMPTY, DVec3::ZERO), widen);
+            if sum.is_nan() {
+                bounds = run.iter().copied().filter(|center| center.is_finite()).collect();
+                survey.are_finite = false;
+            }
+            survey.bounds = survey.bounds.union(bounds);
+        });
+        survey
+    }
+
+    fn surveys(&self) -> &[Survey] {
+        if let Some(surveys) = self.surveys.get() {
+            return surveys;
+        }
+        // Not inside the lock: a core that waits for the others takes on other work, which might ask too.
+        let surveys = Self::map_stretches(0..self.len(), &|rows| self.survey(rows));
+        self.surveys.get_or_init(|| surveys)
+    }
+
     /// Every centre, in order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = DVec3> {
         (0..self.len()).map(|index| self.get(index))
@@ -142,10 +222,17 @@ impl Centers {
     }
 
     pub(crate) fn bounds_of(&self, range: Range<usize>) -> Bounds {
-        Bounds::union_of(range, |index| match self.get(index) {
-            center if center.is_finite() => Bounds::around(center, DVec3::ZERO),
-            _ => Bounds::EMPTY,
-        })
+        let of_stretch = |(first, survey): (usize, &Survey)| {
+            let whole = first..self.len().min(first + STRETCH);
+            let part = whole.start.max(range.start)..whole.end.min(range.end);
+            if part == whole { survey.bounds } else { self.survey(part).bounds }
+        };
+        let stretches = (0..).step_by(STRETCH).zip(self.surveys());
+        stretches
+            .take(range.end.div_ceil(STRETCH))
+            .skip(range.start / STRETCH)
+            .map(of_stretch)
+            .fold(Bounds::EMPTY, Bounds::union)
     }
 
     /// Checks that every centre can be drawn, or is a gap. An error counts boxes from `first`.
@@ -153,6 +240,13 @@ impl Centers {
         if let Some(axis) = self.axes.iter().position(|axis| axis.len() != self.len()) {
             let what = ["x", "y", "z"][axis].into();
             return Err(SceneError::Length { what, expected: self.len(), found: self.axes[axis].len() });
+        }
+        let is_good = |survey: &Survey| {
+            let Bounds { min, max } = survey.bounds;
+            (survey.are_finite || self.has_gaps) && (-min).max(max).max_element() <= MAX_MAGNITUDE
+        };
+        if self.surveys().iter().all(is_good) {
+            return Ok(());
         }
         let is_bad =
             |&index: &usize| !self.get(index).abs().cmple(DVec3::splat(MAX_MAGNITUDE)).all() && !self.is_gap(index);

@@ -56,6 +56,16 @@ impl Fit {
         self
     }
 
+    /// A test of whether a box that reaches no more than `half` from a centre would change nothing.
+    pub(crate) fn already_holds(&self, half: DVec3) -> impl Fn(DVec3) -> bool + use<> {
+        let normals = self.normals;
+        let reach: [f64; 5] = std::array::from_fn(|plane| self.reach[plane] - normals[plane].abs().dot(half));
+        let inner = self.bounds.grown(-half);
+        move |center| {
+            (0..reach.len()).fold(inner.contains(center), |all, at| all & (normals[at].dot(center) <= reach[at]))
+        }
+    }
+
     /// Takes in all that `other` has, which must have been made from the same [`new`](Self::new).
     #[must_use]
     pub fn union(mut self, other: Self) -> Self {

@@ -156,6 +156,19 @@ struct Block {
 
 impl Block {
     fn new(keys: &[u64], encoding: &Encoding) -> Self {
+        // Mostly every key is a value, which its two ends show.
+        let (least, most) = keys.iter().fold((u64::MAX, 0), |(least, most), &key| (least.min(key), most.max(key)));
+        let has_stand_in = encoding.stand_in.is_some_and(|key| (least..=most).contains(&key));
+        if encoding.is_present(least) && encoding.is_present(most) && !has_stand_in && !keys.is_empty() {
+            let mut distinct = Vec::new();
+            if most - least < u64::BITS.into() {
+                let seen = keys.iter().fold(0_u64, |seen, key| seen | 1 << (key - least));
+                distinct.extend((least..=most).filter(|key| seen >> (key - least) & 1 != 0).take(MAX_CODES + 1));
+            } else {
+                add_distinct(&mut distinct, keys);
+            }
+            return Self { rows: keys.len(), present: keys.len(), least, most, distinct };
+        }
         let mut block = Self { rows: keys.len(), present: 0, least: u64::MAX, most: 0, distinct: Vec::new() };
         let present = keys.iter().filter(|&&key| encoding.is_present(key));
         for &key in present.clone() {

@@ -93,7 +93,20 @@ impl Items {
             let size = if is_rotated { boxes.box_bounds(index).size() } else { boxes.sizes.get(index).as_dvec3() };
             self.add(fit, center, size / 2.0)
         };
-        (0..boxes.len()).into_par_iter().fold(|| self.fit, add).reduce(|| self.fit, Fit::union)
+        // After a sample, few boxes reach further than those before, and their centres show which may.
+        let sampled = (0..boxes.len()).step_by((boxes.len() / bulk::SAMPLED) | 1).fold(self.fit, add);
+        let half = self.transform.matrix3.abs() * boxes.reach_of(0..boxes.len());
+        let of_rows = |rows| {
+            let mut fit = sampled;
+            boxes.centers.visit(rows, &mut |first, centers| {
+                let is_held = fit.already_holds(half);
+                let others =
+                    (first..).zip(centers).filter(|(_, center)| !is_held(self.transform.transform_point3(**center)));
+                fit = others.map(|(index, _)| index).fold(fit, add);
+            });
+            fit
+        };
+        Centers::map_stretches(0..boxes.len(), &of_rows).into_iter().fold(sampled, Fit::union)
     }
 
     fn of_voxels(&self, voxels: &Voxels) -> Fit {

@@ -27,6 +27,9 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser, Subcommand};
 
+#[global_allocator]
+static ALLOCATOR: gigacube::memory::HugePages = gigacube::memory::HugePages;
+
 /// Draws up to billions of boxes and voxels, exactly.
 ///
 /// An INPUT is a file, a session or a built-in scene, written demo:NAME or demo:NAME:COUNT. With no command, the inputs open in

@@ -15,10 +15,10 @@ fn far_rows(centers: &Centers) -> Vec<usize> {
     /// Where the fringe begins, in widths of the model.
     const FRINGE: f64 = 2.0;
     let inner = bulk::around(bulk::core(centers), FRINGE);
-    let axes = centers.axes().each_ref().map(View::of);
-    if (0..3).all(|axis| axes[axis].all(|value| value >= inner.min[axis] && value <= inner.max[axis])) {
+    if inner.union(centers.bounds()) == inner {
         return Vec::new();
     }
+    let axes = centers.axes().each_ref().map(View::of);
     let is_outside = |&row: &usize| !inner.contains(axes.map(|axis| axis.get(row)).into()) && !centers.is_gap(row);
     let mut rows: Vec<usize> = (0..centers.len()).into_par_iter().with_min_len(1 << 14).filter(is_outside).collect();
     if !rows.is_empty() {

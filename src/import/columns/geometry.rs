@@ -14,9 +14,7 @@ use crate::memory;
 use crate::scene::{Boxes, Centers, Column, PerBox};
 
 fn centers_of(axes: [Numbers; 3]) -> Centers {
-    let has_gaps = !axes.iter().all(|axis| axis.all(f64::is_finite));
-    let centers = Centers::from_axes(axes.map(|axis| axis.values().clone()));
-    if has_gaps { centers.with_gaps() } else { centers }
+    Centers::from_axes(axes.map(|axis| axis.values().clone())).with_gaps()
 }
 
 /// The centres, and the sizes if columns give them.

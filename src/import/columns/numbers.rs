@@ -12,30 +12,48 @@ const RUN: usize = 1 << 14;
 pub(super) enum View<'a> {
     F32(&'a [f32]),
     F64(&'a [f64]),
+    /// Doubles in records: their bytes, the stride, and how many there are.
+    Strided(&'a [u8], usize, usize),
     Any(&'a Column),
 }
 
 impl<'a> View<'a> {
     pub fn of(column: &'a Column) -> Self {
         let floats = column.as_slice().map(Self::F32).or_else(|| column.as_slice().map(Self::F64));
+        let (bytes, stride) = column.memory();
+        let floats = floats.or((column.scalar() == Scalar::F64).then_some(Self::Strided(bytes, stride, column.len())));
         floats.filter(|_| column.encoding().stand_in.is_none()).unwrap_or(Self::Any(column))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(self, row: usize) -> f64 {
         match self {
             Self::F32(values) => values[row].into(),
             Self::F64(values) => values[row],
-            Self::Any(column) => column.get(row).unwrap_or(f64::NAN),
+            Self::Strided(bytes, stride, _) => bytemuck::pod_read_unaligned(&bytes[row * stride..][..8]),
+            Self::Any(column) => Self::get_any(column, row),
         }
+    }
+
+    #[inline(never)]
+    fn get_any(column: &Column, row: usize) -> f64 {
+        column.get(row).unwrap_or(f64::NAN)
     }
 
     pub fn all(self, test: impl Fn(f64) -> bool + Sync) -> bool {
         match self {
             Self::F32(values) => values.par_chunks(RUN).all(|run| run.iter().all(|&value| test(value.into()))),
             Self::F64(values) => values.par_chunks(RUN).all(|run| run.iter().all(|&value| test(value))),
-            Self::Any(column) => (0..column.len()).into_par_iter().with_min_len(RUN).all(|row| test(self.get(row))),
+            Self::Strided(.., rows) => self.all_of(rows, test),
+            Self::Any(column) => self.all_of(column.len(), test),
         }
+    }
+
+    fn all_of(self, rows: usize, test: impl Fn(f64) -> bool + Sync) -> bool {
+        (0..rows)
+            .into_par_iter()
+            .step_by(RUN)
+            .all(|first| (first..rows.min(first + RUN)).all(|row| test(self.get(row))))
     }
 }
 
@@ -129,7 +147,7 @@ impl Numbers {
 
     /// The values in the narrowest type that loses nothing: floats that are all whole become integers.
     pub fn narrowed(self) -> Column {
-        let is_floats = !matches!(self.view(), View::Any(_));
+        let is_floats = matches!(self.view(), View::F32(_) | View::F64(_));
         let Some([least, most]) = (is_floats && self.is_whole()).then(|| range(&self.values, &[])).flatten() else {
             return self.values;
         };

@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::{DVec3, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
 
-use super::codes::{CenterCodes, SizeCodes};
+use super::codes::{CenterCodes, Offsets, SizeCodes};
 use super::sort::{Entry, Sorter, spread};
 use crate::render::projection::split;
 use crate::render::settings::Tuning;
@@ -37,11 +37,22 @@ impl<'a> Arranged<'a> {
             Self { centers, range, origin, center_bounds, entries: &[], center_codes: None, size_codes: None };
         let items = page.range.len();
         if let Some(sorter) = sorter.filter(|_| centers.has_gaps() || items > CLUSTER) {
-            page.entries = sorter.sort(items, centers.has_gaps(), |item| page.offset(item).as_vec3());
+            let first_row = page.range.start;
+            let source = |items: Range<usize>, visit: &mut dyn FnMut(&[Entry])| {
+                let mut entries = Vec::new();
+                centers.visit(first_row + items.start..first_row + items.end, &mut |first, run| {
+                    let numbered = ((first - first_row) as u32..).zip(run);
+                    entries.clear();
+                    entries.extend(numbered.map(|(item, &center)| Entry { center: (center - origin).as_vec3(), item }));
+                    visit(&entries);
+                });
+            };
+            page.entries = sorter.sort(items, centers.has_gaps(), &source);
         }
         if page.entries.len() > tuning.plain_page_boxes as usize {
             let bounds = Bounds::new(center_bounds.min - origin, center_bounds.max - origin);
-            page.center_codes = CenterCodes::new(page.entries, items, bounds, |item| page.parts(item));
+            page.center_codes =
+                CenterCodes::new(page.entries, &Offsets { centers, rows: page.range.clone(), origin, bounds });
             if let PerBox::Each(sizes) = &boxes.sizes {
                 page.size_codes = SizeCodes::new(&sizes[page.range.clone()]);
             }

@@ -3,13 +3,15 @@
 //! On a grid, and where positions are scaled integers, an axis has few distinct coordinates. Each is stored once, as a
 //! *mark* on that axis's ruler. A box holds the numbers of its three marks, counted from the lowest in its cluster.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use glam::{DVec3, UVec3, Vec3};
 use rayon::prelude::*;
 
 use super::sort::{Entry, spread};
-use crate::scene::Bounds;
+use crate::render::projection::split;
+use crate::scene::{Bounds, Centers};
 use crate::shaders::boxes::page::CLUSTER_SIZE;
 
 const CLUSTER: usize = CLUSTER_SIZE as usize;
@@ -17,7 +19,8 @@ const CLUSTER: usize = CLUSTER_SIZE as usize;
 const SAMPLES: usize = 1 << 14;
 /// The steps of a ruler that are tried, as shares of that gap. The second allows for finer gaps that the sample missed.
 const STEP_SHARES: [f64; 2] = [0.75, 0.1];
-const MAX_MARKS: usize = 1 << 21;
+/// Three numbers below this fit 64 bits.
+const MAX_MARKS: usize = (1 << 21) - 2;
 /// With fewer boxes than this for each mark, the rulers would take the room that the codes save.
 const BOXES_PER_MARK: usize = 4;
 const MAX_SIZES: usize = 1 << 12;
@@ -25,6 +28,15 @@ const MAX_SIZES: usize = 1 << 12;
 const TASK_BOXES: usize = 1 << 14;
 /// The bits of a mark that no coordinate has claimed. They are those of a NaN.
 const FREE: u64 = u64::MAX;
+
+/// Some centres, measured from an origin.
+pub(super) struct Offsets<'a> {
+    pub centers: &'a Centers,
+    pub rows: Range<usize>,
+    pub origin: DVec3,
+    /// Holds all that are no gaps, measured likewise.
+    pub bounds: Bounds,
+}
 
 /// The centres of a sorted page.
 pub(super) struct CenterCodes {
@@ -39,18 +51,11 @@ pub(super) struct CenterCodes {
 }
 
 impl CenterCodes {
-    /// Codes the `entries`, if that loses nothing and saves room. `parts` gives an item's centre, which lies in `bounds`
-    /// or is a gap, as a rounded part and the rest.
-    pub fn new(
-        entries: &[Entry],
-        items: usize,
-        bounds: Bounds,
-        parts: impl Fn(usize) -> [Vec3; 2] + Sync,
-    ) -> Option<Self> {
-        let gaps = least_gaps(items, &parts);
-        let rulers = STEP_SHARES.iter().map(|share| Rulers { start: bounds.min, scale: (gaps * *share).recip() });
-        let (rulers, marks) =
-            rulers.into_iter().find_map(|it| it.marks(items, bounds, &parts).map(|marks| (it, marks)))?;
+    /// Codes the `entries` that were made from `offsets`, if that loses nothing and saves room.
+    pub fn new(entries: &[Entry], offsets: &Offsets) -> Option<Self> {
+        let gaps = least_gaps(offsets);
+        let rulers = STEP_SHARES.map(|share| Rulers { start: offsets.bounds.min, scale: (gaps * share).recip() });
+        let (rulers, marks) = rulers.into_iter().find_map(|it| it.marks(offsets).map(|marks| (it, marks)))?;
 
         let reach = |cluster: &[Entry]| {
             let widen = |[low, high]: [Vec3; 2], entry: &Entry| [low.min(entry.center), high.max(entry.center)];
@@ -66,9 +71,12 @@ impl CenterCodes {
         let clusters = units.par_chunks_mut(CLUSTER * width).zip(entries.par_chunks(CLUSTER)).zip(&codes.bases);
         clusters.for_each(|((units, cluster), base)| {
             for (units, entry) in units.chunks_exact_mut(width).zip(cluster) {
-                let offsets = (rulers.numbers(entry.center) - base).as_u64vec3();
-                let code = offsets.x | offsets.y << bits.x | offsets.z << (bits.x + bits.y);
-                units.iter_mut().enumerate().for_each(|(place, unit)| *unit = (code >> (16 * place)) as u16);
+                let steps = (rulers.numbers(entry.center) - base).as_u64vec3();
+                let code = steps.x | steps.y << bits.x | steps.z << (bits.x + bits.y);
+                // Going down, the units that a narrow code lacks land on its last, which then gets its own.
+                for place in (0..4).rev() {
+                    units[place.min(width - 1)] = (code >> (16 * place)) as u16;
+                }
             }
         });
         codes.units = units;
@@ -99,8 +107,9 @@ impl CenterCodes {
 }
 
 /// On each axis, the least distance between two coordinates of a sample. It is infinite if they are all one.
-fn least_gaps(items: usize, parts: impl Fn(usize) -> [Vec3; 2]) -> DVec3 {
-    let sample = spread(items, SAMPLES.min(items)).map(parts).map(|[high, low]| high.as_dvec3() + low.as_dvec3());
+fn least_gaps(offsets: &Offsets) -> DVec3 {
+    let Offsets { centers, rows, origin, .. } = offsets;
+    let sample = spread(rows.len(), SAMPLES.min(rows.len())).map(|item| centers.get(rows.start + item) - origin);
     let sample: Vec<DVec3> = sample.filter(|center| center.is_finite()).collect();
     DVec3::from_array([0, 1, 2].map(|axis| {
         let mut values: Vec<f64> = sample.iter().map(|center| center[axis]).collect();
@@ -116,36 +125,47 @@ struct Rulers {
 }
 
 impl Rulers {
+    #[inline(always)]
     fn numbers(&self, rounded: Vec3) -> UVec3 {
-        ((rounded.as_dvec3() - self.start) * self.scale + 0.5).as_uvec3()
+        // From 2⁵² on a float has no fraction, so its low bits count.
+        let steps = ((rounded.as_dvec3() - self.start) * self.scale).max(DVec3::ZERO) + (1_u64 << 52) as f64;
+        UVec3::new(steps.x.to_bits() as u32, steps.y.to_bits() as u32, steps.z.to_bits() as u32)
     }
 
     /// The coordinate at each step, unless the steps are too many or two coordinates share one.
-    fn marks(&self, items: usize, bounds: Bounds, parts: impl Fn(usize) -> [Vec3; 2] + Sync) -> Option<Vec<[Vec3; 2]>> {
-        let last = self.numbers(bounds.max.as_vec3()).max_element() as usize;
-        if last >= MAX_MARKS.min(items / BOXES_PER_MARK) {
+    fn marks(&self, offsets: &Offsets) -> Option<Vec<[Vec3; 2]>> {
+        let Offsets { centers, rows, origin, bounds } = offsets;
+        let last = ((bounds.max.as_vec3().as_dvec3() - self.start) * self.scale).max_element() as usize;
+        if last >= MAX_MARKS.min(rows.len() / BOXES_PER_MARK) {
             return None;
         }
-        let marks: Vec<[AtomicU64; 3]> = (0..=last).map(|_| [FREE; 3].map(AtomicU64::new)).collect();
-        let claim = |item: usize| {
+        let marks: Vec<[AtomicU64; 3]> = (0..last + 2).map(|_| [FREE; 3].map(AtomicU64::new)).collect();
+        let claim = |center: &DVec3| {
             // Adding zero makes -0 and 0 one coordinate.
-            let [high, low] = parts(item).map(|part| part + Vec3::ZERO);
+            let [high, low] = split(center - origin + 0.0);
             let numbers = self.numbers(high);
-            let claim_on = |axis: usize| {
-                let bits: u64 = bytemuck::cast([high[axis], low[axis]]);
-                let mark = &marks[numbers[axis] as usize][axis];
+            let claim = |mark: &AtomicU64, parts: [f32; 2]| {
+                let bits: u64 = bytemuck::cast(parts);
                 mark.load(Relaxed) == bits
                     || mark.compare_exchange(FREE, bits, Relaxed, Relaxed).err().is_none_or(|other| other == bits)
             };
-            !high.is_finite() || (0..3).all(claim_on)
+            !high.is_finite()
+                || (claim(&marks[numbers.x as usize][0], [high.x, low.x])
+                    && claim(&marks[numbers.y as usize][1], [high.y, low.y])
+                    && claim(&marks[numbers.z as usize][2], [high.z, low.z]))
         };
+        let have_met = AtomicBool::new(false);
+        Centers::map_stretches(rows.clone(), &|rows| {
+            if !have_met.load(Relaxed) {
+                centers.visit(rows, &mut |_, run| _ = have_met.fetch_or(!run.iter().all(claim), Relaxed));
+            }
+        });
         let coordinates = |mark: [AtomicU64; 3]| {
             let [x, y, z]: [[f32; 2]; 3] =
                 mark.map(AtomicU64::into_inner).map(|bits| bytemuck::cast(if bits == FREE { 0 } else { bits }));
             [0, 1].map(|part| Vec3::new(x[part], y[part], z[part]))
         };
-        let are_apart = (0..items).into_par_iter().with_min_len(TASK_BOXES).all(claim);
-        are_apart.then(|| marks.into_iter().map(coordinates).collect())
+        (!have_met.into_inner()).then(|| marks.into_iter().map(coordinates).collect())
     }
 }
 

@@ -5,6 +5,8 @@
 //!
 //! One cutting is a counting sort into thin bins, and then an exact selection within each bin that a cut falls in.
 
+use std::ops::Range;
+
 use glam::{Vec3, Vec3A};
 use parking_lot::Mutex;
 use rayon::prelude::*;
@@ -36,12 +38,15 @@ pub(super) struct Sorter {
     spares: Spares,
 }
 
+/// Calls a function with the entries that have some numbers, a run at a time.
+pub(super) type Source<'a> = &'a (dyn Fn(Range<usize>, &mut dyn FnMut(&[Entry])) + Sync);
+
 impl Sorter {
-    /// The `count` boxes with these centres, in the order of their slots. With `has_gaps`, less those that are not finite.
-    pub fn sort(&mut self, count: usize, has_gaps: bool, center: impl Fn(usize) -> Vec3 + Sync) -> &[Entry] {
-        let entry = |item: usize| Entry { center: center(item), item: item as u32 };
-        if has_gaps || count <= CLUSTER {
-            self.entries = (0..count).into_par_iter().map(entry).filter(|entry| entry.center.is_finite()).collect();
+    /// The `count` entries of `source`, in the order of their slots. With `has_gaps`, less those that are not finite.
+    pub fn sort(&mut self, count: usize, has_gaps: bool, source: Source) -> &[Entry] {
+        if has_gaps || count <= GROUP {
+            self.entries.clear();
+            source(0..count, &mut |run| self.entries.extend(run.iter().filter(|entry| entry.center.is_finite())));
             self.spares.sort(&mut self.entries);
             return &self.entries;
         }
@@ -49,7 +54,7 @@ impl Sorter {
             self.entries = bytemuck::zeroed_vec(count);
         }
         let entries = &mut self.entries[..count];
-        let cutting = Cutting::new(entries, entry);
+        let cutting = Cutting::new(entries, source);
         self.spares.sort_slabs(entries, 0, &cutting, &cutting.places);
         entries
     }
@@ -69,7 +74,7 @@ impl Spares {
         let mut spare = if is_large { self.0.lock().pop().unwrap_or_default() } else { Vec::new() };
         spare.clear();
         spare.extend_from_slice(entries);
-        let cutting = Cutting::new(entries, |index| spare[index]);
+        let cutting = Cutting::new(entries, &|range, visit| visit(&spare[range]));
         if is_large {
             self.0.lock().push(spare);
         }
@@ -106,15 +111,24 @@ struct Cutting {
 
 impl Cutting {
     /// Fills `entries` with those that `source` gives, bin by bin.
-    fn new(entries: &mut [Entry], source: impl Fn(usize) -> Entry + Sync) -> Self {
-        let widen = |(low, high): (Vec3A, Vec3A), center: Vec3A| (low.min(center), high.max(center));
-        let sample = spread(entries.len(), SAMPLES).map(|index| source(index).center.into());
-        let (low, high) = sample.fold((Vec3A::INFINITY, Vec3A::NEG_INFINITY), widen);
+    fn new(entries: &mut [Entry], source: Source) -> Self {
+        let mut low = Vec3A::INFINITY;
+        let mut high = Vec3A::NEG_INFINITY;
+        for index in spread(entries.len(), SAMPLES) {
+            source(index..index + 1, &mut |run| {
+                low = low.min(run[0].center.into());
+                high = high.max(run[0].center.into());
+            });
+        }
         let axis = (high - low).max_position();
         let start = low[axis];
-        let scale = BINS as f32 / (high[axis] - start);
-        // The cast saturates, so the outermost bins take what the sample missed.
-        let bin_of = |entry: &Entry| usize::from(((entry.center[axis] - start) * scale) as u8);
+        let scale = (BINS - 1) as f32 / (high[axis] - start);
+        // The outermost bins take what the sample missed. From 2²³ on a float has no fraction, so its low bits count.
+        let bin_of = move |entry: &Entry| {
+            let bin = (bytemuck::cast_ref::<Entry, [f32; 4]>(entry)[axis % 4] - start) * scale;
+            let bin = if bin > 0.0 { bin } else { 0.0 };
+            usize::from((if bin < 255.0 { bin } else { 255.0 } + 8_388_608.0).to_bits() as u8)
+        };
 
         let unit = if entries.len() > GROUP { GROUP } else { CLUSTER };
         let parts = entries.len().div_ceil(unit);
@@ -138,26 +152,25 @@ fn slabs_for(size: Vec3A, parts: usize) -> usize {
 /// A counting sort. It gives where each bin starts.
 fn distribute(
     entries: &mut [Entry],
-    source: impl Fn(usize) -> Entry + Sync,
-    bin_of: impl Fn(&Entry) -> usize + Sync,
+    source: Source,
+    bin_of: impl Fn(&Entry) -> usize + Copy + Sync,
 ) -> [usize; BINS + 1] {
     let total = entries.len();
-    let of_task = |task: usize| (task * TASK_BOXES..total.min((task + 1) * TASK_BOXES)).map(&source);
+    let of_task = |task: usize| task * TASK_BOXES..total.min((task + 1) * TASK_BOXES);
     let count = |task: usize| {
-        let mut counts = [0; BINS];
-        of_task(task).for_each(|entry| counts[bin_of(&entry)] += 1);
-        counts
+        // Neighbours often share a bin, and would wait for each other at a single counter.
+        let mut counts = [[0_u32; 4]; BINS];
+        source(of_task(task), &mut |run| {
+            run.iter().enumerate().for_each(|(index, entry)| counts[bin_of(entry)][index % 4] += 1);
+        });
+        counts.map(|counts| counts.iter().sum::<u32>() as usize)
     };
     let mut starts = [0; BINS + 1];
     if total <= TASK_BOXES {
         let counts = count(0);
         (0..BINS).for_each(|bin| starts[bin + 1] = starts[bin] + counts[bin]);
         let mut next = starts;
-        for entry in of_task(0) {
-            let place = &mut next[bin_of(&entry)];
-            entries[*place] = entry;
-            *place += 1;
-        }
+        source(of_task(0), &mut |run| scatter(run, entries, &mut next, bin_of));
         return starts;
     }
 
@@ -172,13 +185,23 @@ fn distribute(
         starts[bin + 1] = total - rest.len();
     }
     stretches.into_par_iter().enumerate().for_each(|(task, mut stretches)| {
-        for entry in of_task(task) {
-            if let Some(place) = stretches[bin_of(&entry)].next() {
-                *place = entry;
+        source(of_task(task), &mut |run| {
+            for entry in run {
+                if let Some(place) = stretches[bin_of(entry)].next() {
+                    *place = *entry;
+                }
             }
-        }
+        });
     });
     starts
+}
+
+fn scatter(run: &[Entry], entries: &mut [Entry], next: &mut [usize; BINS + 1], bin_of: impl Fn(&Entry) -> usize) {
+    for entry in run {
+        let place = &mut next[bin_of(entry)];
+        entries[*place] = *entry;
+        *place += 1;
+    }
 }
 
 /// `count` numbers below `total`, picked so as not to fall into step with the rows of a grid.
@@ -212,7 +235,9 @@ mod tests {
     fn clusters_hardly_overlap_and_keep_every_box() {
         for boxes in [demo::cloud(500_001), demo::blocks(300_000)] {
             let centers: Vec<_> = boxes.centers.iter().map(|center| center.as_vec3()).collect();
-            let mut entries = Sorter::default().sort(centers.len(), false, |item| centers[item]).to_vec();
+            let unsorted: Vec<_> = (0..).zip(&centers).map(|(item, &center)| Entry { center, item }).collect();
+            let mut entries =
+                Sorter::default().sort(centers.len(), false, &|range, visit| visit(&unsorted[range])).to_vec();
             let volume = |cluster: &[Entry]| {
                 cluster.iter().map(|entry| entry.center.as_dvec3()).collect::<Bounds>().size().element_product()
             };

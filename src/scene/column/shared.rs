@@ -189,7 +189,7 @@ impl Column {
     }
 
     /// The memory from the first entry on, and the distance between entries.
-    pub(in crate::scene) fn memory(&self) -> (&[u8], usize) {
+    pub(crate) fn memory(&self) -> (&[u8], usize) {
         (&self.bytes, self.stride)
     }
 

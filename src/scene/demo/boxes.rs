@@ -24,7 +24,7 @@ pub fn cloud(count: u32) -> Boxes {
 /// About `count` cubes on a grid, with gaps as wide as the cubes.
 pub fn lattice(count: u32) -> Boxes {
     let grid = Grid::holding(count);
-    Boxes::new(generate(grid.count(), |index| grid.center(index)))
+    Boxes::new(grid.generate(|cell| grid.center(cell)))
         .size(Vec3::splat(grid.pitch() / 2.0))
         .colors(generate(grid.count(), random_color))
 }
@@ -36,14 +36,14 @@ pub fn blocks(count: u32) -> Boxes {
     // The grade is a sum of products of waves along the axes, so a table for one axis serves a billion blocks.
     let wave = |cell: u32| [0.0071, 0.0123, 0.0293].map(|rate| ((cell as f32 + 0.5) * grid.pitch() * rate).sin_cos());
     let waves: Vec<_> = (0..grid.side).map(wave).collect();
-    let grades = generate(grid.count(), |index| {
-        let [x, y, z] = grid.cell(index).to_array().map(|cell| &waves[cell as usize]);
+    let grades = grid.generate(|cell| {
+        let [x, y, z] = cell.to_array().map(|cell| &waves[cell as usize]);
         let field = x[0].0 * y[1].1 + y[0].1 * z[1].0 + 0.8 * z[0].1 * x[1].1 + 0.35 * (x[2].0 * y[2].0 + z[2].1);
         (field + 3.5).powi(2) / 7.0
     });
     let codes = grades.par_iter().map(|&grade| ROCKS.iter().rposition(|rock| grade >= rock.1).unwrap_or(0) as u8);
     let rocks = Column::categories(codes.collect::<Vec<_>>(), ROCKS.map(|rock| rock.0));
-    Boxes::new(generate(grid.count(), |index| grid.center(index)))
+    Boxes::new(grid.generate(|cell| grid.center(cell)))
         .size(Vec3::splat(grid.pitch()))
         .attribute("grade", grades)
         .attribute("rock", rocks)
@@ -53,6 +53,7 @@ fn generate<T: Send>(count: u32, item: impl Fn(u32) -> T + Send + Sync) -> Vec<T
     (0..count).into_par_iter().map(item).collect()
 }
 
+#[inline]
 fn random_color(index: u32) -> Color {
     let [red, green, blue, _] = hash(!index).to_le_bytes().map(|byte| 64 + byte / 4 * 3);
     Color::rgb(red, green, blue)
@@ -75,15 +76,23 @@ impl Grid {
         self.side.pow(3)
     }
 
+    #[inline]
     fn pitch(&self) -> f32 {
         SIDE / self.side.max(1) as f32
     }
 
-    fn cell(&self, index: u32) -> UVec3 {
-        UVec3::new(index % self.side, index / self.side % self.side, index / self.side / self.side)
+    /// A value for each cell, in their order.
+    fn generate<T: bytemuck::Zeroable + Send>(&self, item: impl Fn(UVec3) -> T + Sync) -> Vec<T> {
+        let mut items = bytemuck::zeroed_vec(self.count() as usize);
+        items.par_chunks_mut(self.side.max(1) as usize).enumerate().for_each(|(row, items)| {
+            let [y, z] = [row as u32 % self.side, row as u32 / self.side];
+            (0..).zip(items).for_each(|(x, place)| *place = item(UVec3::new(x, y, z)));
+        });
+        items
     }
 
-    fn center(&self, index: u32) -> Vec3 {
-        (self.cell(index).as_vec3() + 0.5) * self.pitch()
+    #[inline]
+    fn center(&self, cell: UVec3) -> Vec3 {
+        (cell.as_vec3() + 0.5) * self.pitch()
     }
 }

@@ -65,35 +65,35 @@ impl<'a> Points<'a> {
         self.count
     }
 
-    #[inline]
+    #[inline(always)]
     fn in_world(&self, row: usize) -> DVec3 {
         DVec3::new(self.axes[0].get(row), self.axes[1].get(row), self.axes[2].get(row))
     }
 
-    #[inline]
+    #[inline(always)]
     fn along_axes(&self, place: DVec3) -> DVec3 {
         self.to_own_axes.map_or(place, |turn| turn * (place - self.anchor))
     }
 
     /// A row's centre, however far it is. That of a gap is not finite.
-    #[inline]
+    #[inline(always)]
     pub fn anywhere(&self, row: usize) -> DVec3 {
         self.along_axes(self.in_world(row))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn in_bulk(&self, row: usize) -> Option<DVec3> {
         Some(self.in_world(row)).filter(|&place| self.bulk.contains(place)).map(|place| self.along_axes(place))
     }
 
     /// A row's centre if it is in the bulk, or else another that is. A repeat changes no grid.
-    #[inline]
+    #[inline(always)]
     pub(super) fn get(&self, row: usize) -> DVec3 {
         self.in_bulk(row).unwrap_or_else(|| self.along_axes(self.anchor))
     }
 
     /// One coordinate of a row, however far it is.
-    #[inline]
+    #[inline(always)]
     pub(super) fn coordinate(&self, row: usize, axis: usize) -> f64 {
         if self.to_own_axes.is_none() { self.axes[axis].get(row) } else { self.anywhere(row)[axis] }
     }

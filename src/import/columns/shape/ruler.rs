@@ -14,6 +14,9 @@ const ATTEMPTS: usize = 4;
 /// So many rows may be slips of the hand, which must not make all other boxes smaller.
 pub(super) const MOST_STRAYS: usize = 3;
 
+/// How many rows one task reads.
+const RUN: usize = 1 << 12;
+
 /// How exact some coordinates are.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Noise {
@@ -103,11 +106,11 @@ impl Ruler {
             sample.sort_unstable_by(f64::total_cmp);
             let crowded = without_strays(&sample, noise.same);
             let ruler = Self::through(&crowded, noise)?;
-            let strays = (0..rows)
-                .into_par_iter()
-                .filter(|&row| !ruler.holds(quick(row), noise))
-                .map(&value)
-                .filter(|&value| !ruler.holds(value, noise));
+            let run = |first: usize| first..rows.min(first + RUN);
+            let is_off = |row: &usize| !ruler.holds(quick(*row), noise);
+            let runs = (0..rows).into_par_iter().step_by(RUN).filter(|&first| run(first).any(|row| is_off(&row)));
+            let strays = runs.flat_map_iter(|first| run(first).filter(is_off).map(&value));
+            let strays = strays.filter(|&value| !ruler.holds(value, noise));
             let strays: Vec<f64> = strays.take_any(SAMPLED_ROWS).collect();
             let has_crowds = crowded.len() < sample.len() || (rows > sample.len() && ruler.marks > 2);
             if strays.len() <= if has_crowds { MOST_STRAYS } else { 0 } {
@@ -123,8 +126,10 @@ impl Ruler {
         if self.step.is_infinite() {
             return (value - self.first).abs() <= noise.same;
         }
-        let steps = ((value - self.first) / self.step).abs() + 0.5;
-        (steps - (steps as u64) as f64 - 0.5).abs() <= 2.0 * TOLERANCE
+        // From 2⁵² on a float has no fraction, so adding that rounds with no conversion.
+        const WHOLE: f64 = (1_u64 << 52) as f64;
+        let steps = ((value - self.first) * self.step.recip()).abs();
+        steps < WHOLE && (steps - (steps + WHOLE - WHOLE)).abs() <= 2.0 * TOLERANCE
     }
 
     /// Whether the step may be no more than the last decimal place of rounded coordinates.

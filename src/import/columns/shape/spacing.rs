@@ -15,6 +15,9 @@ const BOUNDING_POINTS: usize = 1 << 15;
 const COVERING_RANK: usize = 4;
 /// With fewer points than this, the fourth neighbour is on the other side of the scene.
 const FEW_POINTS: usize = 32;
+const SLICES: usize = 1 << 12;
+/// How many rows one task reads.
+const RUN: usize = 1 << 14;
 
 /// The edge of cubes that show these points as the surface, line or volume that they sample.
 pub(in crate::import::columns) fn box_edge(points: &Points) -> f64 {
@@ -30,10 +33,17 @@ impl Nearest {
     const NONE: Self = Self([f64::INFINITY; COVERING_RANK], [DVec3::NAN; COVERING_RANK]);
 
     /// Takes in a neighbour at `offset`. Repeats of a point count once, and those of the probe not at all.
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, offset: DVec3) {
         let squared = offset.length_squared();
-        if squared < self.0[COVERING_RANK - 1] && squared > 0.0 && !self.1.contains(&offset) {
+        if squared < self.0[COVERING_RANK - 1] {
+            self.insert(offset, squared);
+        }
+    }
+
+    #[cold]
+    fn insert(&mut self, offset: DVec3, squared: f64) {
+        if squared > 0.0 && !self.1.contains(&offset) {
             let place = self.0.partition_point(|&nearer| nearer <= squared);
             self.0[place..].rotate_right(1);
             self.1[place..].rotate_right(1);
@@ -72,16 +82,30 @@ pub(super) fn median_distance(points: &Points, unit: DVec3, rank: usize) -> f64 
     }
 
     // The median among all points is no greater, so each point need only meet the probes within that bound.
+    // A table of even slices along the axis says which those may be.
+    let start = probes.first().map_or(0.0, |probe| probe[axis]);
+    let scale = SLICES as f64 / probes.last().map_or(0.0, |probe| probe[axis] - start);
+    let slice_of = |place: f64| (((place - start) * scale) as i32).clamp(0, SLICES as i32 - 1) as usize;
+    let mut near = vec![[usize::MAX, 0]; SLICES];
+    for (number, probe) in probes.iter().enumerate() {
+        let slices = if bound.is_finite() {
+            slice_of(probe[axis] - bound)..slice_of(probe[axis] + bound) + 1
+        } else {
+            0..SLICES
+        };
+        near[slices].iter_mut().for_each(|ends| *ends = [ends[0].min(number), number + 1]);
+    }
     let none = || vec![Nearest::NONE; probes.len()];
-    let meet = |mut nearest: Vec<Nearest>, point: DVec3| {
-        let first = probes.partition_point(|probe| probe[axis] < point[axis] - bound);
-        let near = probes[first..].iter().take_while(|probe| probe[axis] <= point[axis] + bound);
-        near.zip(&mut nearest[first..]).for_each(|(probe, nearest)| nearest.add(point - probe));
+    let meet = |mut nearest: Vec<Nearest>, first: usize| {
+        for point in (first..points.rows().min(first + RUN)).filter_map(point) {
+            let [first, end] = near[slice_of(point.to_array()[axis])];
+            (first..end).for_each(|probe| nearest[probe].add(point - probes[probe]));
+        }
         nearest
     };
     let merge = |mut all: Vec<Nearest>, more: Vec<Nearest>| {
         all.iter_mut().zip(more).for_each(|(all, more)| more.1.into_iter().for_each(|offset| all.add(offset)));
         all
     };
-    median((0..points.rows()).into_par_iter().filter_map(point).fold(none, meet).reduce(none, merge)).min(bound)
+    median((0..points.rows()).into_par_iter().step_by(RUN).fold(none, meet).reduce(none, merge)).min(bound)
 }
