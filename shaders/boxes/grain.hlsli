@@ -37,7 +37,7 @@ Grain grain_of(Node cluster) {
     float nearest = grain.w - of_cluster.z - of_box.z;
     float2 reach = of_cluster.xy / nearest;
     grain.radius = (of_box.xy + reach * of_box.z) / nearest * 1.0001 + frame.pixel_slack;
-    if (!(nearest > 0.5 * grain.w && all(reach < MAX_SIFTED_REACH))) {
+    if (!(nearest > max(0.5 * grain.w, ORTHOGRAPHIC ? 0 : page.view.near) && all(reach < MAX_SIFTED_REACH))) {
         grain.radius = 1e9;
     }
     return grain;

@@ -53,7 +53,7 @@ Footprint footprint_of(LayerView view, float3 center, float3x3 axes, bool aligne
         float2 toward_low = float2(reach(edge_x + view.to_x.xyz, axes, aligned), reach(edge_y + view.to_y.xyz, axes, aligned));
         float2 toward_high = float2(reach(edge_x - view.to_x.xyz, axes, aligned), reach(edge_y - view.to_y.xyz, axes, aligned));
         float2 inside = frame.half_size * w + min(middle.xy + toward_low, toward_high - middle.xy);
-        high = all(inside >= 0) && w + w_reach > 0 ? frame.half_size : -frame.half_size;
+        high = all(inside >= 0) && w + w_reach > 0.99 * view.near ? frame.half_size : -frame.half_size;
         low = -frame.half_size;
         footprint.depth = 2;
     }

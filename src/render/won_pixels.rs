@@ -34,10 +34,10 @@ impl WonPixels {
         let pixels = u64::from(width) * u64::from(height);
         let heads = pages + 1;
         let words = pixels + u64::from(heads * WON_HEAD_WORDS);
-        let kept = room.take().filter(|lists| lists.size() >= 4 * words);
         if covered <= LISTING_COST * pixels || 4 * words > cmd.gpu().limits().max_storage_bytes {
             return Ok(None);
         }
+        let kept = room.take().filter(|lists| lists.size() >= 4 * words);
         let lists = room.insert(kept.map_or_else(|| Buffer::of::<u32>(cmd.gpu(), "won pixels", words as usize), Ok)?);
         let sets = [frame.set, cmd.set(WonPixelsBindings { lists: &*lists })?];
         let visit = |cmd: &mut Commands, writes: bool| -> Result<()> {

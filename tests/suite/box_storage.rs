@@ -124,6 +124,16 @@ fn coarse_centres_drop_no_box_that_shows() {
 }
 
 #[test]
+fn boxes_before_the_near_plane_cost_nothing() {
+    let mut renderer = Checked::new();
+    compact(&mut renderer.settings_mut().tuning);
+    renderer.settings_mut().statistics = true;
+    renderer.show(&scene_of(demo::cloud(5000).size([1.0; 3])));
+    assert_eq!(covered(&renderer.surface(&Camera { near: Some(4000.0), ..demo::cube_camera() }, SIZE)), 0);
+    assert_eq!(renderer.box_counts().unwrap().clusters, 0);
+}
+
+#[test]
 fn a_scene_four_times_the_limit_gives_the_same_ids_and_keeps_to_it() {
     const LIMIT: u64 = 1_400_000;
     let boxes = demo::cloud(240_000).attribute("n", (0..240_000).collect::<Vec<i32>>());

@@ -1,7 +1,7 @@
 //! Streams a table's rows through all cores, holding only a few megabytes of its text at a time.
 
 use std::borrow::Cow;
-use std::io::Read;
+use std::io::{ErrorKind, Read};
 use std::ops::Range;
 
 use rayon::prelude::*;
@@ -87,7 +87,10 @@ impl<R: Read> Cutter<R> {
             let mut length = self.rest.len();
             batch.room[..length].copy_from_slice(&self.rest);
             while length < room && !self.is_done {
-                let count = self.reader.read(&mut batch.room[length..room])?;
+                let count = match self.reader.read(&mut batch.room[length..room]) {
+                    Err(error) if error.kind() == ErrorKind::Interrupted => continue,
+                    count => count?,
+                };
                 self.is_done = count == 0;
                 length += count;
             }

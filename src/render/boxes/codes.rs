@@ -136,7 +136,7 @@ impl Rulers {
     fn marks(&self, offsets: &Offsets) -> Option<Vec<[Vec3; 2]>> {
         let Offsets { centers, rows, origin, bounds } = offsets;
         let last = ((bounds.max.as_vec3().as_dvec3() - self.start) * self.scale).max_element() as usize;
-        if last >= MAX_MARKS.min(rows.len() / BOXES_PER_MARK) {
+        if !self.scale.is_finite() || last >= MAX_MARKS.min(rows.len() / BOXES_PER_MARK) {
             return None;
         }
         let marks: Vec<[AtomicU64; 3]> = (0..last + 2).map(|_| [FREE; 3].map(AtomicU64::new)).collect();
