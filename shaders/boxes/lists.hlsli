@@ -35,7 +35,7 @@ static const uint BOX_INDICES = 18;
 
 // Where large boxes are drawn in compute, they share about `threads` threads. Each gets 2 to the power that this gives.
 uint large_team_shift(uint boxes, uint threads, uint least_shift) {
-    uint shift = clamp(firstbithigh(max(threads / max(boxes, 1), 1)), least_shift, max(least_shift, 14));
+    uint shift = clamp(firstbithigh(max(threads / max(boxes, 1), 1)), least_shift, max(least_shift, 12));
     // A dispatch must hold them all.
     return min(shift, firstbithigh((1u << 29) / max(boxes, 1)));
 }

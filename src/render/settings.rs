@@ -128,9 +128,11 @@ tuning! {
     tiny_pixels,
     /// The threads of a team: a power of two, up to 32.
     team_threads,
-    /// With 0, boxes above `splat_pixels` are drawn in compute too, by larger teams.
+    /// With 0, boxes above `splat_pixels` are splatted too, by larger teams.
     rasterizes_large,
-    /// Where large boxes are drawn in compute, as long lenses and needles need, they share about this many threads.
+    /// Where large boxes are splatted, they share about this many threads.
+    large_threads,
+    /// Where long lenses or needles need boxes drawn by spans, the large ones share about this many threads.
     span_threads,
     /// A cluster is culled by its coarse centres if they place each box within this many hundredths of a pixel.
     sifted_percent,
@@ -174,6 +176,11 @@ impl Tuning {
             tiny_pixels: 16,
             team_threads: if class == DeviceClass::Cpu { 8 } else { 16 },
             rasterizes_large: (!is_hopper).into(),
+            large_threads: match class {
+                _ if is_hopper => 6 << 20,
+                DeviceClass::Cpu => 1 << 10,
+                _ => 1 << 19,
+            },
             span_threads: if class == DeviceClass::Cpu { 1 << 10 } else { 1 << 19 },
             once_drawn_boxes: 1 << 13,
             sifted_percent: 35,

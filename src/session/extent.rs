@@ -5,13 +5,16 @@ use glam::DAffine3;
 use super::framing::bulk_bounds;
 use crate::scene::{Bounds, Layer};
 
+/// It changes whenever a layer's items do.
+type Version = (u64, usize);
+
 /// For each layer that is followed, its version and transform, and its bounds in the world without far strays.
 #[derive(Debug, Default)]
-pub(super) struct Extents(Vec<(((u64, usize), DAffine3), Bounds)>);
+pub(super) struct Extents(Vec<((Version, DAffine3), Bounds)>);
 
 impl Extents {
     /// Follows `layers`, each of which comes with its version, and no others.
-    pub fn follow<'a>(&mut self, layers: impl Iterator<Item = ((u64, usize), &'a Layer)>) {
+    pub fn follow<'a>(&mut self, layers: impl Iterator<Item = (Version, &'a Layer)>) {
         let old = std::mem::take(&mut self.0);
         for (version, layer) in layers {
             let key = (version, layer.transform);

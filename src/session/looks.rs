@@ -110,7 +110,8 @@ pub(crate) fn keeping_none(attribute: &str, label: Option<&String>) -> [Filter; 
 
 /// Gives layers that are coloured by attributes of one name one scale, unless a layer has its own.
 pub(super) fn share_scales(looks: &mut [Look], attributes: &[&[AttributeInfo]]) {
-    let mut groups: BTreeMap<(String, [bool; 2]), Vec<(&mut ColorBy, &AttributeInfo)>> = BTreeMap::new();
+    type Group<'a> = Vec<(&'a mut ColorBy, &'a AttributeInfo)>;
+    let mut groups: BTreeMap<(String, [bool; 2]), Group> = BTreeMap::new();
     for (look, attributes) in looks.iter_mut().zip(attributes) {
         let Some(by) =
             look.color.as_mut().filter(|by| by.range.is_none() && by.order.is_empty() && by.classes.is_none())

@@ -48,7 +48,7 @@ impl<'a> Drawing<'a> {
                     drawing.layers.insert(name(), LayerStyle { color, is_off });
                 }
                 b"BLOCK" => {
-                    drop(drawing.blocks.insert(name(), Block { base: record.point(10)?, entities: pairs.clone() }))
+                    drawing.blocks.insert(name(), Block { base: record.point(10)?, entities: pairs.clone() });
                 }
                 _ => {}
             }

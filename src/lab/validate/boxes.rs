@@ -26,6 +26,8 @@ pub(super) fn cases(subpixel_bits: u32) -> Vec<Case> {
     let mut moving = Case::new("moved boxes", scene_of([Rising::boxes(0.0)]).moved_by(Rising), []);
     moving.frames = [0.0, 1.0, 2.5].map(|time| Frame::new(demo::cube_camera(), SIZE).at(time)).into();
     let twins = Boxes::new(vec![MIDDLE; 40]).size([400.0, 300.0, 200.0]);
+    let layer_of_many = |number: u32| demo::cloud(20 * number).size([150.0 - 12.0 * number as f32; 3]);
+    let lines = demo::cloud(60).size([300.0, 0.01, 0.01]).lines();
     vec![
         Case::new("every octant", scene_of([demo::cloud(300).size([130.0, 90.0, 60.0])]), around),
         tumbled(),
@@ -36,6 +38,8 @@ pub(super) fn cases(subpixel_bits: u32) -> Vec<Case> {
         Case::new("coincident boxes", scene_of([twins]), [demo::cube_camera()]),
         // More than one batch of any index buffer, and more than one page where pages are small.
         Case::new("many small boxes", scene_of([demo::cloud(70_001)]), [close]),
+        Case::new("many layers", scene_of((1..10).map(layer_of_many)), [demo::cube_camera()]),
+        Case { needs_spans: true, ..Case::new("lines", scene_of([lines]), [demo::cube_camera()]) },
         moving,
         swarm(),
         sized(lone("no boxes", Vec::new()), SIZE),

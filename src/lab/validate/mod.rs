@@ -60,12 +60,18 @@ fn ways() -> Vec<Way> {
         settings.tuning.boxes_per_render_pass = 1;
         settings.tuning.splat_pixels = 0;
     };
+    let as_if_huge = |settings: &mut Settings| {
+        settings.tuning.plain_page_boxes = 0;
+        settings.tuning.coarse_ratio = 200;
+        settings.tuning.rasterizes_large = 0;
+    };
     let fallbacks = [
         Way { matches_auto: true, ..auto("no culling", |settings| settings.cull = CullMode::None) },
         Way { matches_auto: true, ..auto("frustum culling", |settings| settings.cull = CullMode::Frustum) },
         for_boxes(auto("splat only", |settings| settings.tuning.splat_pixels = u32::MAX)),
         for_boxes(auto("splat and draw mixed", |settings| settings.tuning.splat_pixels = 24)),
         for_boxes(auto("small pages and passes", in_pieces)),
+        for_boxes(auto("codes, coarse centres and large splats", as_if_huge)),
         Way { kind: Some(Kind::Voxels), ..auto("small voxel pages", |settings| settings.tuning.voxel_page_bytes = 1) },
         Way {
             kind: Some(Kind::Meshes),

@@ -111,7 +111,11 @@ impl Stage {
         let passes = if is_guessed { guess } else { page.count }.div_ceil(pass_boxes);
         // One dispatch must hold a team for every box of the page.
         let team_shift = tuning.team_threads.clamp(4, 32).min((1 << 30) / page.count).ilog2();
-        let large_threads = if draw.cover.by_spans || draw.cover.splats_large { tuning.span_threads.max(1) } else { 0 };
+        let large_threads = match &draw.cover {
+            cover if cover.by_spans => tuning.span_threads.max(1),
+            cover if cover.splats_large => tuning.large_threads.max(1),
+            _ => 0,
+        };
         let pixels = frame.surface.size().map(u64::from).iter().product::<u64>();
         let least_large_shift = pixels.div_ceil(MAX_THREAD_PIXELS).next_power_of_two().ilog2().max(team_shift);
         Ok(Self {
