@@ -31,9 +31,13 @@ class Inputs:
         x, y = (index.ravel() for index in np.meshgrid(np.arange(side), np.arange(side)))
 
         def bench(phase: int) -> bytes:
-            grades = np.abs(1.5 + np.sin(9 * x / side + phase) * np.cos(7 * y / side) + self.random.normal(0, 0.1, x.size))
+            grades = np.abs(
+                1.5 + np.sin(9 * x / side + phase) * np.cos(7 * y / side) + self.random.normal(0, 0.1, x.size)
+            )
             rows = zip((1005 + 10 * x).tolist(), (2005 + 10 * y).tolist(), grades.tolist())
-            return "".join(f"{i}.0,{j}.0,Z,10,10,5,{g:.3f},{'ore' if g > 2 else 'waste'}\n" for i, j, g in rows).encode()
+            return "".join(
+                f"{i}.0,{j}.0,Z,10,10,5,{g:.3f},{'ore' if g > 2 else 'waste'}\n" for i, j, g in rows
+            ).encode()
 
         def write(file: IO[bytes]) -> None:
             benches = [bench(phase) for phase in range(7)]
@@ -46,7 +50,9 @@ class Inputs:
         import pyarrow.csv
         import pyarrow.parquet
 
-        return self.file("blocks.parquet", lambda file: pyarrow.parquet.write_table(pyarrow.csv.read_csv(self.block_model()), file))
+        return self.file(
+            "blocks.parquet", lambda file: pyarrow.parquet.write_table(pyarrow.csv.read_csv(self.block_model()), file)
+        )
 
     def sub_blocks(self) -> Path:
         """Blocks of 10 m at map coordinates, of which a third are split in eight."""
