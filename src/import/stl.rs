@@ -34,11 +34,11 @@ fn promised(bytes: &[u8]) -> Option<u64> {
 pub(super) fn read(source: &Source, options: &ReadOptions) -> Result<Imported, Fault> {
     let head = source.head(START_BYTES)?;
     let is_utf16 = matches!(head[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
+    let mut report = Report::new(Format::Stl);
     let (vertices, solids) = match head.contains(&0) && !is_utf16 {
-        true => (read_binary(source)?, None),
+        true => (read_binary(source, &mut report)?, None),
         false => read_text(&words::read_text(source)?)?,
     };
-    let report = Report::new(Format::Stl);
     if vertices.is_empty() {
         return Err(Fault::malformed("has no triangles").help("export it again"));
     }
@@ -52,7 +52,7 @@ pub(super) fn read(source: &Source, options: &ReadOptions) -> Result<Imported, F
     surface.into_layer(source.name(), options, report)
 }
 
-fn read_binary(source: &Source) -> Result<Vec<DVec3>, Fault> {
+fn read_binary(source: &Source, report: &mut Report) -> Result<Vec<DVec3>, Fault> {
     let bytes = source.bytes(0, source.len)?;
     let count = promised(&bytes).ok_or_else(|| Fault::cut_short("it ends within its header"))?;
     let records = &bytes[HEADER_BYTES..];
@@ -61,11 +61,16 @@ fn read_binary(source: &Source) -> Result<Vec<DVec3>, Fault> {
     let count = if is_uncounted { (records.len() / TRIANGLE_BYTES) as u64 } else { count };
     check_promise(count, "triangles", TRIANGLE_BYTES, records.len() as u64)?;
     memory::check(count * size_of::<[DVec3; 3]>() as u64)?;
+    let triangles = records.par_chunks_exact(TRIANGLE_BYTES).take(count as usize);
+    // Writers that have no use for the free bytes leave zeros or spaces there.
+    if triangles.clone().any(|record| !record.ends_with(&[0; 2]) && !record.ends_with(b"  ")) {
+        report.warn("the colours of its triangles are left out, since programs write them in different ways");
+    }
     let corners = |record: &[u8]| {
         let [_normal, corners @ ..] = bytemuck::pod_read_unaligned::<[Vec3; 4]>(&record[..size_of::<[Vec3; 4]>()]);
         corners.map(|corner| corner.as_dvec3())
     };
-    Ok(records.par_chunks_exact(TRIANGLE_BYTES).take(count as usize).map(corners).collect::<Vec<_>>().into_flattened())
+    Ok(triangles.map(corners).collect::<Vec<_>>().into_flattened())
 }
 
 /// The corners of all triangles, and the solid of each triangle if there are several.

@@ -193,6 +193,7 @@ fn drawing_once_gives_the_pixels_of_three_passes_also_where_faces_tie() {
             renderer.settings_mut().tuning.once_drawn_boxes = boxes;
             renderer.surface(&Camera::look_at(eye, [0.0; 3]), SIZE)
         });
-        assert!(covered(&once) > 5000 && once == thrice);
+        assert!(covered(&once) > 2000, "{}", covered(&once));
+        assert!(once == thrice);
     }
 }

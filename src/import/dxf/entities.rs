@@ -40,8 +40,11 @@ impl<'a> Painter<'a> {
     fn draw_all(&mut self, mut pairs: Pairs<'a>, outer: Option<&Pen>, depth: usize) -> Result<(), Fault> {
         let mut entity = Record::default();
         while self.read(&mut pairs, &mut entity)? && !matches!(entity.kind, b"ENDSEC" | b"ENDBLK" | b"EOF") {
-            let is_on_paper = entity.integer(67)? == 1;
-            if is_on_paper || entity.integer(60)? == 1 || matches!(entity.kind, b"VERTEX" | b"SEQEND" | b"VIEWPORT") {
+            if entity.integer(60)? == 1 || matches!(entity.kind, b"VERTEX" | b"SEQEND" | b"VIEWPORT") {
+                continue;
+            }
+            if entity.integer(67)? == 1 {
+                *self.canvas.left_out.entry("in paper space".into()).or_default() += 1;
                 continue;
             }
             let pen = self.pen(&entity, outer)?;

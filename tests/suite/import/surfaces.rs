@@ -106,6 +106,15 @@ fn stl_text_keeps_its_millimetres_at_map_coordinates() {
 }
 
 #[test]
+fn the_colours_of_an_stl_file_are_named_as_left_out() {
+    let warnings =
+        |bytes: Vec<u8>| gigacube::import::read_bytes("a.stl", bytes, &ReadOptions::default()).unwrap().report.warnings;
+    let mut colored = binary_stl();
+    *colored.last_mut().unwrap() = 0xfc;
+    assert!(warnings(binary_stl()).is_empty() && warnings(colored)[0].contains("colours"));
+}
+
+#[test]
 fn binary_stl_may_start_as_text_does() {
     assert_eq!(area(&read(binary_stl()).0.layers[0]), 3.0);
     let cut = gigacube::import::read_bytes("a.stl", binary_stl()[..120].into(), &ReadOptions::default());
