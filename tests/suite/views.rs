@@ -141,8 +141,9 @@ fn tile_based_gpu_begins_only_the_render_passes_that_a_frame_needs() {
     };
     // Few boxes are large from inside: one pass, three times over, in each of two phases. The page would fill sixteen.
     let inside = Camera::look_at([501.0, 499.0, 500.0], [600.0, 730.0, 410.0]);
-    assert_eq!(draws(256, &inside), Some(6));
+    // A frame with no history has a third phase.
+    assert_eq!([draws(256, &inside), draws(256, &inside)], [Some(9), Some(6)]);
     // Now most are. The splat takes those that have no room, and later frames make more.
     let counts = [(); 3].map(|()| draws(1, &Camera::framing(layers[0].bounds())));
-    assert!(counts[0] == Some(6) && counts[2] > Some(6), "{counts:?}");
+    assert!(counts[0] == Some(9) && counts[2] > Some(6), "{counts:?}");
 }

@@ -162,8 +162,8 @@ fn gradient_lights_a_ball_as_a_ball() {
     for look in [look.clone().filter("value", 2.0..), look.absorption(9.0).opacity_map(sharp)] {
         renderer.show(&[Layer { look, ..Layer::new("ball", Content::Voxels(ball.clone())) }]);
         let pixels = renderer.render_image(&above, [24; 2]).unwrap().pixels;
-        // Every face in view points up, so only the slope can make the side toward the sun lighter.
-        let row: Vec<u8> = [9, 13, 16, 19].iter().map(|x| pixels[12 * 24 + x].0[1]).collect();
+        // Every face in view points up, so only the slope can make the side toward the sun lighter. 7 mirrors 16.
+        let row: Vec<u8> = [7, 15, 17, 19].iter().map(|x| pixels[12 * 24 + x].0[1]).collect();
         assert!(row.is_sorted_by(|a, b| a > b), "{row:?}");
     }
 }

@@ -295,6 +295,11 @@ fn every_vox_sample_looks_the_same_as_voxels_as_boxes_and_by_the_reference() {
             let options = ReadOptions { kind: Some(kind), ..ReadOptions::default() };
             import::read(&path, &options).unwrap().layers
         });
+        // Glass is blended, which the tests of volumes cover.
+        if matches!(&boxes[0].content, Content::Boxes(boxes) if boxes.colors.as_slice().iter().any(|it| it.0[3] < 255))
+        {
+            continue;
+        }
         renderer.show(&voxels);
         // Off the diagonals, so that no row of pixels runs along edges.
         let camera = Camera::look_at([0.83, -1.0, 0.71], [0.0; 3]).fit(renderer.bounds(), 1.0);

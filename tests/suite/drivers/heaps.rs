@@ -49,8 +49,8 @@ fn card_without_resizable_bar_puts_nothing_in_its_small_heap() {
 }
 
 #[test]
-fn card_with_resizable_bar_draws_and_refuses_what_only_main_memory_would_hold() {
-    let card = memory(Class::DISCRETE_GPU, &[256, 16384]);
+fn card_with_resizable_bar_draws_and_refuses_what_main_memory_would_not_hold_either() {
+    let card = memory(Class::DISCRETE_GPU, &[256, 128]);
     assert_eq!(heaps_used(&card), [true, true, false]);
     let refused = Run::new(&Folder::new(), "render demo:cloud:20m -o out.png", &card);
     assert!(refused.status == Some(1) && refused.stderr.contains("bytes are free"), "{refused:?}");

@@ -15,8 +15,10 @@ pub fn for_each_sample(folder: &str, check: impl Fn(&Read, &Value)) {
     assert!(!expected.as_object().unwrap().is_empty());
     for (name, expected) in expected.as_object().unwrap() {
         println!("{name}");
-        let imported =
-            import::read(folder.join(name), &ReadOptions::default()).unwrap_or_else(|error| panic!("{error}"));
+        // A PLY file with faces is a mesh, and the expected values are those of its points.
+        let kind = expected["elements"]["face"].as_u64().filter(|&faces| faces > 0).map(|_| import::LayerKind::Boxes);
+        let imported = import::read(folder.join(name), &ReadOptions { kind, ..ReadOptions::default() })
+            .unwrap_or_else(|error| panic!("{error}"));
         check(&Read(imported), expected);
     }
 }
@@ -108,7 +110,9 @@ fn sample_points_give_their_values() {
 #[ignore = "needs GIGACUBE_TEST_DATA"]
 fn sample_vox_files_give_their_cells_and_colors() {
     for_each_sample("vox", |read, expected| {
-        let mut cells: Vec<_> = read.voxels().iter().map(|(cell, voxel)| (cell.to_array(), voxel.color().0)).collect();
+        // The expected colours are the palette's, which knows nothing of glass.
+        let mut cells: Vec<_> =
+            read.voxels().iter().map(|(cell, voxel)| (cell.to_array(), voxel.color().with_alpha(1.0).0)).collect();
         cells.sort_unstable();
         let hash = |bytes: Vec<u8>| format!("{:x}", Sha256::digest(bytes));
         let info = read.json();

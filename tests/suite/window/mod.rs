@@ -304,7 +304,7 @@ fn viewer_draws_under_wayland() {
     weston.args("--no-config --backend=headless-backend.so --use-pixman --idle-time=0 --debug".split(' '));
     weston.args(["--socket=display", "--width=900", "--height=600"]).env("XDG_RUNTIME_DIR", folder.path(""));
     let mut weston = Process::start(&mut weston, &folder, "weston");
-    weston.wait_for("its socket", |_| folder.path("display").exists().then_some(()));
+    weston.wait_for("its socket", |_| std::os::unix::net::UnixStream::connect(folder.path("display")).ok());
     let client = |mut command: Command, name| {
         command.env("WAYLAND_DISPLAY", folder.path("display")).env("XDG_RUNTIME_DIR", folder.path(""));
         Process::start(command.env_remove("DISPLAY").current_dir(folder.path("")), &folder, name)
