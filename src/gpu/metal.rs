@@ -15,9 +15,9 @@ const RESERVED: &str = "abs access address all any array atomic bias border_colo
     kernel length level log matrix max mesh min mip_filter mix normalize object_data patch_control_point \
     primitive quad_vote ray_data raytracing reflect refract rotate round sampler saturate select sign simd_vote step \
     texture texture2d thread threadgroup topology transpose uniform vec vertex visible_function_table";
-/// The formats of ours that one shader may both read and write. Every Mac has the first two. The last is of Metal's
+/// The formats of ours that one shader may both read and write. Every Mac has the first two. The others are of Metal's
 /// second tier of read-write textures.
-const READ_WRITE_FORMATS: [&str; 3] = ["r32ui", "r32f", "rgba32f"];
+const READ_WRITE_FORMATS: [&str; 4] = ["r32ui", "r32f", "rgba32f", "rgba32ui"];
 /// The size of a stage's table of buffers.
 const MAX_BUFFERS: usize = 31;
 
