@@ -30,6 +30,8 @@ def test_threads_take_turns(scene: gc.Scene, model: pd.DataFrame) -> None:
 def test_ctrl_c_stops_a_long_call_and_the_scene_goes_on(scene: gc.Scene, model: pd.DataFrame) -> None:
     scene.add_table(model)
     expected = flat(scene)
+    # A job in the background starts with the signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # Each would take minutes. The timer's thread can run only if the call has released the GIL.
     for cameras, samples in [(CAMERA, 4096), ([CAMERA, gc.Camera(view="top")] * 500, 8)]:
         threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
