@@ -40,7 +40,7 @@ void cs_count(uint3 thread : SV_DispatchThreadID) {
     }
 }
 
-// Takes the surface's item for the last one. It counts as opaque unless the next round says otherwise.
+// Takes the surface's item for the last one. A box counts as opaque unless the next round says otherwise.
 [numthreads(TILE_WIDTH, TILE_HEIGHT, 1)]
 void cs_end(uint3 thread : SV_DispatchThreadID) {
     if (any(thread.xy >= frame.size)) {
@@ -48,7 +48,7 @@ void cs_end(uint3 thread : SV_DispatchThreadID) {
     }
     Tally tally = tallies[tally_index(thread.xy)];
     tally.last = uint3(surface_depth[thread.xy], surface_page[thread.xy], surface_item[thread.xy]);
-    tally.last_opacity = 1;
+    tally.last_opacity = told_opacity(thread.xy);
     tally.through = tally.last.y == 0 ? 0 : tally.through;
     tallies[tally_index(thread.xy)] = tally;
     if (!is_done(tally)) {

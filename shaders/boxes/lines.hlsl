@@ -56,7 +56,9 @@ bool line_shows(uint slot, uint item, uint2 pixel, float depth) {
     float strength = strength_of(item);
     float opacity = has(VEIL, ABSORBS) && strength > 0 ? 1 : abs(strength);
     if (has(VEIL, PEELS)) {
-        return is_unpeeled(pixel, uint3(asuint(depth), page.word, item << FACE_BITS | LINE_FACE), opacity);
+        uint3 key = uint3(asuint(depth), page.word, item << FACE_BITS | LINE_FACE);
+        tell_opacity(pixel, key, opacity);
+        return is_unpeeled(pixel, key, opacity);
     }
     return chance(scramble(seed_of(page.word, slot)), pixel) < opacity;
 }

@@ -149,7 +149,9 @@ bool shows_at(Veil veil, Box box, CutBox cut, uint2 pixel, inout float distance,
         opacity = 0;
     }
     if (has(VEIL, PEELS)) {
-        return is_unpeeled(pixel, uint3(asuint(entry_depth(distance)), page.word, box.item << FACE_BITS | face), opacity);
+        uint3 key = uint3(asuint(entry_depth(distance)), page.word, box.item << FACE_BITS | face);
+        tell_opacity(pixel, key, opacity);
+        return is_unpeeled(pixel, key, opacity);
     }
     return chance(veil.seed, veil.is_speck ? (uint2)0 : pixel) < opacity;
 }

@@ -35,14 +35,27 @@ bool is_behind(uint3 key, uint3 other) {
     return key.x != other.x ? key.x < other.x : key.y != other.y ? key.y > other.y : key.z > other.z;
 }
 
-// Whether a translucent item is yet to be peeled off a pixel. The last one that was tells its opacity instead, since
-// only now is it known to have been the nearest.
+// Whether a translucent item is yet to be peeled off a pixel.
 bool is_unpeeled(uint2 pixel, uint3 key, float opacity) {
-    uint3 last = tallies[tally_index(pixel)].last;
-    if (opacity > 0 && all(key == last)) {
+    return opacity > 0 && is_behind(key, tallies[tally_index(pixel)].last);
+}
+
+// The box that was peeled last tells its opacity in the next round, since only then is it known to have been the nearest.
+void tell_opacity(uint2 pixel, uint3 key, float opacity) {
+    if (opacity > 0 && all(key == tallies[tally_index(pixel)].last)) {
         tallies[tally_index(pixel)].last_opacity = opacity;
     }
-    return opacity > 0 && is_behind(key, last);
+}
+
+// Triangles are drawn in order, so theirs takes the place of the material, which peeling has no use for.
+uint2 opacity_as_material(float opacity, uint page_word) {
+    return uint2(asuint(opacity), ~page_word);
+}
+
+// That of the surface's item. It is 1 unless a triangle has told it.
+float told_opacity(uint2 pixel) {
+    uint2 material = surface_material[pixel];
+    return surface_page[pixel] != 0 && material.y == ~surface_page[pixel] ? asfloat(material.x) : 1;
 }
 
 #endif

@@ -77,5 +77,8 @@ SurfaceOutput ps_main(Corner input, bool is_front : SV_IsFrontFace) {
     output.item = input.item_color.x;
     output.material = pack_material(world_normal(shape.view, normal), color, 0);
     output.material = opacity < 1 ? as_translucent(output.material) : output.material;
+    if (has(VEIL, PEELS)) {
+        output.material = opacity_as_material(opacity, shape.word);
+    }
     return output;
 }
