@@ -4,7 +4,7 @@ use std::{fmt, str::FromStr};
 
 use glam::{DAffine3, DMat3, DVec3};
 
-use super::options::ParseOptionError;
+use super::option_error::ParseOptionError;
 
 /// The world's axis for each of an array's, in order. As text, three letters: microscopes save `zyx`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

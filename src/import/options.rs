@@ -4,6 +4,7 @@ use std::{fmt, str::FromStr, sync::Arc};
 
 use glam::DVec3;
 
+use super::option_error::ParseOptionError;
 use super::{AxisOrder, DipSign, Fault, Message, ReadOption, Spelling, message};
 
 /// How to read a file. The default lets the file speak for itself.
@@ -91,30 +92,6 @@ impl ReadOptions {
         ];
         options.into_iter().filter_map(|(option, is_given)| is_given.then_some(option))
     }
-}
-
-/// Why some text is not the value of an option.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum ParseOptionError {
-    /// A [`BoxSize`] has neither one part nor three.
-    #[error("give one size or three, as in 10,10,5 or dx,dy,dz")]
-    SizeCount,
-    /// A [`BoxSize`] is negative, or mixes numbers and names.
-    #[error("give numbers that are not negative, or else only column names")]
-    Size,
-    /// No [`AxisOrder`] has those letters.
-    #[error("write x, y and z in the order of the array's axes, as in zyx")]
-    AxisOrder,
-    /// No [`LayerKind`] has that name.
-    #[error("choose boxes or voxels")]
-    LayerKind,
-    /// No [`DipSign`] has that name.
-    #[error("choose positive-down, negative-down or from-vertical")]
-    DipSign,
-    /// No [`DecimalMark`] has that name.
-    #[error("choose point or comma")]
-    DecimalMark,
 }
 
 /// Full edge lengths. As text, `S`, `A,B,C` in numbers, or the names of one or three columns.

@@ -1,8 +1,7 @@
 //! Writing a poster or a movie, a few pictures between one frame of the window and the next.
 
-use std::path::PathBuf;
-
 use super::error::{Result, ViewerError};
+use super::film::{Filming, Order};
 use super::keys::Footage;
 use super::state::State;
 use crate::draft;
@@ -11,31 +10,6 @@ use crate::session::{Cue, Movie, Session, Shot, Viewpoint};
 
 /// The most pictures that are taken while the window waits.
 const MOST_AT_ONCE: usize = 8;
-
-pub struct Filming {
-    pub path: PathBuf,
-    /// The session as it was asked for. The user may go on to change the window's.
-    session: Session,
-    cues: Vec<Cue>,
-    taken: usize,
-    movie: Option<Movie>,
-}
-
-impl Filming {
-    /// The share that is done.
-    pub fn share(&self) -> f32 {
-        self.taken as f32 / self.cues.len() as f32
-    }
-}
-
-/// What the panels ask for. It is started between frames, when the renderer is free.
-pub struct Order {
-    pub footage: Footage,
-    pub path: PathBuf,
-    pub size: [u32; 2],
-    /// How many pictures a movie has.
-    pub count: u32,
-}
 
 impl State {
     /// Takes the next pictures, and gives up on an error. No frame may be in flight.

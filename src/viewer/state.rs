@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::clip::Clip;
 use super::details::Details;
 use super::error::{Result, ViewerError};
-use super::filming::{Filming, Order};
+use super::film::{Filming, Order};
 use super::host::Host;
 use super::inspect::Inspection;
 use super::loader::{Job, Loader, Purpose};

@@ -1,36 +1,11 @@
 //! Which way a dip points. No file says, and programs differ.
 
-use std::str::FromStr;
-
 use glam::DVec3;
 
 use crate::import::text::counted;
-use crate::import::{ParseOptionError, ReadOption, Report, message};
-
-/// How the dips of drillholes are measured.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum DipSign {
-    /// From the horizontal, and 90 is straight down.
-    PositiveDown,
-    /// From the horizontal, and −90 is straight down.
-    NegativeDown,
-    /// From straight down, as the inclination of a well is.
-    FromVertical,
-}
+use crate::import::{DipSign, ReadOption, Report, message};
 
 impl DipSign {
-    const ALL: [Self; 3] = [Self::PositiveDown, Self::NegativeDown, Self::FromVertical];
-
-    /// The name that [`FromStr`] reads.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::PositiveDown => "positive-down",
-            Self::NegativeDown => "negative-down",
-            Self::FromVertical => "from-vertical",
-        }
-    }
-
     /// The one by which most holes go down. `dips` has the mean of each hole's, from a column with that `name`. Only
     /// wells have a measured depth.
     pub(super) fn find(name: &str, are_wells: bool, mut dips: Vec<f64>, report: &mut Report) -> Self {
@@ -86,13 +61,5 @@ impl DipSign {
         let (east, north) = azimuth.to_radians().sin_cos();
         let (up, level) = rise.to_radians().sin_cos();
         DVec3::new(east * level, north * level, up)
-    }
-}
-
-impl FromStr for DipSign {
-    type Err = ParseOptionError;
-
-    fn from_str(text: &str) -> Result<Self, ParseOptionError> {
-        Self::ALL.into_iter().find(|sign| sign.name().eq_ignore_ascii_case(text)).ok_or(ParseOptionError::DipSign)
     }
 }

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use glam::DVec3;
 
-use super::dips::DipSign;
 use super::table::Table;
 use super::trace::Trace;
+use crate::import::DipSign;
 use crate::import::text::{counted, listed, quoted};
 use crate::import::{Fault, ReadOptions, Report, message};
 

@@ -15,8 +15,6 @@ use holes::Holes;
 use role::Role;
 use table::Table;
 
-pub use dips::DipSign;
-
 /// The files that are the tables of one set of holes.
 pub(super) fn pick(files: &[Source]) -> Vec<Source> {
     choose(files).into_iter().map(|(number, _)| files[number].clone()).collect()

@@ -9,7 +9,7 @@ use indicatif::HumanDuration;
 
 use super::theme;
 use crate::session::{Demo, Movie, Recent, Session, Source};
-use crate::viewer::filming::Order;
+use crate::viewer::film::Order;
 use crate::viewer::keys::{Errand, Footage};
 use crate::viewer::opening::typed_path;
 use crate::viewer::saving;
