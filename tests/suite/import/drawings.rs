@@ -64,7 +64,7 @@ fn each_layer_of_a_drawing_gives_its_faces_and_lines() {
         assert_eq!(colors(faces), [Color::rgb(255, 0, 0), Color::rgb(0, 0, 255), Color::rgb(0, 0, 255)]);
         assert_eq!(segments(lines)[2], [dvec3(0.0, 0.0, 5.0), dvec3(0.0, 0.0, 0.0)]);
         assert_eq!(read.json()["bounds"]["max"][1], 7_000_003.001);
-        assert_eq!(read.0.report.warnings, ["these entities are left out: 1 TEXT"]);
+        assert_eq!(read.0.report.warnings, ["these entities are left out: 1 TEXT, 1 in paper space"]);
     }
 }
 

@@ -301,7 +301,8 @@ fn window_follows_a_change_of_the_screens_scale() {
 fn viewer_draws_under_wayland() {
     let folder = Folder::new().with("pit.csv", PIT);
     let mut weston = Command::new("weston");
-    weston.args("--no-config --backend=headless-backend.so --use-pixman --idle-time=0 --debug".split(' '));
+    // Weston 10's pixman renderer can crash when a client grows its pool of buffers, as a title bar does.
+    weston.args("--no-config --backend=headless-backend.so --use-gl --idle-time=0 --debug".split(' '));
     weston.args(["--socket=display", "--width=900", "--height=600"]).env("XDG_RUNTIME_DIR", folder.path(""));
     let mut weston = Process::start(&mut weston, &folder, "weston");
     weston.wait_for("its socket", |_| std::os::unix::net::UnixStream::connect(folder.path("display")).ok());
