@@ -18,6 +18,8 @@ pub mod import;
 pub mod lab;
 #[cfg(feature = "import")]
 pub mod memory;
+mod pages;
+mod parallel;
 pub mod reference;
 pub mod render;
 pub mod scene;

@@ -6,6 +6,9 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::path::Path;
 
+use crate::pages::ask_for_huge_pages;
+pub(crate) use crate::pages::zeroed;
+
 /// Kept free for what no estimate counts: buffers, threads and the allocator's own slack. Less than this is never refused.
 pub(crate) const RESERVE_BYTES: u64 = 32 << 20;
 
@@ -42,28 +45,6 @@ pub fn check(needed: u64) -> Result<(), Shortage> {
     let rooms = room_in_machine().into_iter().chain(room_in_groups(root)).chain(room_in_process(root));
     let free = rooms.min().unwrap_or(isize::MAX as u64).saturating_sub(RESERVE_BYTES);
     if needed <= free { Ok(()) } else { Err(Shortage { needed, free }) }
-}
-
-/// `len` zeros, for all cores to fill. No page is touched yet, and where the system has huge ones a long vector gets those:
-/// faults on small pages take longer than most of the work that fills them.
-pub(crate) fn zeroed<T: bytemuck::Zeroable>(len: usize) -> Vec<T> {
-    let mut values: Vec<T> = bytemuck::zeroed_vec(len);
-    // SAFETY: the vector holds those bytes.
-    unsafe { ask_for_huge_pages(values.as_mut_ptr().cast(), size_of_val(&values[..])) };
-    values
-}
-
-/// Gives back `start`, which is null or must be followed by so many `bytes` of one allocation.
-#[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
-unsafe fn ask_for_huge_pages(start: *mut u8, bytes: usize) -> *mut u8 {
-    #[cfg(target_os = "linux")]
-    if bytes >= 8 << 20 && !start.is_null() {
-        // Whole small pages, so that a mapping is not split, which would keep it from growing in place.
-        let lead = start.addr() % 4096;
-        // SAFETY: the pages are mapped, since the allocation reaches into each, and the advice changes no byte.
-        unsafe { libc::madvise(start.wrapping_sub(lead).cast(), lead + bytes, libc::MADV_HUGEPAGE) };
-    }
-    start
 }
 
 /// The system's allocator, which asks for huge pages for large blocks. As a program's `#[global_allocator]`, it speeds up

@@ -5,11 +5,10 @@
 #ifndef PAGE_HLSLI
 #define PAGE_HLSLI
 
+#include "boxes/clusters.hlsli"
 #include "common/cuts.hlsli"
 #include "common/frame.hlsli"
 
-static const uint CLUSTER_SIZE = 256;
-static const uint GROUP_CLUSTERS = 64;
 // A mask has one bit for each slot.
 static const uint MASK_WORDS = 8;
 // The item word of the surface is `item << FACE_BITS | face`, and a face is `axis << 1 | negative`.

@@ -1,7 +1,6 @@
 //! One column of an exported table, and its bytes in formats that can mark no missing integer.
 
-use rayon::prelude::*;
-
+use crate::parallel;
 use crate::scene::{Attribute, Column, Number, Scalar};
 
 pub(super) struct Field {
@@ -35,7 +34,7 @@ impl Field {
     }
 
     pub fn any(&self, test: impl Fn(Option<Number>) -> bool + Sync) -> bool {
-        (0..self.values.len()).into_par_iter().any(|row| test(self.values.value(row)))
+        parallel::any(self.values.len(), |row| test(self.values.value(row)))
     }
 
     /// Appends a row's number, or the code of its category, as a little-endian `scalar` that holds it.

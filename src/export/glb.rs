@@ -3,7 +3,6 @@
 use std::io::Write;
 
 use glam::{DVec3, Vec3};
-use rayon::prelude::*;
 use serde_json::{Map, Value, json};
 
 use super::error::ExportError;
@@ -33,8 +32,8 @@ pub(super) fn write(selection: &Selection, out: &mut dyn Write) -> Result<(), Ex
     let look = Look { color: selection.layer.look.color.clone(), solid: selection.layer.look.solid, ..Look::default() };
     let attributes = if look.color.is_some() { selection.layer.content.attributes() } else { Vec::new() };
     let look = look.resolve(&attributes)?;
-    let of_face = |face: &Face| corners(selection, face).into_iter().collect::<Bounds>();
-    let bounds = faces.par_iter().map(of_face).reduce(|| Bounds::EMPTY, Bounds::union);
+    let of_face = |face: usize| corners(selection, &faces[face]).into_iter().collect::<Bounds>();
+    let bounds = Bounds::union_of(0..faces.len(), of_face);
     // Vertices are single precision, so they are measured from the middle. Every reader can hold that place exactly.
     let origin = bounds.center().round().as_vec3().as_dvec3();
 

@@ -7,6 +7,7 @@ use glam::{DMat3, DVec3};
 use rayon::prelude::*;
 
 use super::selection::Selection;
+use crate::parallel;
 
 /// Faces meet if they are within this share of the shortest edge.
 const TOLERANCE: f64 = 1.0 / 256.0;
@@ -41,12 +42,11 @@ impl Patch {
 /// The outer faces, in the order of their boxes. Boxes that are each turned their own way hide none.
 pub(super) fn outer_faces(selection: &Selection) -> Vec<Face> {
     let boxes = &selection.boxes;
-    let faces_across =
-        |axis| (0..2 * selection.len()).into_par_iter().map(move |it| Face { row: it / 2, axis, is_high: it % 2 == 1 });
+
     let rotations = boxes.rotations.as_slice();
     let are_alike = rotations.iter().all(|rotation| *rotation == rotations[0]);
-    let edges = (0..selection.len()).into_par_iter().flat_map_iter(|row| selection.size(row).to_array());
-    let step = edges.filter(|&edge| edge > 0.0).reduce(|| f64::MAX, f64::min) * TOLERANCE;
+    let least_edge = |row| selection.size(row).map(|edge| if edge > 0.0 { edge } else { f64::MAX }).min_element();
+    let step = parallel::reduce(selection.len(), f64::MAX, least_edge, f64::min) * TOLERANCE;
     let to_frame = DMat3::from_quat(boxes.unit_rotation(0)).transpose();
     let patch = |face: Face| {
         let half = selection.size(face.row) / 2.0;
@@ -66,16 +66,19 @@ pub(super) fn outer_faces(selection: &Selection) -> Vec<Face> {
     };
     let mut outer = Vec::new();
     for axis in 0..3 {
-        let mut patches: Vec<Patch> =
-            faces_across(axis).map(patch).filter(|patch| patch.area_within(patch) > 0).collect();
+        let mut patches = parallel::flat_map(2 * selection.len(), |it| {
+            Some(patch(Face { row: it / 2, axis, is_high: it % 2 == 1 })).filter(|patch| patch.area_within(patch) > 0)
+        });
         patches.par_sort_unstable_by_key(|patch| (patch.plane, patch.face.is_high, patch.low));
-        outer.par_extend(patches.par_chunk_by(|a, b| a.plane == b.plane).flat_map(|plane| {
+        let sides = patches.chunk_by(|a, b| a.plane == b.plane).flat_map(|plane| {
             let (lows, highs) = plane.split_at(plane.partition_point(|patch| !patch.face.is_high));
-            [(lows, highs), (highs, lows)].into_par_iter().flat_map(move |(own, facing)| {
-                let cover = Cover::new(if are_alike { facing } else { &[] });
-                own.par_iter().filter(move |patch| !cover.hides(patch)).map(|patch| patch.face)
-            })
-        }));
+            [(lows, highs), (highs, lows)]
+        });
+        let uncovered = parallel::each(sides, |(own, facing)| {
+            let cover = Cover::new(if are_alike { facing } else { &[] });
+            parallel::flat_map(own.len(), |patch| (!cover.hides(&own[patch])).then_some(own[patch].face))
+        });
+        outer.extend(uncovered.into_iter().flatten());
     }
     outer.par_sort_unstable();
     outer

@@ -11,9 +11,9 @@ use parquet::arrow::arrow_writer::compute_leaves;
 use parquet::basic::Compression;
 use parquet::errors::ParquetError;
 use parquet::file::properties::WriterProperties;
-use rayon::prelude::*;
 
 use super::field::Field;
+use crate::parallel;
 use crate::scene::{Number, Scalar};
 
 /// The rows of one row group.
@@ -32,13 +32,16 @@ fn encode(fields: &[Field], out: &mut dyn Write) -> Result<(), ParquetError> {
         ArrowWriter::try_new(Vec::new(), schema.clone(), Some(properties))?.into_serialized_writer()?;
     let rows = fields[0].values.len();
     for (number, first) in (0..rows).step_by(GROUP_ROWS).enumerate() {
-        let chunks = groups.create_column_writers(number)?.into_par_iter().enumerate().map(|(column, mut writer)| {
-            let values = array(&fields[column], first..rows.min(first + GROUP_ROWS));
-            compute_leaves(schema.field(column), &values)?.iter().try_for_each(|leaf| writer.write(leaf))?;
-            writer.close()
-        });
+        let chunks = parallel::try_each(
+            groups.create_column_writers(number)?.into_iter().enumerate(),
+            |(column, mut writer)| {
+                let values = array(&fields[column], first..rows.min(first + GROUP_ROWS));
+                compute_leaves(schema.field(column), &values)?.iter().try_for_each(|leaf| writer.write(leaf))?;
+                writer.close()
+            },
+        );
         let mut group = file.next_row_group()?;
-        for chunk in chunks.collect::<Result<Vec<_>, _>>()? {
+        for chunk in chunks? {
             chunk.append_to_row_group(&mut group)?;
         }
         group.close()?;

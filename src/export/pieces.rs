@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use rayon::prelude::*;
+use crate::parallel;
 
 /// How many rows one task encodes.
 const PIECE_ROWS: usize = 1 << 13;
@@ -15,7 +15,7 @@ pub(super) fn write_rows(
 ) -> io::Result<()> {
     let mut pieces = vec![Vec::new(); 4 * rayon::current_num_threads()];
     for first in (0..rows).step_by(PIECE_ROWS * pieces.len()) {
-        pieces.par_iter_mut().enumerate().for_each(|(number, piece)| {
+        parallel::each(pieces.iter_mut().enumerate(), |(number, piece)| {
             piece.clear();
             (first + number * PIECE_ROWS..rows).take(PIECE_ROWS).for_each(|row| encode(row, piece));
         });

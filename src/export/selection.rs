@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use super::error::ExportError;
 use super::field::Field;
+use crate::parallel;
 use crate::scene::passing::{Item, Passing};
 use crate::scene::{Attribute, Boxes, Centers, Color, Column, Content, Layer, PerBox, SceneError};
 
@@ -34,7 +35,7 @@ impl<'a> Selection<'a> {
                 let mut kept: Vec<_> = passing.items().filter_map(voxel).collect();
                 let boxes = voxels.boxes_of(&mut kept);
                 let space = voxels.id_space();
-                let ids = kept.par_iter().map(|(cell, _)| space.index_of(*cell) as i64).collect();
+                let ids = parallel::map(&kept, |(cell, _)| space.index_of(*cell) as i64);
                 Self { layer, ids, boxes, cell_size: Some(voxels.cell_size()) }
             }
             Content::Meshes(_) => return Err(SceneError::NotSolid { layer: layer.name.clone() }.into()),
@@ -80,7 +81,7 @@ impl<'a> Selection<'a> {
             let [x, y, z] = columns(self.axes(row)).map(DVec3::normalize);
             DVec3::new(x.dot(y), y.dot(z), z.dot(x)).abs().max_element() > MAX_SKEW
         };
-        if *transform != DAffine3::IDENTITY && (0..self.len()).into_par_iter().any(is_skewed) {
+        if *transform != DAffine3::IDENTITY && parallel::any(self.len(), is_skewed) {
             return Err(ExportError::Skewed);
         }
         let follows_an_axis = |axis: &DVec3| axis.cmpne(DVec3::ZERO).bitmask().count_ones() == 1;
@@ -109,8 +110,8 @@ impl<'a> Selection<'a> {
         fields.extend(after);
         if self.boxes.colors != PerBox::Shared(Color::DEFAULT) {
             for (channel, name) in ["red", "green", "blue"].into_iter().enumerate() {
-                let values = (0..self.len()).into_par_iter().map(|row| self.boxes.colors.get(row).0[channel]);
-                fields.push(Field::new(name, values.collect::<Vec<u8>>()));
+                let values = parallel::collect(self.len(), |row| self.boxes.colors.get(row).0[channel]);
+                fields.push(Field::new(name, values));
             }
         }
         let geometry = fields.len();
@@ -135,7 +136,7 @@ impl<'a> Selection<'a> {
 
     /// A field for each of the numbers that `values` gives a row.
     fn split<const N: usize>(&self, names: [&str; N], values: impl Fn(usize) -> [f64; N] + Send + Sync) -> Vec<Field> {
-        let column = |part: usize| (0..self.len()).into_par_iter().map(|row| values(row)[part]).collect::<Vec<f64>>();
+        let column = |part: usize| parallel::collect(self.len(), |row| values(row)[part]);
         names.into_iter().enumerate().map(|(part, name)| Field::new(name, column(part))).collect()
     }
 }
@@ -145,7 +146,7 @@ fn gathered(boxes: &Boxes, ids: &[i64]) -> Boxes {
     fn pick<T: Copy + Send + Sync>(values: &PerBox<T>, ids: &[i64]) -> PerBox<T> {
         match values {
             PerBox::Shared(value) => PerBox::Shared(*value),
-            PerBox::Each(values) => PerBox::Each(ids.par_iter().map(|&id| values[id as usize]).collect()),
+            PerBox::Each(values) => PerBox::Each(parallel::map(&ids, |&id| values[id as usize])),
         }
     }
     let gather = |values: &Column| match ids.len() == boxes.len() {

@@ -5,11 +5,11 @@ use std::io::{self, Write};
 use base64::engine::general_purpose::STANDARD;
 use base64::write::EncoderWriter;
 use glam::DVec3;
-use rayon::prelude::*;
 
 use super::field::Field;
 use super::pieces::write_rows;
 use super::selection::Selection;
+use crate::parallel;
 use crate::scene::Scalar;
 
 /// VTK's number for the type of cell.
@@ -57,7 +57,7 @@ fn write_field(field: &Field, out: &mut dyn Write) -> io::Result<()> {
     }
     // A zero ends each string, so none may be within one.
     let text = |row| field.values.label(row).unwrap_or_default().bytes().filter(|&byte| byte != 0).chain([0]);
-    let bytes = (0..rows).into_par_iter().map(|row| text(row).count()).sum();
+    let bytes = parallel::reduce(rows, 0, |row| text(row).count(), |a, b| a + b);
     let array = Array { name: &field.name, type_name: "String", components: 1, rows, bytes };
     array.write(out, |row, bytes| bytes.extend(text(row)))
 }

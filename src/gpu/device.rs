@@ -122,6 +122,11 @@ impl Gpu {
         Ok(Self(Arc::new(device)))
     }
 
+    /// Whether the library opened it, and so may submit work and wait whenever it likes.
+    pub(crate) fn is_owned(&self) -> bool {
+        self.0.owned
+    }
+
     /// Uses an application's own device.
     ///
     /// The library submits to the queue, or waits for it, only in calls that say so, and when a renderer with

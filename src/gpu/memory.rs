@@ -49,7 +49,11 @@ impl Gpu {
 
     /// The bytes of the GPU's own memory that are left, within [its limit](super::GpuOptions::memory_limit).
     pub fn memory_free(&self) -> u64 {
-        self.free_in_heaps()[0].min(self.0.memory_limit.saturating_sub(self.memory_used()))
+        self.free_in_heaps()[0].min(self.free_within_limit())
+    }
+
+    fn free_within_limit(&self) -> u64 {
+        self.0.memory_limit.saturating_sub(self.memory_used())
     }
 
     /// The bytes left in the heaps that hold scenes, and in those that take the rest.
@@ -75,12 +79,12 @@ impl Gpu {
     /// [`GpuError::OutOfMemory`], with the bytes needed and the bytes free.
     pub fn check_room(&self, what: &str, needed: u64) -> Result<()> {
         let [own, overflow] = self.free_in_heaps();
-        let free = if self.adapter().heaps.are_shared { own } else { self.memory_free() + overflow };
+        let free = if self.adapter().heaps.are_shared { own } else { own.min(self.free_within_limit()) + overflow };
         if needed > free { Err(GpuError::OutOfMemory { what: what.into(), needed, free }) } else { Ok(()) }
     }
 
     /// Whether the GPU's own memory has room for so many `bytes` of a layer, and for pictures of it.
-    pub(super) fn has_room_for(&self, bytes: u64) -> bool {
+    pub(crate) fn has_room_for(&self, bytes: u64) -> bool {
         bytes.saturating_add(PICTURE_BYTES.min(self.0.memory_limit / 3)) <= self.memory_free()
     }
 

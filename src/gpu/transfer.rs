@@ -104,7 +104,12 @@ impl Commands {
 
     /// Reads `slice` back, after all that was recorded before.
     pub(crate) fn read(&mut self, slice: &Slice) -> Result<Readback> {
-        self.read_with(&mut ReadbackPool::default(), slice.size, |cmd, to| cmd.copy(slice, to))
+        self.read_in(&mut ReadbackPool::default(), slice)
+    }
+
+    /// The same, into a buffer of `pool`.
+    pub(crate) fn read_in(&mut self, pool: &mut ReadbackPool, slice: &Slice) -> Result<Readback> {
+        self.read_with(pool, slice.size, |cmd, to| cmd.copy(slice, to))
     }
 
     /// Reads back `size` texels from `corner` of a colour image whose texels are `T`s, after all recorded before.

@@ -5,17 +5,16 @@ use std::ops::{Deref, DerefMut};
 
 use ash::vk;
 use bytemuck::Pod;
-use rayon::prelude::*;
 
 use super::staging::Staging;
-use super::{Access, Buffer, Commands, Gpu, Image, Memory, Result, Slice, Submitter, Timeline};
+use super::{Access, Buffer, Commands, Errands, Gpu, Image, Memory, Result, Slice};
+use crate::parallel::for_each_chunk;
 
-/// A large buffer is staged in pieces of this many bytes.
-const PIECE_BYTES: usize = 64 << 20;
-/// On a queue of our own, new buffers are sent as soon as this many bytes wait, so that staging stays small.
-const SEND_BYTES: u64 = 256 << 20;
+/// A large buffer is staged in pieces of this many bytes. On a queue of our own, each is sent while the next is written.
+const PIECE_BYTES: usize = 32 << 20;
 /// Fewer values than this are not worth another thread.
 const VALUES_PER_TASK: usize = 1 << 14;
+const BYTES_PER_TASK: usize = 1 << 18;
 /// A buffer of fewer bytes is not worth moving to main memory.
 const SMALL_BYTES: u64 = 256 << 10;
 
@@ -84,8 +83,10 @@ impl Uploads {
     }
 
     /// A device buffer that will hold `values`.
-    pub fn buffer<T: Pod + Send + Sync>(&mut self, name: &str, values: &[T]) -> Result<Buffer> {
-        self.buffer_with(name, values.len(), |index| values[index])
+    pub fn buffer<T: Pod>(&mut self, name: &str, values: &[T]) -> Result<Buffer> {
+        let buffer = self.unfilled::<T>(name, values.len())?;
+        self.fill(&buffer, 0, values)?;
+        Ok(buffer)
     }
 
     /// A device buffer that will hold `count` values, made on all cores.
@@ -95,13 +96,11 @@ impl Uploads {
         count: usize,
         value: impl Fn(usize) -> T + Sync,
     ) -> Result<Buffer> {
-        let fill = |first: usize, values: &mut [T]| {
-            values.par_chunks_mut(VALUES_PER_TASK).enumerate().for_each(|(task, values)| {
-                let first = first + task * VALUES_PER_TASK;
-                values.iter_mut().enumerate().for_each(|(index, slot)| *slot = value(first + index));
+        self.buffer_in_pieces(name, count, |first, values: &mut [T]| {
+            for_each_chunk(values, VALUES_PER_TASK, |start, values| {
+                (first + start..).zip(values).for_each(|(index, place)| *place = value(index));
             });
-        };
-        self.buffer_in_pieces(name, count, fill)
+        })
     }
 
     /// A device buffer that will hold `count` values. `fill` writes a piece, given the number of its first value.
@@ -111,27 +110,66 @@ impl Uploads {
         count: usize,
         fill: impl Fn(usize, &mut [T]),
     ) -> Result<Buffer> {
-        let bytes = |count: usize| (count * size_of::<T>()) as u64;
-        let memory = match self.left_bytes.filter(|_| bytes(count) >= SMALL_BYTES) {
-            Some(left) if !self.gpu.has_room_for(bytes(count) + left) => Memory::Main,
+        let buffer = self.unfilled::<T>(name, count)?;
+        let fill = |first, bytes: &mut [u8]| fill(first / size_of::<T>(), bytemuck::cast_slice_mut(bytes));
+        self.fill_in_pieces(&buffer.slice(0, (count * size_of::<T>()) as u64), size_of::<T>(), &fill)?;
+        Ok(buffer)
+    }
+
+    /// A device buffer with room for `count` values.
+    pub fn unfilled<T>(&mut self, name: &str, count: usize) -> Result<Buffer> {
+        let bytes = (count * size_of::<T>()) as u64;
+        let memory = match self.left_bytes.filter(|_| bytes >= SMALL_BYTES) {
+            Some(left) if !self.gpu.has_room_for(bytes + left) => Memory::Main,
             _ if self.gpu.0.unified_memory => Memory::Unified,
             _ => Memory::Device,
         };
-        let buffer = Buffer::new(&self.gpu, name, bytes(count), memory)?;
-        if buffer.is_written_in_place() {
+        Buffer::new(&self.gpu, name, bytes, memory)
+    }
+
+    /// Gives an [`unfilled`](Self::unfilled) buffer, which the GPU is not using, its values from number `first` on.
+    pub fn fill<T: Pod>(&mut self, buffer: &Buffer, first: usize, values: &[T]) -> Result<()> {
+        let from: &[u8] = bytemuck::cast_slice(values);
+        self.fill_in_pieces(&buffer.slice((first * size_of::<T>()) as u64, from.len() as u64), 1, &|first, piece| {
+            for_each_chunk(piece, BYTES_PER_TASK, |start, to| to.copy_from_slice(&from[first + start..][..to.len()]));
+        })
+    }
+
+    /// `fill` gets whole values of `value_bytes`, and the number of their first byte.
+    fn fill_in_pieces(&mut self, to: &Slice, value_bytes: usize, fill: &dyn Fn(usize, &mut [u8])) -> Result<()> {
+        if to.buffer.is_written_in_place() {
             // SAFETY: the buffer is new, so nothing else uses its memory.
-            fill(0, bytemuck::cast_slice_mut(unsafe { buffer.slice(0, bytes(count)).mapped().as_mut() }));
-            return Ok(buffer);
+            fill(0, unsafe { to.mapped().as_mut() });
+            return Ok(());
         }
-        let piece = PIECE_BYTES / size_of::<T>();
-        for first in (0..count).step_by(piece) {
-            let staged = self.bulk.write(piece.min(count - first), |values| fill(first, values))?;
-            self.fresh.push((staged.clone(), buffer.slice(bytes(first), staged.size)));
-            if self.gpu.0.owned && self.fresh.iter().map(|copy| copy.0.size).sum::<u64>() >= SEND_BYTES {
-                self.send_fresh()?;
+        let piece = PIECE_BYTES / value_bytes * value_bytes;
+        let mut errands = None;
+        for first in (0..to.size as usize).step_by(piece) {
+            let staged = self.bulk.write(piece.min(to.size as usize - first), |bytes| fill(first, bytes))?;
+            self.fresh.push((staged.clone(), to.buffer.slice(to.offset + first as u64, staged.size)));
+            if self.gpu.is_owned() && self.fresh.iter().map(|copy| copy.0.size).sum::<u64>() >= piece as u64 {
+                let errands = match &mut errands {
+                    Some(errands) => errands,
+                    None => errands.insert(Errands::new(&self.gpu)?),
+                };
+                self.send_new(errands)?;
             }
         }
-        Ok(buffer)
+        errands.map_or(Ok(()), |mut errands| errands.wait())
+    }
+
+    /// Sends the first contents of buffers now, and not with the next frame.
+    pub fn send_new(&mut self, errands: &mut Errands) -> Result<()> {
+        errands.send(|cmd| Ok(self.fresh.iter().for_each(|(staged, to)| cmd.copy(staged, to))))?;
+        // Only now, so that after a failure the next frame still fills the other layers' buffers.
+        self.fresh.clear();
+        Ok(())
+    }
+
+    /// The first `count` values of a buffer that an errand has written. This waits for the GPU.
+    pub fn read<T: Pod>(&mut self, buffer: &Buffer, count: usize) -> Result<Vec<T>> {
+        let read = Errands::new(&self.gpu)?.run(|cmd| cmd.read(&buffer.slice(0, (count * size_of::<T>()) as u64)))?;
+        Ok(read.get().unwrap_or_default().to_vec())
     }
 
     /// A device buffer of `count` words that the GPU will set to `word`.
@@ -236,23 +274,5 @@ impl Uploads {
         }
         self.staging.trim();
         self.bulk.trim();
-    }
-
-    fn send_fresh(&mut self) -> Result<()> {
-        let mut timeline = Timeline::new(&self.gpu);
-        let mut submitter = Submitter::new(&self.gpu)?;
-        let (raw, _) = submitter.begin()?;
-        // SAFETY: the command buffer was just begun, is submitted once, and has run when `wait` returns.
-        unsafe {
-            let mut cmd = timeline.begin(raw, false)?;
-            self.fresh.iter().for_each(|(staged, to)| cmd.copy(staged, to));
-            timeline.end(cmd);
-            submitter.submit(timeline.last(), &[], &[])?;
-            submitter.wait()?;
-            timeline.finish(timeline.last());
-        }
-        // Only now, so that after a failure the next frame still fills the other layers' buffers.
-        self.fresh.clear();
-        Ok(())
     }
 }

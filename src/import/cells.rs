@@ -1,12 +1,12 @@
 //! The occupied cells of a grid, on their way to a layer of either kind.
 
 use glam::{DVec3, IVec3};
-use rayon::prelude::*;
 
 use super::error::Fault;
 use super::message::{ReadOption, message};
 use super::options::{LayerKind, ReadOptions};
 use crate::memory;
+use crate::parallel;
 use crate::scene::{Attribute, Boxes, CellBox, Color, Content, PerBox, VoxelColors, VoxelData, Voxels};
 
 /// The side of the regions in which a tree of voxels is built.
@@ -65,8 +65,12 @@ impl Cells {
     fn into_voxels(self) -> Result<Voxels, Fault> {
         /// What sorting a cell into the tree's order takes.
         const SORTING_BYTES: u64 = 17;
-        let bounds =
-            self.cells.par_iter().map(|&cell| CellBox::cube(cell, 1)).reduce(|| CellBox::EMPTY, CellBox::union);
+        let bounds = parallel::reduce(
+            self.cells.len(),
+            CellBox::EMPTY,
+            |cell| CellBox::cube(self.cells[cell], 1),
+            CellBox::union,
+        );
         check_sides(bounds)?;
         let count = self.cells.len() as u64;
         let record_bytes = 3 + self.data.attributes.iter().map(|it| it.values.scalar().bytes() as u64).sum::<u64>();
@@ -90,12 +94,12 @@ impl Cells {
     pub fn into_boxes(self) -> Result<Boxes, Fault> {
         memory::check((self.cells.len() * (size_of::<DVec3>() + size_of::<Color>())) as u64)?;
         let center = |cell: &IVec3| self.origin + (cell.as_dvec3() + 0.5) * self.size;
-        let boxes = Boxes::new(self.cells.par_iter().map(center).collect::<Vec<_>>()).size(self.size.as_vec3());
+        let boxes = Boxes::new(parallel::map(&self.cells, center)).size(self.size.as_vec3());
         let colors = match self.data.colors {
             VoxelColors::Shared(color) => PerBox::Shared(color),
             VoxelColors::Each(colors) => PerBox::Each(colors),
             VoxelColors::Palette { indices, palette } => {
-                PerBox::Each(indices.par_iter().map(|&index| palette[usize::from(index)]).collect())
+                PerBox::Each(parallel::map(&indices, |&index| palette[usize::from(index)]))
             }
         };
         let boxes = Boxes { colors, attributes: self.data.attributes, ..boxes };

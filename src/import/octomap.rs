@@ -1,13 +1,13 @@
 //! OctoMap's `.bt` and `.ot`: an octree of sixteen levels around the origin, stored depth first.
 
 use glam::{DVec3, IVec3, Vec3};
-use rayon::prelude::*;
 
 use super::cells::Cells;
 use super::columns::Column;
 use super::text::{counted, decode, figure, quoted};
 use super::{Fault, Format, Imported, LayerKind, ReadOptions, Report, Source};
 use crate::memory;
+use crate::parallel;
 use crate::scene::{Attribute, Boxes, CellBox, Color, Content, Layer, Look, PerBox};
 
 /// The root is `1 << LEVELS` cells wide.
@@ -58,9 +58,9 @@ pub(super) fn read(source: &Source, options: &ReadOptions) -> Result<Imported, F
     let leaves = if is_split { split(&walk.occupied)? } else { walk.occupied };
     memory::check(64 * leaves.len() as u64)?;
     let center = |leaf: &Leaf| (leaf.corner.as_dvec3() + 0.5 * f64::from(leaf.side)) * resolution;
-    let centers: Vec<DVec3> = leaves.par_iter().map(center).collect();
+    let centers: Vec<DVec3> = parallel::map(&leaves, center);
     let column = |name: &str, value: &(dyn Fn(&Leaf) -> f64 + Sync)| {
-        Column::of_numbers(name, leaves.par_iter().map(|leaf| value(leaf) as f32).collect::<Vec<_>>())
+        Column::of_numbers(name, parallel::map(&leaves, |leaf| value(leaf) as f32))
     };
     let mut columns = vec![column(HEIGHT, &|leaf| center(leaf).z)];
     if nodes != Nodes::Bits {
@@ -70,14 +70,14 @@ pub(super) fn read(source: &Source, options: &ReadOptions) -> Result<Imported, F
     // A tree with room for colours holds white where it has none.
     let has_colors = nodes == Nodes::Odds { color_bytes: 3 } && leaves.iter().any(|leaf| leaf.color != [u8::MAX; 3]);
     let colors = match has_colors {
-        true => PerBox::Each(leaves.par_iter().map(|leaf| leaf.color.into()).collect()),
+        true => PerBox::Each(parallel::map(&leaves, |leaf| leaf.color.into())),
         false => PerBox::Shared(Color::DEFAULT),
     };
     let content = if is_split {
-        let cells = Cells::like_boxes(leaves.par_iter().map(|leaf| leaf.corner).collect(), colors, attributes);
+        let cells = Cells::like_boxes(parallel::map(&leaves, |leaf| leaf.corner), colors, attributes);
         Cells { size: DVec3::splat(resolution), ..cells }.into_content(options)?
     } else {
-        let sizes = leaves.par_iter().map(|leaf| Vec3::splat((f64::from(leaf.side) * resolution) as f32)).collect();
+        let sizes = parallel::map(&leaves, |leaf| Vec3::splat((f64::from(leaf.side) * resolution) as f32));
         let boxes = Boxes { sizes: PerBox::Each(sizes), colors, attributes, ..Boxes::new(centers) };
         boxes.validate()?;
         Content::Boxes(boxes)
@@ -97,7 +97,7 @@ fn split(leaves: &[Leaf]) -> Result<Vec<Leaf>, Fault> {
     let cells = |&leaf: &Leaf| {
         CellBox::cube(leaf.corner, leaf.side).cells().map(move |corner| Leaf { corner, side: 1, ..leaf })
     };
-    Ok(leaves.par_iter().flat_map_iter(cells).collect())
+    Ok(parallel::flat_map(leaves.len(), |leaf| cells(&leaves[leaf])))
 }
 
 struct Header {

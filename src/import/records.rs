@@ -1,11 +1,11 @@
 //! Binary records of one length, as PLY, LAS and NumPy store their lists.
 
 use bytes::Bytes;
-use rayon::prelude::*;
 
 use super::columns::{Column, Labels};
 use super::error::Fault;
 use crate::memory;
+use crate::parallel;
 use crate::scene::{self, Number};
 
 /// How many bytes are read before all cores work on them.
@@ -189,8 +189,9 @@ impl Field {
         }
         let width = self.decoded_bytes();
         let fill = [fill::<1>, fill::<2>, fill::<4>, fill::<8>][width.ilog2() as usize];
-        let tasks = decoded.par_chunks_mut(TASK_ROWS * width).enumerate();
-        tasks.for_each(|(task, decoded)| fill(self, &records[task * TASK_ROWS * stride..], stride, decoded));
+        parallel::for_each_chunk(decoded, TASK_ROWS * width, |first, decoded| {
+            fill(self, &records[first / width * stride..], stride, decoded);
+        });
     }
 
     #[inline]
@@ -250,7 +251,7 @@ impl Decoder {
     /// Adds whole records, which with the earlier ones are no more than were announced.
     pub fn push(&mut self, records: &[u8]) {
         let count = records.len() / self.stride;
-        self.fields.par_iter_mut().for_each(|(field, decoded)| {
+        parallel::each(&mut self.fields, |(field, decoded)| {
             let width = field.decoded_bytes();
             field.decode(records, self.stride, &mut decoded[self.done * width..][..count * width]);
         });

@@ -3,14 +3,13 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use rayon::prelude::*;
-
 use super::readers::{self, Opened};
 use super::source::name_of;
 use super::text::{counted, listed};
 use super::{
     Fault, FaultKind, Format, Imported, ReadOptions, Report, Source, arrow, drillholes, folder, foreign, tiff, unpack,
 };
+use crate::parallel;
 
 /// The most inputs that one archive gives.
 const MAX_INPUTS: usize = 256;
@@ -96,8 +95,8 @@ pub(super) fn read_together<'a>(
 /// Reads the first set that is among `files`, if one is.
 fn read_set(name: &str, files: &[Source], options: &ReadOptions) -> Option<Result<Imported, Fault>> {
     let (set, own) = SETS.iter().map(|set| (set, (set.picks)(files))).find(|(_, own)| !own.is_empty())?;
-    let unpacked = own.par_iter().map(|file| unpack::unpacked(file).map_err(|fault| fault.of(file)));
-    Some(unpacked.collect::<Result<Vec<_>, _>>().and_then(|own| {
+    let unpacked = parallel::try_each(&own, |file| unpack::unpacked(file).map_err(|fault| fault.of(file)));
+    Some(unpacked.and_then(|own| {
         let mut imported = (set.read)(name, &own, options)?;
         warn_of_others(files, &own, &mut imported.report);
         Ok(imported)

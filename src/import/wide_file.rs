@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 
-use rayon::prelude::*;
+use crate::parallel;
 
 /// What one core reads at a time.
 const PIECE_BYTES: usize = 1 << 20;
@@ -17,7 +17,7 @@ impl Read for WideFile {
         }
         let start = self.0.stream_position()?;
         let read = |(number, piece): (usize, &mut [u8])| read_at(&self.0, piece, start + (number * PIECE_BYTES) as u64);
-        let counts = buffer.par_chunks_mut(PIECE_BYTES).enumerate().map(read).collect::<io::Result<Vec<_>>>()?;
+        let counts = parallel::try_each(buffer.chunks_mut(PIECE_BYTES).enumerate(), read)?;
         // What follows a short piece would leave a hole.
         let whole = counts.iter().take_while(|&&count| count == PIECE_BYTES).count();
         let count = whole * PIECE_BYTES + counts.get(whole).unwrap_or(&0);

@@ -5,11 +5,10 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::{LabError, LoadedScene};
 use crate::bindings::lab::OctreeBindings;
 use crate::gpu::{self, Buffer, Commands, Set};
+use crate::parallel;
 use crate::render::voxels::Tracer;
 use crate::scene::voxels::cells::{child_rank, slots};
 use crate::scene::voxels::tree::{Below, Subtree, Tree};
@@ -70,7 +69,7 @@ fn below(subtree: &Subtree) -> Vec<u8> {
     let mut bytes = Vec::new();
     match &subtree.below {
         Below::Subtrees(children) => {
-            let parts: Vec<_> = children.par_iter().map(|child| below(child)).collect();
+            let parts = parallel::each(children.iter(), |child| below(child));
             bytes.reserve(parts.iter().map(|part| part.len() + 2 * NODE_BYTES).sum());
             two_levels(
                 &mut bytes,

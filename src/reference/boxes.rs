@@ -1,13 +1,13 @@
 //! Rays against boxes.
 
 use glam::{DAffine3, DMat3, DVec3};
-use rayon::prelude::*;
 
 use super::cuts::{Cutter, Span};
 use super::hit::LocalHit;
 use super::rays::{Caster, LayerRays, transformed};
 use super::style::Style;
 use super::{lines, wires};
+use crate::parallel;
 use crate::scene::{Appearance, Bounds, Boxes, Frustum, Layer, Ray, SceneError};
 
 /// The depth at which a ray enters an item and the normal of that face, if it does so beyond `near`.
@@ -145,7 +145,10 @@ impl<'a> BoxCaster<'a> {
 
 impl Caster for BoxCaster<'_> {
     fn cast(&self, rays: &LayerRays) {
-        (0..self.boxes.len()).into_par_iter().filter(|&index| !self.boxes.centers.is_gap(index)).for_each(|index| {
+        parallel::for_each(self.boxes.len(), &|index| {
+            if self.boxes.centers.is_gap(index) {
+                return;
+            }
             let solid = self.solid(index);
             rays.through(solid.center, solid.axes.abs() * solid.half, |number, ray| {
                 if let Some(hit) = self.hit(index, &solid, rays, ray) {

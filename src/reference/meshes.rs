@@ -1,13 +1,13 @@
 //! Rays against mesh instances, skinned on the CPU.
 
 use glam::{DVec2, DVec3, DVec4};
-use rayon::prelude::*;
 
 use super::hit::LocalHit;
 use super::rays::{Caster, LayerRays};
 use super::style::Style;
 use super::traces::{Passing, trace};
 use super::wires;
+use crate::parallel;
 use crate::scene::{
     Appearance, Attribute, Bounds, Color, Group, Instance, Layer, Mesh, Meshes, Number, Per, Ray, SceneError, Texture,
     Wrap,
@@ -138,9 +138,8 @@ impl<'a> MeshCaster<'a> {
 
 impl Caster for MeshCaster<'_> {
     fn cast(&self, rays: &LayerRays) {
-        self.groups.par_iter().for_each(|numbered| {
-            let indices = (0..numbered.group.instances.len()).into_par_iter();
-            indices.for_each(|index| self.cast_instance(numbered, index, rays));
+        parallel::each(&self.groups, |numbered| {
+            parallel::for_each(numbered.group.instances.len(), &|index| self.cast_instance(numbered, index, rays));
         });
     }
 

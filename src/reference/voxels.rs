@@ -3,7 +3,6 @@
 //! There is no stepping from cell to cell here. Space is halved until a cube is empty, missed or a single cell.
 
 use glam::{DMat3, DVec3, IVec3, UVec3};
-use rayon::prelude::*;
 
 use super::boxes;
 use super::cuts::Span;
@@ -11,6 +10,7 @@ use super::fog::Fog;
 use super::hit::LocalHit;
 use super::rays::{Caster, LayerRays};
 use super::style::Style;
+use crate::parallel;
 use crate::scene::{
     Appearance, Bounds, CellBox, Color, Layer, Number, Ray, ResolvedLook, SceneError, VoxelRef, Voxels,
 };
@@ -141,7 +141,8 @@ impl<'a> VoxelCaster<'a> {
 
 impl Caster for VoxelCaster<'_> {
     fn cast(&self, rays: &LayerRays) {
-        rays.rays.par_iter().enumerate().for_each(|(number, ray)| {
+        parallel::for_each(rays.rays.len(), &|number| {
+            let ray = &rays.rays[number];
             if self.style.look.volume.is_max {
                 let peaks = self.looks().iter().filter_map(|look| self.peak(look, ray, rays.near()));
                 peaks.for_each(|hit| rays.offer_peak(number, hit));

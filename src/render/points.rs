@@ -1,9 +1,9 @@
 //! The depth of points that are drawn as boxes.
 
 use glam::DVec3;
-use rayon::prelude::*;
 
 use super::readback::SurfaceData;
+use crate::parallel;
 use crate::scene::{Camera, Content, Layer};
 
 impl SurfaceData {
@@ -12,9 +12,10 @@ impl SurfaceData {
     /// A point cloud is drawn as cubes, whose near faces are not where its points are. `camera` must be the frame's.
     pub fn use_point_depths(&mut self, number: usize, layer: &Layer, camera: &Camera) {
         let [_, _, forward] = camera.axes();
-        self.depths.par_iter_mut().zip(&self.ids).for_each(|(depth, id)| {
-            let own =
-                id.filter(|id| id.layer == number).and_then(|id| point_depth(layer, id.item, camera.eye, forward));
+        parallel::update(&mut self.depths, |pixel, depth| {
+            let own = self.ids[pixel]
+                .filter(|id| id.layer == number)
+                .and_then(|id| point_depth(layer, id.item, camera.eye, forward));
             *depth = own.unwrap_or(*depth);
         });
     }

@@ -1,11 +1,11 @@
 //! A frame's ids and depths on their way back from the GPU.
 
 use glam::{DVec2, DVec3};
-use rayon::prelude::*;
 
 use super::projection::Projection;
 use super::surface::{PageTable, Surface};
 use crate::gpu::{Commands, GpuError, Readback, ReadbackPool};
+use crate::parallel;
 use crate::scene::ItemId;
 
 /// What each pixel of a frame shows, top row first.
@@ -123,8 +123,8 @@ impl SurfaceRead {
         let items = self.images[2].get()?;
         Some(SurfaceData {
             size: self.size,
-            ids: pages.par_iter().zip(items).map(|(&page, &item)| self.drawn.pages.item(page, item)).collect(),
-            depths: depths.par_iter().map(|&depth| self.distance(depth)).collect(),
+            ids: parallel::collect(pages.len(), |pixel| self.drawn.pages.item(pages[pixel], items[pixel])),
+            depths: parallel::map(&depths, |&depth| self.distance(depth)),
         })
     }
 

@@ -140,6 +140,8 @@ tuning! {
     coarse_ratio,
     /// A page of up to this many boxes gets neither codes nor coarse centres, for layers added from now on.
     plain_page_boxes,
+    /// From this many boxes on, the GPU sorts a page where it has room, for layers added from now on.
+    gpu_sorted_boxes,
     /// Among many pages, one of up to this many boxes is drawn in one phase and with no render pass.
     small_page_boxes,
     /// Boxes narrower than this many pixels are tested for occlusion by the cluster, and not one by one.
@@ -186,6 +188,7 @@ impl Tuning {
             sifted_percent: 35,
             coarse_ratio: 2048,
             plain_page_boxes: 1 << 17,
+            gpu_sorted_boxes: if class == DeviceClass::Discrete { 1 << 21 } else { u32::MAX },
             small_page_boxes: 1 << 15,
             whole_cluster_pixels: if class == DeviceClass::Cpu { 2 } else { 1 },
             // Mali loses the device past 180 MB of vertex output. A box writes 8 vertices of at most 32 bytes.

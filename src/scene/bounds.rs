@@ -3,9 +3,9 @@
 use std::{fmt, ops::Range, str::FromStr};
 
 use glam::{BVec3, DAffine3, DVec3};
-use rayon::prelude::*;
 
 use super::SceneError;
+use crate::parallel;
 
 /// An axis-aligned box that includes its faces.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -66,7 +66,7 @@ impl Bounds {
 
     /// The smallest bounds that hold those of every item in `items`, found on all cores.
     pub(crate) fn union_of(items: Range<usize>, bounds_of: impl Fn(usize) -> Self + Send + Sync) -> Self {
-        items.into_par_iter().with_min_len(1 << 14).map(bounds_of).reduce(|| Self::EMPTY, Self::union)
+        parallel::reduce(items.len(), Self::EMPTY, |item| bounds_of(items.start + item), Self::union)
     }
 
     /// What both hold.

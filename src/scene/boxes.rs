@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use glam::{DMat3, DQuat, DVec3, Quat, Vec3};
-use rayon::prelude::*;
 
 use super::attribute::Attribute;
 use super::bounds::Bounds;
@@ -14,6 +13,7 @@ use super::error::SceneError;
 use super::like::Like;
 use super::round::as_typed;
 use super::summary::AttributeInfo;
+use crate::parallel;
 
 /// A property that boxes share, or that each has for itself.
 #[derive(Clone, Debug, PartialEq)]
@@ -70,7 +70,8 @@ impl<T: Copy + Sync> PerBox<T> {
         fault: impl Fn(T) -> String,
     ) -> Result<(), SceneError> {
         let is_gap = |index| matches!(self, Self::Each(_)) && centers.is_gap(index);
-        match self.as_slice().par_iter().enumerate().position_first(|(index, &it)| !is_good(it) && !is_gap(index)) {
+        let values = self.as_slice();
+        match parallel::position(values.len(), |index| !is_good(values[index]) && !is_gap(index)) {
             Some(index) => Err(SceneError::BadBox { index, fault: fault(self.get(index)) }),
             None => Ok(()),
         }
@@ -186,7 +187,7 @@ impl Boxes {
     /// The number of boxes that are no [gaps](Self::with_gaps).
     pub fn count(&self) -> usize {
         match self.centers.has_gaps() {
-            true => (0..self.len()).into_par_iter().filter(|&index| !self.centers.is_gap(index)).count(),
+            true => parallel::count(self.len(), |index| !self.centers.is_gap(index)),
             false => self.len(),
         }
     }
@@ -272,7 +273,7 @@ impl Boxes {
         match &self.sizes {
             PerBox::Shared(size) => slenderness(size),
             PerBox::Each(sizes) => {
-                sizes[range].par_iter().with_min_len(1 << 14).map(slenderness).reduce(|| 1.0, f32::max)
+                parallel::reduce(range.len(), 1.0, |index| slenderness(&sizes[range.start + index]), f32::max)
             }
         }
     }

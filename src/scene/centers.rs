@@ -5,11 +5,11 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use glam::{DVec3, Vec3};
-use rayon::prelude::*;
 
 use super::bounds::Bounds;
 use super::column::{Column, Element, Encoding, Scalar, shared_bytes};
 use super::error::SceneError;
+use crate::parallel;
 
 /// The largest coordinate or edge length. Products of two still fit the `f32` that the GPU works in.
 pub(super) const MAX_MAGNITUDE: f64 = 1e18;
@@ -182,8 +182,7 @@ impl Centers {
 
     /// What `work` makes of each stretch of `rows`, on all cores.
     pub(crate) fn map_stretches<T: Send>(rows: Range<usize>, work: &(dyn Fn(Range<usize>) -> T + Sync)) -> Vec<T> {
-        let end = rows.end;
-        rows.into_par_iter().step_by(STRETCH).map(|first| work(first..end.min(first + STRETCH))).collect()
+        parallel::runs(rows.len(), STRETCH, |run| work(rows.start + run.start..rows.start + run.end))
     }
 
     fn survey(&self, rows: Range<usize>) -> Survey {
@@ -249,8 +248,8 @@ impl Centers {
             return Ok(());
         }
         let is_bad =
-            |&index: &usize| !self.get(index).abs().cmple(DVec3::splat(MAX_MAGNITUDE)).all() && !self.is_gap(index);
-        match (0..self.len()).into_par_iter().find_first(is_bad) {
+            |index: usize| !self.get(index).abs().cmple(DVec3::splat(MAX_MAGNITUDE)).all() && !self.is_gap(index);
+        match parallel::position(self.len(), is_bad) {
             Some(index) => Err(SceneError::BadBox {
                 index: first + index,
                 fault: format!("the centre {}, which is not finite or is beyond {MAX_MAGNITUDE:e}", self.get(index)),

@@ -19,6 +19,7 @@ use super::per::Per;
 use super::summary::AttributeInfo;
 use super::value_test::find_attribute;
 use super::voxels::{VoxelRef, Voxels};
+use crate::parallel;
 
 const AXES: [&str; 3] = ["x", "y", "z"];
 
@@ -125,7 +126,7 @@ impl Maker<'_> {
         column: impl Fn(usize) -> &'c Column + Sync,
     ) -> Attribute {
         let value = |row| computation.program.run(|attribute| column(self.positions[attribute]).value(row));
-        self.attribute((0..count).into_par_iter().map(value).collect::<Vec<f64>>())
+        self.attribute(parallel::collect(count, value))
     }
 
     fn for_boxes(&self, boxes: &Boxes) -> Attribute {
@@ -135,7 +136,7 @@ impl Maker<'_> {
             }
             Recipe::Coordinate(axis) => {
                 let coordinate = |row| self.transform.transform_point3(boxes.centers.get(row))[axis];
-                self.attribute((0..boxes.len()).into_par_iter().map(coordinate).collect::<Vec<f64>>())
+                self.attribute(parallel::collect(boxes.len(), coordinate))
             }
             Recipe::Formula(ref computation) => {
                 self.by_formula(computation, boxes.len(), |attribute| &boxes.attributes[attribute].values)
@@ -157,10 +158,10 @@ impl Maker<'_> {
                 self.transform.transform_point3(group.instances[instance].transform.transform_point3(point))[axis]
             };
             if self.info.per == Per::Vertex {
-                values.par_extend(group.mesh.vertices.par_iter().map(|vertex| place(0, vertex.position.as_dvec3())));
+                values.append(&mut parallel::map(&group.mesh.vertices, |vertex| place(0, vertex.position.as_dvec3())));
             } else {
                 let center = group.mesh_bounds().center();
-                values.par_extend((0..group.instances.len()).into_par_iter().map(|instance| place(instance, center)));
+                values.append(&mut parallel::collect(group.instances.len(), |instance| place(instance, center)));
             }
         }
         self.attribute(values)

@@ -1,4 +1,4 @@
-//! Round numbers, for people to read.
+//! Round numbers.
 
 /// The power of ten of a number's first digit.
 pub(crate) fn exponent(value: f64) -> i32 {
@@ -39,4 +39,12 @@ pub(crate) fn as_typed(value: f32) -> f64 {
         Some(scale) if digits(scale) < SAFE_DIGITS || value.to_bits().trailing_zeros() < 10 => digits(scale) / scale,
         _ => exact,
     }
+}
+
+/// The nearest integer to a `value` from zero to 2⁵². From there on a float has no fraction, so adding that rounds with no
+/// conversion, and leaves the integer in the low bits.
+#[inline(always)]
+pub(crate) fn nearest_integer(value: f64) -> u64 {
+    const WHOLE: f64 = (1_u64 << 52) as f64;
+    (value + WHOLE).to_bits().wrapping_sub(WHOLE.to_bits())
 }

@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::color::Color;
 use super::column::{Column, Encoding, MAX_DECIMALS, Number, Scalar};
 use super::per::Per;
+use crate::parallel;
 
 /// How many values are sorted to find the range that ignores outliers.
 const RANGE_SAMPLES: usize = 1 << 16;
@@ -207,7 +206,7 @@ impl<'a> Rows<'a> {
         let summarize = |keys: &mut Vec<u64>, block: usize| {
             self.block_without_gaps(block).unwrap_or_else(|| Block::new(self.read_block(block, keys), &own))
         };
-        let blocks: Vec<Block> = self.blocks().map_init(Vec::new, summarize).collect();
+        let blocks: Vec<Block> = self.each_block(&summarize);
         let present: usize = blocks.iter().map(|block| block.present).sum();
         let missing = blocks.iter().map(|block| block.rows).sum::<usize>() - present;
         let least = blocks.iter().map(|block| block.least).min().and_then(|key| own.value(key));
@@ -235,8 +234,14 @@ impl<'a> Rows<'a> {
         info
     }
 
-    fn blocks(&self) -> rayon::range::Iter<usize> {
-        (0..self.column.len().div_ceil(BLOCK_ROWS)).into_par_iter()
+    /// What `work` makes of each block's number, on all cores. It gets room for keys.
+    fn each_block<T: Send>(&self, work: &(dyn Fn(&mut Vec<u64>, usize) -> T + Sync)) -> Vec<T> {
+        let blocks = self.column.len().div_ceil(BLOCK_ROWS);
+        let parts = parallel::runs(blocks, 1 + blocks / 256, |blocks| {
+            let keys = &mut Vec::new();
+            Vec::from_iter(blocks.map(|block| work(keys, block)))
+        });
+        parts.into_iter().flatten().collect()
     }
 
     /// The keys that count in one block.
@@ -250,7 +255,7 @@ impl<'a> Rows<'a> {
 
     /// Calls `visit` with the number and the keys of each block, on all cores.
     fn map_blocks<T: Send>(&self, visit: impl Fn(usize, &[u64]) -> T + Sync) -> Vec<T> {
-        self.blocks().map_init(Vec::new, |keys, block| visit(block, self.read_block(block, keys))).collect()
+        self.each_block(&|keys, block| visit(block, self.read_block(block, keys)))
     }
 
     /// A whole block in which every row counts and has a value. Its values are compared in their own type, and few are

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use std::sync::OnceLock;
 
 use glam::{DVec2, DVec3};
-use rayon::prelude::*;
 
+use crate::parallel;
 use crate::render::{self, Exposure, Frame, Picture, SurfaceData};
 #[cfg(feature = "legend")]
 use crate::render::{Annotations, Overlay};
@@ -95,7 +95,7 @@ impl Shot {
         let frustum = self.frame.camera.frustum(self.frame.size).ok().filter(|_| stretch != DVec3::ONE);
         let Some(frustum) = frustum else { return };
         let forward = (frustum.forward / stretch).normalize();
-        depths.par_chunks_mut(self.frame.size[0] as usize).enumerate().for_each(|(y, row)| {
+        parallel::each(depths.chunks_mut(self.frame.size[0] as usize).enumerate(), |(y, row)| {
             for (x, depth) in row.iter_mut().enumerate().filter(|(_, depth)| depth.is_finite()) {
                 let point = frustum.ray(DVec2::new(x as f64, y as f64) + 0.5).at(f64::from(*depth));
                 *depth = ((point - frustum.eye) / stretch).dot(forward) as f32;

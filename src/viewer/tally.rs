@@ -2,9 +2,8 @@
 
 use std::collections::HashMap;
 
-use rayon::prelude::*;
-
 use crate::import::Report;
+use crate::parallel;
 use crate::scene::{AttributeInfo, AttributeKind, Content, Number};
 
 const BINS: usize = 64;
@@ -26,7 +25,7 @@ impl Tally {
     /// Tallies each of `attributes`, which are those of `content`.
     pub fn of(content: &Content, attributes: &[AttributeInfo]) -> Vec<Self> {
         let tally = |(index, info): (usize, &AttributeInfo)| Self::new(info, content.items().values(index));
-        attributes.par_iter().enumerate().map(tally).collect()
+        parallel::each(attributes.iter().enumerate(), tally)
     }
 
     fn new(info: &AttributeInfo, values: impl Iterator<Item = Option<f64>>) -> Self {

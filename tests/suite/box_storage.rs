@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use gigacube::glam::{DVec3, Vec3};
-use gigacube::render::{SurfaceData, Tuning};
+use gigacube::render::{CullMode, SurfaceData, Tuning};
 use gigacube::scene::{Content, Lens, demo};
 use gigacube::{Bounds, Boxes, Camera, Gpu, GpuOptions, Layer, Look, Renderer};
 
@@ -21,9 +21,14 @@ fn compact(tuning: &mut Tuning) {
     tuning.coarse_ratio = 100;
 }
 
+fn sorted_on_gpu(tuning: &mut Tuning) {
+    compact(tuning);
+    tuning.gpu_sorted_boxes = 0;
+}
+
 /// Draws `layers` with and without codes and coarse centres, and gives the GPU memory that each box takes with them.
 fn bytes_with_the_same_pixels(layers: &[Layer], cameras: &[Camera]) -> f64 {
-    let [(plain, _), (compact, bytes)] = [plain, compact].map(|tune| {
+    let [(plain, _), (compact, bytes), (sorted, sorted_bytes)] = [plain, compact, sorted_on_gpu].map(|tune| {
         let mut renderer = Checked::new();
         tune(&mut renderer.settings_mut().tuning);
         let before = renderer.gpu().memory_used();
@@ -32,9 +37,9 @@ fn bytes_with_the_same_pixels(layers: &[Layer], cameras: &[Camera]) -> f64 {
         (cameras.iter().map(|camera| renderer.surface(camera, SIZE)).collect::<Vec<_>>(), bytes)
     });
     assert!(plain.iter().all(|surface| covered(surface) > 50));
-    assert!(plain == compact);
+    assert!(plain == compact && plain == sorted);
     let Content::Boxes(boxes) = &layers[0].content else { unreachable!() };
-    bytes as f64 / boxes.len() as f64
+    bytes.max(sorted_bytes) as f64 / boxes.len() as f64
 }
 
 /// Blocks of 10.1 m at map coordinates, of which every third is split in eight, in no order.
@@ -79,7 +84,8 @@ fn scaled_integers_lose_nothing_whatever_the_width_of_their_codes() {
         let mut point =
             || MAP + DVec3::from_array([0; 3].map(|_| f64::from(rng.u32(..steps)) * 200.0 / f64::from(steps)));
         let mut centers: Vec<_> = (0..80_000).map(|_| point()).collect();
-        centers[7] = DVec3::NAN;
+        // The GPU sorts no page with gaps.
+        centers[7] = if steps == 300 { DVec3::NAN } else { MAP };
         let layers = scene_of(Boxes::new(centers).size([0.4; 3]).with_gaps());
         let bytes = bytes_with_the_same_pixels(&layers, &[at_map([400.0, 300.0, 350.0])]);
         assert!(bytes < most_bytes, "{steps}: {bytes}");
@@ -88,9 +94,13 @@ fn scaled_integers_lose_nothing_whatever_the_width_of_their_codes() {
 
 #[test]
 fn coded_boxes_can_be_moved_off_their_grid() {
+    [compact, sorted_on_gpu].into_iter().for_each(move_off_the_grid);
+}
+
+fn move_off_the_grid(tune: fn(&mut Tuning)) {
     let mut layers = scene_of(sub_blocks());
     let mut renderer = Checked::new();
-    compact(&mut renderer.settings_mut().tuning);
+    tune(&mut renderer.settings_mut().tuning);
     let ids = renderer.show(&layers);
     let Content::Boxes(boxes) = &mut layers[0].content else { unreachable!() };
     let mut centers: Vec<_> = boxes.centers.iter().collect();
@@ -98,6 +108,28 @@ fn coded_boxes_can_be_moved_off_their_grid() {
     renderer.update_centers(ids[0], 100, &centers[100..400]).unwrap();
     boxes.centers = centers.into();
     renderer.assert_draws(&layers, &at_map([400.0, 300.0, 350.0]), [64, 40]);
+}
+
+#[test]
+fn the_gpu_s_clusters_are_as_compact_as_the_host_s() {
+    let rng = &mut Rng::with_seed(4);
+    let crowd: Vec<_> = (0..70_001).map(|_| random::point(rng, 900.0) * rng.f64().powi(3) + 500.0).collect();
+    let narrow =
+        Camera::look_at([520.0, 470.0, 2000.0], [510.0, 635.0, 500.0]).with_lens(Lens::Perspective { fov: 9.0 });
+    let mut renderer = Checked::new();
+    renderer.settings_mut().statistics = true;
+    renderer.settings_mut().cull = CullMode::Frustum;
+    for boxes in [demo::cloud(70_001), demo::lattice(69_000), Boxes::new(crowd)] {
+        let layers = scene_of(boxes.size([6.0; 3]));
+        let [(host, host_clusters), (gpu, gpu_clusters)] = [compact, sorted_on_gpu].map(|tune| {
+            renderer.settings_mut().tuning.gpu_sorted_boxes = u32::MAX;
+            tune(&mut renderer.settings_mut().tuning);
+            renderer.show(&layers);
+            (renderer.surface(&narrow, SIZE), renderer.box_counts().unwrap().clusters)
+        });
+        assert!(covered(&host) > 500 && gpu == host);
+        assert!(gpu_clusters < 250 && 4 * gpu_clusters <= 5 * host_clusters, "{gpu_clusters} {host_clusters}");
+    }
 }
 
 #[test]

@@ -7,11 +7,11 @@ use arrow_ipc::convert::try_fb_to_schema;
 use arrow_ipc::reader::{FileDecoder, read_footer_length};
 use arrow_ipc::{Block, Message, MessageHeader, MetadataVersion, root_as_footer, root_as_message};
 use arrow_schema::SchemaRef;
-use rayon::prelude::*;
 
 use super::table::{Batch, Piece};
 use crate::import::start::Start;
 use crate::import::{Fault, Source, unpack};
+use crate::parallel;
 
 pub(super) const SIGNATURE: &[u8] = b"ARROW1";
 /// The footer's length and the signature.
@@ -49,7 +49,7 @@ pub(super) fn pieces(source: &Source) -> Result<Vec<Box<dyn Piece>>, Fault> {
     let fetch = |(_, block): &(MessageHeader, Block)| {
         Ok(Buffer::from(stretch(source, block.offset() as u64, length_of(block))?))
     };
-    let buffers: Vec<Buffer> = blocks.par_iter().map(fetch).collect::<Result<_, Fault>>()?;
+    let buffers: Vec<Buffer> = parallel::try_each::<_, _, Fault>(&blocks, fetch)?;
     let unpacked = blocks.iter().zip(&buffers).map(|((_, block), buffer)| unpacked_bytes(block, buffer));
     unpack::check_length(unpacked.flatten().fold(0, u64::saturating_add), source.len)?;
 
@@ -61,8 +61,8 @@ pub(super) fn pieces(source: &Source) -> Result<Vec<Box<dyn Piece>>, Fault> {
                 .try_for_each(|((_, block), buffer)| decoder.read_dictionary(block, buffer))
                 .map_err(Fault::damaged)?;
         } else {
-            let batches = run.par_iter().map(|((_, block), buffer)| decoder.read_record_batch(block, buffer));
-            let batches: Vec<_> = batches.collect::<Result<_, _>>().map_err(Fault::damaged)?;
+            let batches = parallel::try_each(run, |((_, block), buffer)| decoder.read_record_batch(block, buffer));
+            let batches = batches.map_err(Fault::damaged)?;
             pieces.extend(batches.into_iter().flatten().map(|batch| Batch::boxed(batch, Some(&source.path))));
         }
     }

@@ -8,7 +8,6 @@ mod partitions;
 mod table;
 
 use arrow_array::{ArrayRef, RecordBatch};
-use rayon::prelude::*;
 
 pub(super) use ipc::is_stream;
 
@@ -16,6 +15,7 @@ use super::columns::List;
 use super::error::guarded;
 use super::text::counted;
 use super::{Fault, Format, Imported, ReadOptions, Report, Source};
+use crate::parallel;
 use crate::scene::Column;
 use table::{Batch, Piece};
 
@@ -77,8 +77,7 @@ pub(super) fn list(files: &[Source], options: &ReadOptions) -> Result<(List, Rep
         true => Ok((Format::Parquet, parquet::pieces(file)?)),
         false => Ok((Format::Arrow, ipc::pieces(file)?)),
     };
-    let parts = files.par_iter().map(|file| guarded(|| open(file)).map_err(|fault| fault.of(file)));
-    let parts: Vec<(Format, Vec<Box<dyn Piece>>)> = parts.collect::<Result<_, Fault>>()?;
+    let parts = parallel::try_each(files, |file| guarded(|| open(file)).map_err(|fault| fault.of(file)))?;
     let mut report = Report::new(parts.first().map_or(Format::Parquet, |(format, _)| *format));
     if parts.len() > 1 {
         report.step(counted(parts.len() as u64, "part", "parts"));

@@ -8,7 +8,6 @@ use arrow_array::{Array, ArrayRef, RecordBatch};
 use arrow_buffer::NullBuffer;
 use arrow_schema::{DataType, SchemaRef};
 use parking_lot::Mutex;
-use rayon::prelude::*;
 
 use super::fill::{LabelRows, NumberRows, Value};
 use super::leaf::{self, Kind, Leaf};
@@ -17,6 +16,7 @@ use crate::import::error::guarded;
 use crate::import::text::{decode, listed, quoted};
 use crate::import::{Fault, Progress, ProgressCallback, ReadOptions, Report};
 use crate::memory;
+use crate::parallel;
 use crate::scene::{self, Scalar};
 
 /// How many rows of a batch in memory are converted at a time, so that they stay in the cache.
@@ -114,8 +114,8 @@ pub(super) fn read(pieces: &[Box<dyn Piece>], options: &ReadOptions, report: &mu
     memory::check(plans.iter().map(width).sum::<usize>() as u64 * rows as u64)?;
     let total = (plans.len() * rows) as u64;
     let table = Table { pieces, rows, done: AtomicU64::new(0), total, progress: options.progress.as_ref() };
-    let columns = plans.par_iter().with_max_len(1).enumerate().map(|(number, plan)| table.column(number, plan));
-    Ok(List { columns: columns.collect::<Result<_, _>>()?, rows, has_names: true, ..List::default() })
+    let columns = parallel::try_each(plans.iter().enumerate(), |(number, plan)| table.column(number, plan))?;
+    Ok(List { columns, rows, has_names: true, ..List::default() })
 }
 
 /// Matches the columns of all pieces by name.
@@ -209,7 +209,7 @@ impl Table<'_> {
         if needs_stand_in && parts.iter().any(|part| part.has_look_alike) {
             return self.numbers::<f64>(plan);
         }
-        parts.into_par_iter().for_each(|mut part| part.write_constant());
+        parallel::each(parts, |mut part| part.write_constant());
         let column = scene::Column::from(values);
         Ok(if needs_stand_in { column.with_missing(T::MISSING) } else { column }.into())
     }
@@ -252,10 +252,11 @@ impl Table<'_> {
             }
             if left == 0 { Ok(()) } else { Err(miscounted()) }
         };
-        (parts, &self.pieces, &plan.leaves).into_par_iter().with_max_len(1).try_for_each(|(part, piece, leaf)| {
+        parallel::try_each(parts.into_iter().zip(&self.pieces).zip(&plan.leaves), |((part, piece), leaf)| {
             let result = guarded(|| read_piece(part, *piece, leaf));
             result.map_err(|fault| piece.file().into_iter().fold(fault, |fault, file| fault.of(&file)))
         })
+        .map(drop)
     }
 }
 

@@ -10,6 +10,7 @@ use crate::import::cells::Cells;
 use crate::import::text::{counted, figure};
 use crate::import::{Fault, Message, ReadOption, Report, message};
 use crate::memory;
+use crate::parallel;
 use crate::scene::{Attribute, Boxes, Centers, Color, Column, PerBox, Scalar, Voxels};
 
 /// The most cells along an axis.
@@ -34,7 +35,7 @@ impl Entry {
 fn sorted_rows(centers: &Centers, cell_of: impl Fn(DVec3) -> DVec3 + Sync) -> Result<Vec<Entry>, Fault> {
     memory::check((centers.len() * size_of::<Entry>()) as u64)?;
     let entry = |row: usize| Entry { cell: cell_of(centers.get(row)).as_u16vec3().into(), row: row as u32 };
-    let mut entries: Vec<Entry> = (0..centers.len()).into_par_iter().map(entry).collect();
+    let mut entries: Vec<Entry> = parallel::collect(centers.len(), entry);
     entries.retain(|entry| !centers.is_gap(entry.row as usize));
     entries.par_sort_unstable();
     Ok(entries)
@@ -157,8 +158,7 @@ impl Bins {
         const ROWS_PER_CODE: usize = 4;
         let values = &attribute.values;
         let are_few = || (1..=values.len() / ROWS_PER_CODE).contains(&attribute.info().codes.len());
-        let are_whole =
-            || (0..values.len()).into_par_iter().all(|row| values.get(row).is_none_or(|value| value.fract() == 0.0));
+        let are_whole = || parallel::all(values.len(), |row| values.get(row).is_none_or(|value| value.fract() == 0.0));
         if values.labels().is_some() || (is_named_for_codes && are_whole()) || are_few() {
             let rows = self.map(|rows| commonest(rows, values))?;
             return Ok(values.gather(rows.len(), |bin| rows[bin] as usize));

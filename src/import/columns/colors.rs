@@ -1,12 +1,11 @@
 //! Colours from columns, whichever scale they are on.
 
-use rayon::prelude::*;
-
 use super::column::{Column, Data};
 use super::list::{List, from_columns};
 use super::numbers::Numbers;
 use crate::import::{Fault, Format, Report};
 use crate::memory;
+use crate::parallel;
 use crate::scene::{Color, PerBox};
 
 const BYTE: f64 = 255.0;
@@ -36,15 +35,15 @@ pub(super) fn read(list: &List, columns: &[usize], report: &mut Report) -> Resul
             }
             phrase += &format!(" (0 to {white})");
             let channels = channels.map(Numbers::view);
-            (0..list.rows).into_par_iter().map(|row| mix(channels.map(|channel| channel.get(row)), white)).collect()
+            parallel::collect(list.rows, |row| mix(channels.map(|channel| channel.get(row)), white))
         }
         [column] => match &list.columns[column].data {
             Data::Categories { codes, labels } => {
                 let colors: Vec<Color> = labels.iter().map(|label| label.parse()).collect::<Result<_, _>>()?;
-                codes.par_iter().map(|&code| colors.get(code as usize).copied().unwrap_or(Color::MISSING)).collect()
+                parallel::map(&codes, |&code| colors.get(code as usize).copied().unwrap_or(Color::MISSING))
             }
             Data::Numbers(words) => {
-                (0..list.rows).into_par_iter().map(|row| unpacked(words.get(row)).unwrap_or(Color::MISSING)).collect()
+                parallel::collect(list.rows, |row| unpacked(words.get(row)).unwrap_or(Color::MISSING))
             }
         },
         _ => return Ok(None),

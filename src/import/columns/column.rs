@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::numbers::Numbers;
 use crate::import::text::{decode, figure};
+use crate::parallel;
 use crate::scene::{self, Attribute};
 
 /// Categories as they are collected: a code for each row, and the bytes of each distinct label.
@@ -50,8 +51,7 @@ impl Labels {
 
     /// Decodes the labels and sorts them, so that a category's colour does not depend on the order of the rows.
     pub fn finish(mut self) -> Data {
-        let decoded = self.known.into_par_iter().map(|(label, code)| (decode(&label), code));
-        let mut decoded: Vec<(String, u32)> = decoded.collect();
+        let mut decoded = parallel::map(&Vec::from_iter(self.known), |(label, code)| (decode(label), *code));
         let number = |label: &str| label.parse::<u64>().unwrap_or(u64::MAX);
         decoded.par_sort_unstable_by(|(a, _), (b, _)| (number(a), a).cmp(&(number(b), b)));
         let mut labels = Vec::new();
@@ -62,7 +62,7 @@ impl Labels {
             }
             new_codes[code as usize] = labels.len() as u32 - 1;
         }
-        self.codes.par_iter_mut().for_each(|code| *code = new_codes.get(*code as usize).copied().unwrap_or(*code));
+        parallel::update(&mut self.codes, |_, code| *code = new_codes.get(*code as usize).copied().unwrap_or(*code));
         Data::Categories { codes: self.codes, labels }
     }
 }
@@ -110,10 +110,9 @@ impl Column {
     pub fn gather(&self, rows: usize, source: impl Fn(usize) -> usize + Sync) -> Self {
         let data = match &self.data {
             Data::Numbers(numbers) => Data::Numbers(numbers.values().gather(rows, source).into()),
-            Data::Categories { codes, labels } => Data::Categories {
-                codes: (0..rows).into_par_iter().map(|row| codes[source(row)]).collect(),
-                labels: labels.clone(),
-            },
+            Data::Categories { codes, labels } => {
+                Data::Categories { codes: parallel::collect(rows, |row| codes[source(row)]), labels: labels.clone() }
+            }
         };
         Self::new(&self.name, data)
     }
@@ -126,7 +125,7 @@ impl Column {
             })),
             Data::Categories { codes, labels } => {
                 let code = |&source: &u32| codes.get(source as usize).copied().unwrap_or(scene::Column::MISSING_CODE);
-                Data::Categories { codes: sources.par_iter().map(code).collect(), labels: labels.clone() }
+                Data::Categories { codes: parallel::map(&sources, code), labels: labels.clone() }
             }
         };
         Self::new(&self.name, data)
@@ -135,7 +134,7 @@ impl Column {
     /// Whether most rows hold a number. A slip in one row must not change what a column is taken for.
     pub fn is_mostly_numbers(&self) -> bool {
         let Data::Categories { codes, labels } = &self.data else { return true };
-        2 * codes.par_iter().filter(|&&code| is_number(labels.get(code as usize))).count() >= codes.len()
+        2 * parallel::count(codes.len(), |row| is_number(labels.get(codes[row] as usize))) >= codes.len()
     }
 
     /// Whether it is a column of numbers that has none.
@@ -173,10 +172,10 @@ impl Column {
             Data::Numbers(numbers) => numbers.narrowed(),
             // The code of no category becomes the last of a narrower type, which has no label either.
             Data::Categories { codes, labels } if labels.len() <= u8::MAX.into() => {
-                scene::Column::categories(codes.par_iter().map(|&code| code as u8).collect::<Vec<_>>(), labels)
+                scene::Column::categories(parallel::map(&codes, |&code| code as u8), labels)
             }
             Data::Categories { codes, labels } if labels.len() <= u16::MAX.into() => {
-                scene::Column::categories(codes.par_iter().map(|&code| code as u16).collect::<Vec<_>>(), labels)
+                scene::Column::categories(parallel::map(&codes, |&code| code as u16), labels)
             }
             Data::Categories { codes, labels } => scene::Column::categories(codes, labels),
         };

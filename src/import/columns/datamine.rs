@@ -1,13 +1,13 @@
 //! Rotated Datamine models, whose centres are local: world = (X0, Y0, Z0) + turn · local.
 
 use glam::DVec3;
-use rayon::prelude::*;
 
 use super::list::List;
 use super::names::Names;
 use super::shape::{self, Points, Turn};
 use crate::import::text::quoted;
 use crate::import::{Fault, Report};
+use crate::parallel;
 use crate::scene::Centers;
 
 /// Where a model lies in the world.
@@ -59,8 +59,7 @@ impl Frame {
         report.step("moved from Datamine's local coordinates to the world");
         let rotation = self.turn.rotation();
         let in_world = |row: usize| self.origin + rotation * points.anywhere(row);
-        let axis =
-            |axis: usize| (0..centers.len()).into_par_iter().map(|row| in_world(row)[axis]).collect::<Vec<f64>>();
+        let axis = |axis: usize| parallel::collect(centers.len(), |row| in_world(row)[axis]);
         Centers::from_axes([0, 1, 2].map(|own| axis(own).into())).with_gaps()
     }
 }

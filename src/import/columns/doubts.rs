@@ -8,6 +8,7 @@ use super::shape::Points;
 use crate::import::Report;
 use crate::import::text::{counted, figure, listed};
 use crate::memory;
+use crate::parallel;
 use crate::scene::{Boxes, Centers, bulk};
 
 /// The rows that lie many times the model's width away from it, unless as many lead up to them, as a scan's fringe does.
@@ -19,8 +20,8 @@ fn far_rows(centers: &Centers) -> Vec<usize> {
         return Vec::new();
     }
     let axes = centers.axes().each_ref().map(View::of);
-    let is_outside = |&row: &usize| !inner.contains(axes.map(|axis| axis.get(row)).into()) && !centers.is_gap(row);
-    let mut rows: Vec<usize> = (0..centers.len()).into_par_iter().with_min_len(1 << 14).filter(is_outside).collect();
+    let is_outside = |row: usize| !inner.contains(axes.map(|axis| axis.get(row)).into()) && !centers.is_gap(row);
+    let mut rows = parallel::filter(centers.len(), is_outside);
     if !rows.is_empty() {
         let reach = bulk::reach(centers);
         let fringe = rows.extract_if(.., |row| reach.contains(centers.get(*row))).count();

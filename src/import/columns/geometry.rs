@@ -1,7 +1,6 @@
 //! The boxes' centres, sizes and turn: from the columns where they say, and else from the centres themselves.
 
 use glam::{DVec3, Vec3};
-use rayon::prelude::*;
 
 use super::list::{List, from_columns};
 use super::numbers::{Numbers, is_single};
@@ -11,6 +10,7 @@ use super::shape::{self, Points, Sizes, Tiling, Turn};
 use crate::import::text::{figure, quoted, rounded, widened};
 use crate::import::{BoxSize, Fault, ReadOption, ReadOptions, Report, message};
 use crate::memory;
+use crate::parallel;
 use crate::scene::{Boxes, Centers, Column, PerBox};
 
 fn centers_of(axes: [Numbers; 3]) -> Centers {
@@ -58,9 +58,11 @@ fn read_extent(
         let given = DVec3::new(views[0].get(row), views[1].get(row), views[2].get(row));
         if is_corner { given - centers.get(row) } else { given }
     };
-    let rows = || (0..list.rows).into_par_iter().filter(|&row| !centers.is_gap(row));
+
     let names = list.names_of(extent.columns());
-    if is_corner && let Some(row) = rows().find_first(|&row| size(row).min_element() < 0.0) {
+    if is_corner
+        && let Some(row) = parallel::position(list.rows, |row| size(row).min_element() < 0.0 && !centers.is_gap(row))
+    {
         let axis = size(row).min_position();
         let [high, low] = [&names[axis], &list.columns[roles.position[axis]].name].map(|name| quoted(name));
         let fault = Fault::malformed(format!("column {high} is less than column {low}"));
@@ -76,7 +78,10 @@ fn read_extent(
 
     let is_constant = !is_corner && columns.iter().all(|column| column.constant().is_some());
     match (0..list.rows).find(|&row| !centers.is_gap(row)).map(size) {
-        Some(first) if is_constant || rows().all(|row| size(row).as_vec3() == first.as_vec3()) => {
+        Some(first)
+            if is_constant
+                || parallel::all(list.rows, |row| size(row).as_vec3() == first.as_vec3() || centers.is_gap(row)) =>
+        {
             let is_f32 = |edge: f64| is_corner || f64::from(edge as f32) == edge;
             set_size(boxes, first.map(|edge| if is_f32(edge) { widened(edge as f32) } else { edge }), report);
         }
@@ -210,7 +215,7 @@ fn set_size(boxes: &mut Boxes, size: DVec3, report: &mut Report) {
 
 fn set_sizes(boxes: &mut Boxes, size: impl Fn(usize) -> Vec3 + Send + Sync, report: &mut Report) -> Result<(), Fault> {
     memory::check((boxes.len() * size_of::<Vec3>()) as u64)?;
-    boxes.sizes = PerBox::Each((0..boxes.len()).into_par_iter().map(size).collect());
+    boxes.sizes = PerBox::Each(parallel::collect(boxes.len(), size));
     report.box_size = None;
     Ok(())
 }

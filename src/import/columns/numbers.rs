@@ -1,11 +1,12 @@
 //! A column of numbers, and the questions that readers ask of one.
 
-use rayon::prelude::*;
+use std::ops::Range;
 
+use crate::parallel;
 use crate::scene::{Column, Element, Number, Scalar};
 
 /// How many rows one task reads.
-const RUN: usize = 1 << 14;
+const RUN: usize = 1 << 12;
 
 /// The quickest way to the values of a column. A missing one is not finite.
 #[derive(Clone, Copy)]
@@ -42,18 +43,11 @@ impl<'a> View<'a> {
 
     pub fn all(self, test: impl Fn(f64) -> bool + Sync) -> bool {
         match self {
-            Self::F32(values) => values.par_chunks(RUN).all(|run| run.iter().all(|&value| test(value.into()))),
-            Self::F64(values) => values.par_chunks(RUN).all(|run| run.iter().all(|&value| test(value))),
-            Self::Strided(.., rows) => self.all_of(rows, test),
-            Self::Any(column) => self.all_of(column.len(), test),
+            Self::F32(values) => parallel::all(values.len(), |row| test(values[row].into())),
+            Self::F64(values) => parallel::all(values.len(), |row| test(values[row])),
+            Self::Strided(.., rows) => parallel::all(rows, |row| test(self.get(row))),
+            Self::Any(column) => parallel::all(column.len(), |row| test(Self::get_any(column, row))),
         }
-    }
-
-    fn all_of(self, rows: usize, test: impl Fn(f64) -> bool + Sync) -> bool {
-        (0..rows)
-            .into_par_iter()
-            .step_by(RUN)
-            .all(|first| (first..rows.min(first + RUN)).all(|row| test(self.get(row))))
     }
 }
 
@@ -67,10 +61,12 @@ pub(in crate::import) struct Numbers {
 impl<T: Into<Column>> From<T> for Numbers {
     fn from(values: T) -> Self {
         let values: Column = values.into();
-        let is_constant =
-            (1..values.len()).into_par_iter().with_min_len(RUN).all(|row| values.key(row) == values.key(0));
-        Self { values, is_constant }
+        Self { is_constant: is_constant(&values), values }
     }
+}
+
+fn is_constant(values: &Column) -> bool {
+    parallel::all(values.len(), |row| values.key(row) == values.key(0))
 }
 
 impl Numbers {
@@ -86,7 +82,7 @@ impl Numbers {
 
     /// A value for each of `rows`, worked out on all cores.
     pub fn from_fn(rows: usize, value: impl Fn(usize) -> f64 + Send + Sync) -> Self {
-        (0..rows).into_par_iter().map(value).collect::<Vec<f64>>().into()
+        parallel::collect(rows, value).into()
     }
 
     /// The same entries, of which `values` takes more to be missing.
@@ -129,8 +125,7 @@ impl Numbers {
     /// The first row that, with its value, fails `test`.
     pub fn first_failing(&self, test: impl Fn(usize, f64) -> bool + Sync) -> Option<usize> {
         let view = self.view();
-        let in_run = |first: usize| (first..self.len().min(first + RUN)).find(|&row| !test(row, view.get(row)));
-        (0..self.len()).into_par_iter().step_by(RUN).find_map_first(in_run)
+        parallel::position(self.len(), |row| !test(row, view.get(row)))
     }
 
     pub fn all(&self, test: impl Fn(f64) -> bool + Sync) -> bool {
@@ -170,7 +165,7 @@ impl Numbers {
     fn cast<T: Element + Into<Number>>(&self, cast: impl Fn(f64) -> T + Sync, missing: Option<T>) -> Column {
         let view = self.view();
         let entry = |row: usize| missing.filter(|_| !view.get(row).is_finite()).unwrap_or_else(|| cast(view.get(row)));
-        let column = Column::from((0..self.len()).into_par_iter().with_min_len(RUN).map(entry).collect::<Vec<T>>());
+        let column = Column::from(parallel::collect(self.len(), entry));
         missing.into_iter().fold(column, Column::with_missing)
     }
 }
@@ -180,14 +175,14 @@ pub(super) fn range(column: &Column, without: &[f64]) -> Option<[f64; 2]> {
     let encoding = column.encoding();
     let without: Vec<u64> = without.iter().map(|&value| encoding.nearest_key(value)).collect();
     let widen = |[least, most]: [u64; 2], [low, high]: [u64; 2]| [least.min(low), most.max(high)];
-    let in_run = |keys: &mut Vec<u64>, first: usize| {
-        keys.resize(RUN.min(column.len() - first), 0);
-        column.read_keys(first, keys);
+    let in_run = |rows: Range<usize>| {
+        let keys = &mut [0; RUN][..rows.len()];
+        column.read_keys(rows.start, keys);
         let counted = keys.iter().filter(|key| encoding.is_present(**key) && !without.contains(key));
         counted.map(|&key| [key; 2]).reduce(widen)
     };
-    let runs = (0..column.len()).into_par_iter().step_by(RUN).map_init(Vec::new, in_run);
-    Some(runs.flatten().reduce_with(widen)?.map(|key| encoding.number(key).to_f64()))
+    let runs = parallel::runs(column.len(), RUN, in_run);
+    Some(runs.into_iter().flatten().reduce(widen)?.map(|key| encoding.number(key).to_f64()))
 }
 
 /// Whether `column` has single precision, so that a typed number is in it as the nearest `f32`.

@@ -3,12 +3,12 @@
 use std::f64::consts::TAU;
 
 use glam::{DQuat, EulerRot, Quat};
-use rayon::prelude::*;
 
 use super::list::{List, from_columns};
 use super::names::Names;
 use super::numbers::Numbers;
 use crate::import::{Fault, Report};
+use crate::parallel;
 use crate::scene::Centers;
 
 /// The columns of each box's rotation.
@@ -52,7 +52,7 @@ impl Pose {
     pub fn read(&self, list: &List, centers: &Centers, report: &mut Report) -> Result<Vec<Quat>, Fault> {
         let names: Vec<String> = self.columns().into_iter().map(|column| list.columns[column].name.clone()).collect();
         let is_given = |_, row: usize, value: f64| value.is_finite() || centers.is_gap(row);
-        let rows = || (0..list.rows).into_par_iter();
+
         match *self {
             Self::Angles { yaw, pitch, roll } => {
                 let zeros = Numbers::repeated(0.0, list.rows);
@@ -72,20 +72,20 @@ impl Pose {
                         angles.map(|angles| angles.get(row) * if is_degrees { TAU / 360.0 } else { 1.0 });
                     DQuat::from_euler(EulerRot::ZYX, yaw, pitch, roll).as_quat()
                 };
-                Ok(rows().map(rotation).collect())
+                Ok(parallel::collect(list.rows, rotation))
             }
             Self::Quaternion(columns) => {
                 let parts = list.require(columns, "part of a quaternion", is_given)?;
                 let quaternion = |row: usize| DQuat::from_array(parts.map(|part| part.get(row)));
-                if let Some(row) =
-                    rows().find_first(|&row| !quaternion(row).length_squared().is_normal() && !centers.is_gap(row))
-                {
+                if let Some(row) = parallel::position(list.rows, |row| {
+                    !quaternion(row).length_squared().is_normal() && !centers.is_gap(row)
+                }) {
                     return Err(Fault::malformed("the quaternion is no rotation")
                         .at(list.place(row))
                         .help("correct or remove the row"));
                 }
                 report.step(from_columns("turns", &names));
-                Ok(rows().map(|row| quaternion(row).normalize().as_quat()).collect())
+                Ok(parallel::collect(list.rows, |row| quaternion(row).normalize().as_quat()))
             }
         }
     }

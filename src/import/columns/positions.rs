@@ -1,7 +1,5 @@
 //! The three columns of the centres: checked, with Z upward, and with a gap for each row that has no place.
 
-use rayon::prelude::*;
-
 use super::degrees::metres_per_degree;
 use super::list::List;
 use super::numbers::{Numbers, range};
@@ -9,6 +7,7 @@ use super::roles::Roles;
 use super::stand_in;
 use crate::import::text::{counted, figure, widened};
 use crate::import::{Fault, ReadOptions, Report};
+use crate::parallel;
 
 /// The largest coordinate or edge length that can be drawn.
 pub(super) const MAX_MAGNITUDE: f64 = 1e18;
@@ -97,8 +96,8 @@ fn draw_in_metres(axes: &mut [Numbers; 3], report: &mut Report) {
 fn gaps(axes: &[Numbers; 3]) -> Option<(usize, usize)> {
     let first = axes.iter().filter_map(|axis| axis.first_failing(|_, value| value.is_finite())).min()?;
     let views = axes.each_ref().map(Numbers::view);
-    let is_gap = |&row: &usize| views.iter().any(|axis| !axis.get(row).is_finite());
-    Some((first, (first..axes[0].len()).into_par_iter().filter(is_gap).count()))
+    let is_gap = |row: usize| views.iter().any(|axis| !axis.get(row).is_finite());
+    Some((first, parallel::count(axes[0].len(), is_gap)))
 }
 
 /// The stand-ins among `heights`, if many rows have them.

@@ -10,6 +10,7 @@ use crate::import::Fault;
 use crate::import::records::{Field, Kind, Scalar};
 use crate::import::source::read_exactly;
 use crate::memory::{self, Shortage};
+use crate::parallel;
 use crate::scene::voxels::block::Block;
 use crate::scene::voxels::packed::{BRICK_SIDE, Packed};
 use crate::scene::{Attribute, CellBox, Column, Element};
@@ -176,7 +177,7 @@ impl Dense {
     pub(super) fn retain(&mut self, is_kept: impl Fn(usize) -> bool + Sync) -> Result<(), Fault> {
         let packed = self.packed.filtered(&is_kept);
         memory::check((packed.count() * (2 * size_of::<usize>())) as u64)?;
-        let kept: Vec<usize> = (0..self.packed.count()).into_par_iter().filter(|&entry| is_kept(entry)).collect();
+        let kept = parallel::filter(self.packed.count(), is_kept);
         for values in self.channels.iter_mut().chain(self.attributes.iter_mut().map(|attribute| &mut attribute.values))
         {
             *values = values.gather(kept.len(), |row| kept[row]);

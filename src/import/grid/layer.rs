@@ -11,6 +11,7 @@ use crate::import::columns::{MAX_ROWS, mix, stand_in};
 use crate::import::text::{figure, listed, widened};
 use crate::import::{Fault, Imported, LayerKind, ReadOption, ReadOptions, Report, message};
 use crate::memory;
+use crate::parallel;
 use crate::scene::{
     Attribute, AttributeInfo, Boxes, ColorBy, Colormap, Column, Content, Layer, Material, Scalar, VoxelColors,
     VoxelData, Voxels,
@@ -149,13 +150,12 @@ impl Dense {
             is_opaque && !color.iter().any(|channel| channel.is_nan()) && (empty == 0.0 || color != [empty; 3])
         };
         let is_plain = channels.len() == 3 && !channels[0].scalar().is_float();
-        if !is_plain && !(0..self.packed.count()).into_par_iter().all(is_seen) {
+        if !is_plain && !parallel::all(self.packed.count(), is_seen) {
             self.retain(is_seen)?;
         }
         memory::check(4 * self.packed.count() as u64)?;
         let channels = std::mem::take(&mut self.channels);
-        let entries = (0..self.packed.count()).into_par_iter();
-        Ok(VoxelColors::Each(entries.map(|entry| mix(rgb(&channels, entry), white)).collect()))
+        Ok(VoxelColors::Each(parallel::collect(self.packed.count(), |entry| mix(rgb(&channels, entry), white))))
     }
 
     /// A missing value is an empty cell, as NaN is. If no cell would be left, the value is meant. Says whether any went.
@@ -169,7 +169,7 @@ impl Dense {
         memory::check((values.len() * values.scalar().bytes()) as u64)?;
         let real = found.iter().copied().fold(values.clone(), Column::with_missing);
         let is_real = |entry: usize| real.value(entry).is_some() || values.value(entry).is_none();
-        if found.is_empty() || !(0..values.len()).into_par_iter().any(is_real) {
+        if found.is_empty() || !parallel::any(values.len(), is_real) {
             return Ok(false);
         }
         self.retain(is_real)?;
@@ -223,8 +223,9 @@ fn white_of(channels: &[Column]) -> Option<f64> {
     if rgb[0].scalar() == Scalar::U8 {
         return Some(u8::MAX.into());
     }
-    let values =
-        rgb.par_iter().flat_map(|channel| (0..channel.len()).into_par_iter().filter_map(|row| channel.get(row)));
-    let [least, most] = values.map(|value| [value; 2]).reduce(|| [0.0; 2], |a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+    let widen = |a: [f64; 2], b: [f64; 2]| [a[0].min(b[0]), a[1].max(b[1])];
+    let ends =
+        |channel: &Column| parallel::reduce(channel.len(), [0.0; 2], |row| [channel.get(row).unwrap_or(0.0); 2], widen);
+    let [least, most] = rgb.iter().map(ends).fold([0.0; 2], widen);
     [1.0, 255.0, MAX_WHITE].into_iter().find(|&white| most <= white && -least <= UNDERSHOOT * most)
 }

@@ -9,13 +9,13 @@ mod units;
 use std::io::Read;
 
 use glam::DVec3;
-use rayon::prelude::*;
 
 use super::columns::{Column, Data, List, MAX_ROWS};
 use super::records::{BLOCK_BYTES, Decoder, Field};
 use super::text::counted;
 use super::{Fault, Format, Imported, ReadOptions, Report, Source};
 use crate::memory;
+use crate::parallel;
 use crate::scene::Bounds;
 use chunks::Chunks;
 use header::Header;
@@ -81,7 +81,7 @@ fn read_points(source: &Source, header: &Header, report: &mut Report) -> Result<
 fn leave_out_withheld(list: &mut List, report: &mut Report) {
     let flags = list.columns.iter().find(|column| column.name == fields::WITHHELD);
     let Some(flags) = flags.filter(|flags| flags.varies()).and_then(Column::numbers) else { return };
-    list.left_out = (0..list.rows).into_par_iter().filter(|&row| flags.get(row) != 0.0).collect();
+    list.left_out = parallel::filter(list.rows, |row| flags.get(row) != 0.0);
     report
         .warn(format!("{} left out", counted(list.left_out.len() as u64, "withheld point is", "withheld points are")));
 }
@@ -90,13 +90,13 @@ fn leave_out_withheld(list: &mut List, report: &mut Report) {
 fn even_units(list: &mut List, header: &Header, report: &mut Report) -> Result<(), Fault> {
     let [Some(x), Some(y), Some(z)] = [0, 1, 2].map(|axis| list.columns[axis].numbers()) else { return Ok(()) };
     let point = |row: usize| Bounds::around(DVec3::new(x.get(row), y.get(row), z.get(row)), DVec3::ZERO);
-    let shown = (0..list.rows).into_par_iter().filter(|row| list.left_out.binary_search(row).is_err());
-    let bounds = shown.map(point).reduce(|| Bounds::EMPTY, Bounds::union);
+    let shown = |row: usize| if list.left_out.binary_search(&row).is_err() { point(row) } else { Bounds::EMPTY };
+    let bounds = Bounds::union_of(0..list.rows, shown);
     let Some((stretch, phrase)) = units::stretch(header, bounds) else { return Ok(()) };
     memory::check((list.rows * size_of::<f64>()) as u64)?;
     for (column, factor) in list.columns.iter_mut().zip(stretch.to_array()).filter(|(_, factor)| *factor != 1.0) {
         let Some(values) = column.numbers() else { continue };
-        let stretched: Vec<f64> = (0..list.rows).into_par_iter().map(|row| values.get(row) * factor).collect();
+        let stretched: Vec<f64> = parallel::collect(list.rows, |row| values.get(row) * factor);
         column.data = Data::Numbers(stretched.into());
     }
     report.step(phrase);

@@ -1,13 +1,13 @@
 //! Block models: regular or tensor, turned any way, and perhaps with sub-blocks.
 
 use glam::{DMat3, DQuat, DVec3, Vec3};
-use rayon::prelude::*;
 
 use super::grid::{Axis, count_cells, directions};
 use crate::import::columns::Numbers;
 use crate::import::text::figure;
 use crate::import::{Fault, Report};
 use crate::memory;
+use crate::parallel;
 use crate::scene::{Boxes, PerBox};
 
 #[derive(Debug)]
@@ -74,11 +74,11 @@ impl Blocks {
         let count = self.count()?;
         let cells = DVec3::from(self.axes.each_ref().map(|axis| axis.len() as f64));
         if let Some(subblocks) = &self.subblocks {
-            let is_bad = |&row: &usize| {
+            let is_bad = |row: usize| {
                 let [cell, from, to] = [0, 3, 6].map(|first| subblocks.vector(first, row));
                 !(cell.cmpge(DVec3::ZERO) & cell.cmplt(cells) & from.cmple(to)).all()
             };
-            if let Some(row) = (0..count).into_par_iter().find_first(is_bad) {
+            if let Some(row) = parallel::position(count, is_bad) {
                 return Err(Fault::malformed(format!("has a sub-block, number {row}, that lies in no parent")));
             }
         }
@@ -88,11 +88,11 @@ impl Blocks {
         };
         memory::check((count * (size_of::<DVec3>() + if shared.is_some() { 0 } else { size_of::<Vec3>() })) as u64)?;
         let turn = directions(self.directions)?;
-        let rows = || (0..count).into_par_iter();
-        let mut boxes = Boxes::new(rows().map(|row| self.origin + turn * self.shape(row)[0]).collect::<Vec<DVec3>>());
+
+        let mut boxes = Boxes::new(parallel::collect(count, |row| self.origin + turn * self.shape(row)[0]));
         boxes.sizes = match shared {
             Some(size) => PerBox::Shared(size.as_vec3()),
-            None => PerBox::Each(rows().map(|row| self.shape(row)[1].as_vec3()).collect()),
+            None => PerBox::Each(parallel::collect(count, |row| self.shape(row)[1].as_vec3())),
         };
         // A box is its own mirror image, so left-handed axes need no more than a turn.
         let turn = DMat3 { z_axis: turn.z_axis * turn.determinant().signum(), ..turn };

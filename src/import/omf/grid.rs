@@ -1,11 +1,11 @@
 //! The grids of block models and of surfaces.
 
 use glam::{DMat3, DVec3};
-use rayon::prelude::*;
 
 use crate::import::Fault;
 use crate::import::columns::MAX_ROWS;
 use crate::memory;
+use crate::parallel;
 
 /// The most cells along one axis.
 const MAX_CELLS: usize = 1 << 24;
@@ -105,7 +105,7 @@ impl Sheet {
             [[first, first + 1, first + row + 1], [first, first + row + 1, first + row]]
                 .map(|own| own.map(|at| at as u32))
         };
-        let triangles: Vec<[[u32; 3]; 2]> = (0..cells).into_par_iter().map(cell).collect();
-        Ok(((0..corners).into_par_iter().map(corner).collect(), triangles.into_flattened()))
+        let triangles: Vec<[[u32; 3]; 2]> = parallel::collect(cells, cell);
+        Ok((parallel::collect(corners, corner), triangles.into_flattened()))
     }
 }

@@ -6,7 +6,6 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use bytes::Bytes;
 use flate2::bufread::ZlibDecoder;
 use glam::DVec3;
-use rayon::prelude::*;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -19,6 +18,7 @@ use crate::import::shapes::vertex_number;
 use crate::import::text::quoted;
 use crate::import::{Fault, Source, unpack};
 use crate::memory;
+use crate::parallel;
 use crate::scene::{self, Color, Scalar};
 
 pub(in crate::import) const SIGNATURE: &[u8] = b"\x84\x83\x82\x81";
@@ -143,12 +143,12 @@ impl Project {
             })),
             _ => return Ok(None),
         };
-        let values = element.data.par_iter().chain(&element.textures).map(|id| {
+        let values = parallel::try_each::<_, _, Fault>(element.data.iter().chain(&element.textures), |id| {
             let object = self.get(id)?;
             let location = object.location.unwrap_or(Location::Other);
             Ok(Values { name: object.name().into(), location, data: self.data(object, project_origin)? })
         });
-        Ok(Some(Element { geometry, color: color_of(&element.color), values: values.collect::<Result<_, Fault>>()? }))
+        Ok(Some(Element { geometry, color: color_of(&element.color), values: values? }))
     }
 
     fn data(&self, object: &Object, project_origin: DVec3) -> Result<Data, Fault> {

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 
 use glam::{DVec2, DVec3};
-use rayon::prelude::*;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -16,6 +15,7 @@ use crate::import::shapes::vertex_number;
 use crate::import::text::quoted;
 use crate::import::{Fault, ReadOptions, Source, archive, arrow, unpack};
 use crate::memory;
+use crate::parallel;
 use crate::scene::Color;
 
 /// The member that describes the project.
@@ -229,10 +229,10 @@ impl Project {
             Shape::Composite { .. } | Shape::Unknown => return Ok(None),
         };
         let color = entry.color.map(Color);
-        let values = entry.attributes.par_iter().map(|Attribute { name, location, data }| {
+        let values = parallel::try_each::<_, _, Fault>(&entry.attributes, |Attribute { name, location, data }| {
             Ok(Values { name: name.clone(), location: *location, data: self.data(name, data, color)? })
         });
-        Ok(Some(Element { geometry, color, values: values.collect::<Result<_, Fault>>()? }))
+        Ok(Some(Element { geometry, color, values: values? }))
     }
 
     fn axes<const N: usize>(&self, grid: &Grid) -> Result<[Axis; N], Fault> {

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use glam::{DAffine3, DMat3, DVec3, Vec2};
-use rayon::prelude::*;
 
 use crate::import::columns::{Column, Numbers};
 use crate::import::shapes::Drape;
 use crate::import::{Fault, image};
 use crate::memory;
+use crate::parallel;
 use crate::scene::{Attribute, Classes, Color, Content, Layer, Texture, Wrap};
 
 /// The most texels of a picture.
@@ -104,7 +104,7 @@ pub(super) fn rows<const N: usize, T: Send>(
     make: impl Fn([f64; N]) -> T + Sync,
 ) -> Result<Vec<T>, Fault> {
     memory::check((columns[0].len() * size_of::<T>()) as u64)?;
-    Ok((0..columns[0].len()).into_par_iter().map(|row| make(columns.each_ref().map(|own| own.get(row)))).collect())
+    Ok(parallel::collect(columns[0].len(), |row| make(columns.each_ref().map(|own| own.get(row)))))
 }
 
 /// The parts of a vector as columns, each named after its axis.

@@ -1,7 +1,6 @@
 //! A PLY file whose vertices are joined, by faces or by edges.
 
 use glam::{DVec3, Vec3};
-use rayon::prelude::*;
 
 use super::body::Body;
 use super::header::{Element, Header};
@@ -10,6 +9,7 @@ use crate::import::shapes::{Lines, Paint, Polygons, Surface, vertex_number};
 use crate::import::text::listed;
 use crate::import::{Fault, Format, Imported, ReadOptions, Report, Source};
 use crate::memory;
+use crate::parallel;
 
 /// What the two ends of an edge are called.
 const ENDS: [&str; 2] = ["vertex1", "vertex2"];
@@ -70,7 +70,7 @@ pub(super) fn read(
     let axes = take(&mut vertices, ["x", "y", "z"]).ok_or_else(no_position)?;
     memory::check((vertices.rows * size_of::<DVec3>()) as u64)?;
     let vector = |axes: &[Numbers; 3], row: usize| DVec3::from(axes.each_ref().map(|axis| axis.get(row)));
-    let positions: Vec<DVec3> = (0..vertices.rows).into_par_iter().map(|row| vector(&axes, row)).collect();
+    let positions: Vec<DVec3> = parallel::collect(vertices.rows, |row| vector(&axes, row));
     let of_vertices = vertices.take_colors(&mut report)?.map(Paint::Vertices).map(Paint::simplified);
     let of_items = items.take_colors(&mut Report::new(Format::Ply))?.map(Paint::Items).map(Paint::simplified);
     let mut paint = of_items.filter(|own| !own.is_plain() || of_vertices.is_none()).or(of_vertices).unwrap_or_default();

@@ -1,9 +1,8 @@
 //! The colours of Gaussian splats, which store theirs as spherical harmonics.
 
-use rayon::prelude::*;
-
 use crate::import::Report;
 use crate::import::columns::{Column, List, Names};
+use crate::parallel;
 
 /// The harmonic of degree zero, which is the same in every direction: 1 / (2 √π).
 const CONSTANT_HARMONIC: f64 = 0.282_094_791_773_878_14;
@@ -21,7 +20,7 @@ pub(super) fn add_colors(points: &mut List, report: &mut Report) {
     }
     for (name, terms) in [("red", red), ("green", green), ("blue", blue)] {
         let byte = |row: usize| (255.0 * (0.5 + CONSTANT_HARMONIC * terms.get(row))).round() as u8;
-        let bytes: Vec<u8> = (0..points.rows).into_par_iter().map(byte).collect();
+        let bytes: Vec<u8> = parallel::collect(points.rows, byte);
         points.columns.push(Column { white: Some(u8::MAX.into()), ..Column::of_numbers(name, bytes) });
     }
 }

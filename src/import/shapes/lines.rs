@@ -9,6 +9,7 @@ use crate::import::report::VertexFigures;
 use crate::import::text::counted;
 use crate::import::{Fault, Imported, ReadOptions, Report};
 use crate::memory;
+use crate::parallel;
 use crate::scene::{AttributeKind, Boxes, Content, PerBox};
 
 /// A segment that leans less than this, in radians, is upright, and its heading is only rounding.
@@ -59,7 +60,7 @@ impl Lines {
     pub fn into_layer(self, name: String, options: &ReadOptions, mut report: Report) -> Result<Imported, Fault> {
         let Self { vertices, segments: pairs, on_vertices, on_segments, paint } = self;
         let count = vertices.len();
-        if let Some(bad) = pairs.par_iter().position_first(|own| own.iter().any(|&at| at as usize >= count)) {
+        if let Some(bad) = parallel::position(pairs.len(), |own| pairs[own].iter().any(|&at| at as usize >= count)) {
             return Err(Fault::damaged(format!("segment {bad} has an end that is none of its {count} vertices")));
         }
         let ends = |segment: usize| pairs[segment].map(|end| end as usize);

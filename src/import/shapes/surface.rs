@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use glam::{DAffine3, DVec3, Vec2, Vec3};
-use rayon::prelude::*;
 
 use super::paint::{Paint, show};
 use crate::import::columns::{Column, List};
@@ -11,6 +10,7 @@ use crate::import::report::VertexFigures;
 use crate::import::text::counted;
 use crate::import::{Fault, Imported, ReadOptions, Report};
 use crate::memory;
+use crate::parallel;
 use crate::scene::{Color, Content, Instance, Mesh, Meshes, Per, SceneError, Texture, Vertex};
 
 /// How many vertices choose the origin.
@@ -41,7 +41,7 @@ fn mesh_of(vertices: &[DVec3], triangles: Vec<[u32; 3]>) -> (Mesh, DAffine3) {
         values.get(values.len() / 2).copied().unwrap_or(0.0)
     };
     let origin = DVec3::from([0, 1, 2].map(median));
-    let vertices = vertices.par_iter().map(|&vertex| Vertex::new((vertex - origin).as_vec3(), Vec3::ZERO)).collect();
+    let vertices = parallel::map(&vertices, |&vertex| Vertex::new((vertex - origin).as_vec3(), Vec3::ZERO));
     (Mesh::new(vertices, triangles.into_flattened()), DAffine3::from_translation(origin))
 }
 
@@ -69,7 +69,9 @@ pub(in crate::import) struct Surface {
 impl Surface {
     pub fn into_layer(mut self, name: String, options: &ReadOptions, mut report: Report) -> Result<Imported, Fault> {
         let count = self.vertices.len();
-        if let Some(bad) = self.triangles.par_iter().position_first(|own| own.iter().any(|&at| at as usize >= count)) {
+        if let Some(bad) =
+            parallel::position(self.triangles.len(), |own| self.triangles[own].iter().any(|&at| at as usize >= count))
+        {
             return Err(Fault::damaged(format!("triangle {bad} has a corner that is none of its {count} vertices")));
         }
         if count.max(3 * self.triangles.len()) > u32::MAX as usize {
@@ -82,22 +84,23 @@ impl Surface {
 
         memory::check((self.vertices.len() * size_of::<Vertex>()) as u64)?;
         let (mut mesh, transform) = mesh_of(&self.vertices, self.triangles);
-        let normals = mesh.vertices.par_iter_mut().zip(&self.normals).filter(|(_, normal)| normal.is_finite());
-        normals.for_each(|(vertex, normal)| vertex.normal = normal.normalize_or_zero());
+        parallel::update(&mut mesh.vertices, |index, vertex| {
+            let normal = self.normals.get(index).filter(|normal| normal.is_finite());
+            vertex.normal = normal.map_or(vertex.normal, |normal| normal.normalize_or_zero());
+        });
         let is_plain = self.paint.is_plain() && self.drape.is_none();
         let mut color = Color::WHITE;
         match (self.drape, self.paint) {
             (Some(Drape { texture, places }), _) => {
-                let places = mesh.vertices.par_iter_mut().zip(places).filter(|(_, place)| place.is_finite());
+                let places = mesh.vertices.iter_mut().zip(places).filter(|(_, place)| place.is_finite());
                 places.for_each(|(vertex, place)| vertex.uv = place);
                 mesh = mesh.textured(texture);
             }
             (None, Paint::Plain(own)) => color = own,
             (None, Paint::Vertices(colors) | Paint::Items(colors)) => {
-                mesh.vertices
-                    .par_iter_mut()
-                    .zip(colors)
-                    .for_each(|(vertex, own)| vertex.color = own.to_linear().as_vec3());
+                parallel::update(&mut mesh.vertices, |index, vertex| {
+                    vertex.color = colors.get(index).map_or(vertex.color, |own| own.to_linear().as_vec3());
+                });
             }
         }
 
@@ -115,7 +118,7 @@ impl Surface {
 
     /// Leaves out the triangles with a corner that has no place, which is how a grid of heights marks its holes.
     fn drop_unplaced(&mut self, report: &mut Report) -> Result<(), Fault> {
-        if self.vertices.par_iter().all(|vertex| vertex.is_finite()) {
+        if parallel::all(self.vertices.len(), |vertex| self.vertices[vertex].is_finite()) {
             return Ok(());
         }
         let is_placed = |&own: &usize| self.triangles[own].iter().all(|&at| self.vertices[at as usize].is_finite());
@@ -146,7 +149,7 @@ impl Surface {
         memory::check((corners.len() * size_of::<Vertex>()) as u64)?;
         fn each<T: Copy + Send + Sync>(values: &mut Vec<T>, corners: &[u32]) {
             if !values.is_empty() {
-                *values = corners.par_iter().map(|&corner| values[corner as usize]).collect();
+                *values = parallel::map(&corners, |&corner| values[corner as usize]);
             }
         }
         each(&mut self.vertices, corners);

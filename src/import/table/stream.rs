@@ -4,14 +4,13 @@ use std::borrow::Cow;
 use std::io::{ErrorKind, Read};
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::chunk::{Chunk, open_quote};
 use super::fields::is_line_end;
 use super::layout::Layout;
 use super::part::Part;
 use crate::import::{Fault, Place};
 use crate::memory;
+use crate::parallel;
 
 /// The longest line, or record with line breaks in quotes.
 pub(super) const MAX_LINE_BYTES: usize = 1 << 20;
@@ -58,8 +57,8 @@ struct Batch {
 }
 
 impl Batch {
-    fn texts(&self) -> impl IndexedParallelIterator<Item = &[u8]> {
-        self.pieces.par_iter().with_max_len(1).map(|piece| &self.room[piece.clone()])
+    fn texts(&self) -> impl Iterator<Item = &[u8]> {
+        self.pieces.iter().map(|piece| &self.room[piece.clone()])
     }
 }
 
@@ -126,7 +125,7 @@ impl Rows {
         // While one batch is parsed, the one before is merged and the one after is read.
         while (!parsed.pieces.is_empty() || !chunks.is_empty()) && rows.count < max_rows {
             let merge = || rows.merge(chunks, &merged, layout, max_rows).and_then(|()| rows.make_room(bytes));
-            let parse = || parsed.texts().map(|text| Chunk::parse(text, layout, usize::MAX)).collect();
+            let parse = || parallel::each(parsed.texts(), |text| Chunk::parse(text, layout, usize::MAX));
             let (merging, (reading, next)) = rayon::join(merge, || rayon::join(|| cutter.fill(&mut read), parse));
             merging.and(reading)?;
             chunks = next;
@@ -162,7 +161,7 @@ impl Rows {
         }
         let append =
             |(part, column): (&mut Part, Vec<_>)| column.into_iter().for_each(|(rows, more)| part.append(rows, more));
-        self.parts.par_iter_mut().zip(columns).with_max_len(1).for_each(append);
+        parallel::each(self.parts.iter_mut().zip(columns), append);
         Ok(())
     }
 

@@ -8,13 +8,13 @@ mod stack;
 use std::ops::Range;
 
 use glam::{DAffine3, DMat3};
-use rayon::prelude::*;
 
 use super::grid::{Dense, Description, Keep, MAX_CHANNELS, Slab, Slabs, Values, cells_of};
 use super::options::{Progress, ProgressCallback};
 use super::records::Field;
 use super::{Fault, Format, Imported, ReadOptions, Report, Series, Source};
 use crate::memory;
+use crate::parallel;
 use page::Pixels;
 use planes::{Plane, Planes};
 use stack::{CHANNELS, SLICES, TIMES};
@@ -74,8 +74,9 @@ pub(super) fn read_slices(name: &str, files: &[Source], options: &ReadOptions) -
     };
     let planes: Vec<Plane> = match (across_files, series.time / own_sizes[TIMES]) {
         (SLICES, _) if files.len() > 1 => {
-            let each = files.par_iter().enumerate().map(|(number, file)| find_in(number, &mut open(file)?, 0..1));
-            each.collect::<Result<Vec<Vec<Plane>>, Fault>>()?.into_iter().flatten().collect()
+            let each =
+                parallel::try_each(files.iter().enumerate(), |(number, file)| find_in(number, &mut open(file)?, 0..1));
+            each?.into_iter().flatten().collect()
         }
         (_, 0) => find_in(0, &mut first, 0..sizes[SLICES])?,
         (_, file) => find_in(file, &mut open(&files[file])?, 0..sizes[SLICES])?,
@@ -115,10 +116,9 @@ fn read_planes(
     Dense::read(shape, slabs, Keep::all_but(options.empty_cell()), |slices| {
         let planes = &planes[slices.start * per_slice..slices.end * per_slice];
         let mut bytes = memory::zeroed(planes.len() * pixels.bytes());
-        bytes
-            .par_chunks_mut(pixels.bytes())
-            .zip(planes)
-            .try_for_each(|(values, plane)| plane.decode(pixels, values))?;
+        parallel::try_each(bytes.chunks_mut(pixels.bytes()).zip(planes), |(values, plane)| {
+            plane.decode(pixels, values)
+        })?;
         if let Some(ProgressCallback(callback)) = &options.progress {
             let [done, total] = [slices.end, shape[2]].map(|slices| (slices * per_slice * pixels.bytes()) as u64);
             callback(Progress { done, total });

@@ -7,6 +7,7 @@ use super::model::{Entry, Instance, Model, bounds_of, cell_of};
 use crate::import::cells::{Cells, REGION_SIDE, tree_bytes};
 use crate::import::error::Fault;
 use crate::memory;
+use crate::parallel;
 use crate::scene::{CellBox, Color, Paint, RegionWriter, Voxel, VoxelColors, Voxels};
 
 /// Models are cut into cubes of this side, so that a region need not look at all of a large one.
@@ -43,7 +44,7 @@ impl<'a> World<'a> {
     pub fn voxels(&self, palette: &[Color]) -> Result<Voxels, Fault> {
         memory::check(self.bytes_to_build())?;
         let voxels = self.voxels_of_models();
-        let pieces: Vec<Vec<Piece>> = voxels.par_iter().map(|voxels| pieces(voxels)).collect();
+        let pieces: Vec<Vec<Piece>> = parallel::each(voxels.iter(), |voxels| pieces(voxels));
         let mut visits = Vec::new();
         for (number, instance) in (0..).zip(self.instances) {
             for (piece, (_, bounds)) in (0..).zip(&pieces[instance.model]) {
@@ -89,7 +90,7 @@ impl<'a> World<'a> {
         // The sort is stable, so the voxel that stays in a cell is the latest.
         placed.par_sort_by_key(|(cell, _)| cell.to_array());
         placed.dedup_by_key(|(cell, _)| *cell);
-        let (cells, indices) = placed.into_par_iter().unzip();
+        let (cells, indices) = placed.into_iter().unzip();
         Ok(Cells::new(cells, VoxelColors::Palette { indices, palette: palette.into() }.into()))
     }
 
@@ -112,7 +113,7 @@ impl<'a> World<'a> {
             voxels.sort_by_key(piece_of);
             voxels
         };
-        self.shown_models().into_par_iter().map(in_order).collect()
+        parallel::each(self.shown_models(), in_order)
     }
 
     /// The regions that some cells reach into.

@@ -6,12 +6,12 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 use bytes::Bytes;
 use flate2::bufread::ZlibDecoder;
-use rayon::prelude::*;
 
 use crate::import::records::{Scalar, check_promise};
 use crate::import::text::quoted;
 use crate::import::{Fault, unpack};
 use crate::memory;
+use crate::parallel;
 
 /// The most that either compressor makes of one byte.
 const MAX_RATIO: u64 = 1032;
@@ -96,9 +96,8 @@ pub(super) fn content(data: &Bytes, word: Scalar, compressor: Option<Compressor>
     }
     unpack::check_length(length, packed)?;
     let mut content = memory::zeroed(length as usize);
-    content
-        .par_chunks_mut(full as usize)
-        .zip(blocks)
-        .try_for_each(|(block, packed)| compressor.unpack(packed, block))?;
+    parallel::try_each(content.chunks_mut(full as usize).zip(blocks), |(block, packed)| {
+        compressor.unpack(packed, block)
+    })?;
     Ok(content.into())
 }

@@ -9,6 +9,7 @@ use crate::import::columns::{Column, List, MAX_ROWS};
 use crate::import::text::{counted, listed, widened};
 use crate::import::{Fault, Imported, ReadOptions, Report};
 use crate::memory;
+use crate::parallel;
 use crate::scene::{self, Boxes, PerBox};
 
 /// The types of cell that may be boxes, and which of their points is at each corner.
@@ -72,7 +73,7 @@ impl Mesh {
             Self::Unstructured { types, .. } if types.len() != cells => {
                 Err(Fault::malformed(format!("has {cells} cells, and types for {}", types.len())))
             }
-            Self::Unstructured { .. } => match (0..cells).into_par_iter().find_first(lacks_points) {
+            Self::Unstructured { .. } => match parallel::position(cells, |cell| lacks_points(&cell)) {
                 Some(cell) => {
                     Err(Fault::damaged(format!("cell {cell} has corners that are not among its {points} points")))
                 }
@@ -116,7 +117,7 @@ pub(super) fn into_layer(
     let (centers, (sizes, rotations)): (Vec<DVec3>, (Vec<Vec3>, Vec<Quat>)) =
         (0..rows).into_par_iter().map(fit).unzip();
 
-    let gaps = || (0..rows).into_par_iter().filter(|&cell| centers[cell].is_nan());
+    let gaps = || (0..rows).filter(|&cell| centers[cell].is_nan());
     let hidden = gaps().filter(|&cell| is_hidden(cell)).count();
     if hidden > 0 {
         report.step(format!("without {}", counted(hidden as u64, "blanked cell", "blanked cells")));
@@ -126,7 +127,7 @@ pub(super) fn into_layer(
         let fault = Fault::unsupported(format!("has no box among its {}", counted(rows as u64, "cell", "cells")));
         return Err(fault.help("resample it to an image, or save its surface as PLY, STL or OBJ"));
     }
-    if let Some(first) = gaps().find_first(|&cell| !is_hidden(cell)) {
+    if let Some(first) = gaps().find(|&cell| !is_hidden(cell)) {
         let cells = counted(misshapen as u64, "cell that is no box is", "cells that are no boxes are");
         report.warn(format!("{cells} left out, the first of them cell {first}"));
     }
@@ -144,8 +145,9 @@ pub(super) fn into_layer(
 
 /// One of `values`, if those of all cells that are no gaps are the same.
 fn shared<T: Copy + Send + Sync>(values: Vec<T>, centers: &[DVec3], is_same: fn(T, T) -> bool) -> PerBox<T> {
-    let drawn = || values.par_iter().zip(centers).filter(|(_, center)| !center.is_nan()).map(|(value, _)| *value);
-    match drawn().find_first(|_| true) {
+    let drawn = || values.iter().zip(centers).filter(|(_, center)| !center.is_nan()).map(|(value, _)| *value);
+    let first = drawn().next();
+    match first {
         Some(first) if drawn().all(|value| is_same(first, value)) => PerBox::Shared(first),
         _ => PerBox::Each(values),
     }
@@ -165,10 +167,10 @@ fn average(mesh: &Mesh, cells: usize, on_points: &Arrays, report: &mut Report) -
         let value = |point: usize| values.get(point).unwrap_or(f64::NAN);
         let mean =
             |cell: usize| mesh.corners(cell).map_or(f64::NAN, |corners| corners.map(value).iter().sum::<f64>() / 8.0);
-        let means = (0..cells).into_par_iter().map(mean);
+
         let means: scene::Column = match values.scalar() {
-            scene::Scalar::F32 => means.map(|mean| mean as f32).collect::<Vec<_>>().into(),
-            _ => means.collect::<Vec<_>>().into(),
+            scene::Scalar::F32 => parallel::collect(cells, |cell| mean(cell) as f32).into(),
+            _ => parallel::collect(cells, mean).into(),
         };
         Some(Column { white: column.white, ..Column::of_numbers(&column.name, means) })
     };

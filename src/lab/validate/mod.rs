@@ -62,6 +62,7 @@ fn ways() -> Vec<Way> {
     };
     let as_if_huge = |settings: &mut Settings| {
         settings.tuning.plain_page_boxes = 0;
+        settings.tuning.gpu_sorted_boxes = 1000;
         settings.tuning.coarse_ratio = 200;
         settings.tuning.rasterizes_large = 0;
     };
@@ -71,7 +72,7 @@ fn ways() -> Vec<Way> {
         for_boxes(auto("splat only", |settings| settings.tuning.splat_pixels = u32::MAX)),
         for_boxes(auto("splat and draw mixed", |settings| settings.tuning.splat_pixels = 24)),
         for_boxes(auto("small pages and passes", in_pieces)),
-        for_boxes(auto("codes, coarse centres and large splats", as_if_huge)),
+        for_boxes(auto("sorted and coded on the GPU, with large splats", as_if_huge)),
         Way { kind: Some(Kind::Voxels), ..auto("small voxel pages", |settings| settings.tuning.voxel_page_bytes = 1) },
         Way {
             kind: Some(Kind::Meshes),

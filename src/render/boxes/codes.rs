@@ -3,21 +3,22 @@
 //! On a grid, and where positions are scaled integers, an axis has few distinct coordinates. Each is stored once, as a
 //! *mark* on that axis's ruler. A box holds the numbers of its three marks, counted from the lowest in its cluster.
 
-use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
-use glam::{DVec3, UVec3, Vec3};
-use rayon::prelude::*;
+use glam::{DVec3, UVec3, UVec4, Vec3};
 
-use super::sort::{Entry, spread};
+use super::offsets::Offsets;
+use super::sort::Entry;
+use crate::parallel;
 use crate::render::projection::split;
-use crate::scene::{Bounds, Centers};
-use crate::shaders::boxes::page::CLUSTER_SIZE;
+use crate::scene::Centers;
+use crate::scene::round::nearest_integer;
+use crate::shaders::boxes::clusters::CLUSTER_SIZE;
 
 const CLUSTER: usize = CLUSTER_SIZE as usize;
-/// How many centres are looked at to find the least gap between coordinates.
-const SAMPLES: usize = 1 << 14;
-/// The steps of a ruler that are tried, as shares of that gap. The second allows for finer gaps that the sample missed.
+/// The units of a cluster's lowest marks.
+const BASE_UNITS: usize = size_of::<UVec3>() / size_of::<u16>();
+/// The steps of a ruler that are tried, as shares of the least gap between coordinates. The second allows for finer gaps that the sample missed.
 const STEP_SHARES: [f64; 2] = [0.75, 0.1];
 /// Three numbers below this fit 64 bits.
 const MAX_MARKS: usize = (1 << 21) - 2;
@@ -25,117 +26,45 @@ const MAX_MARKS: usize = (1 << 21) - 2;
 const BOXES_PER_MARK: usize = 4;
 const MAX_SIZES: usize = 1 << 12;
 /// Fewer boxes than this are not worth another thread.
-const TASK_BOXES: usize = 1 << 14;
+const TASK_BOXES: usize = 1 << 18;
 /// The bits of a mark that no coordinate has claimed. They are those of a NaN.
 const FREE: u64 = u64::MAX;
 
-/// Some centres, measured from an origin.
-pub(super) struct Offsets<'a> {
-    pub centers: &'a Centers,
-    pub rows: Range<usize>,
-    pub origin: DVec3,
-    /// Holds all that are no gaps, measured likewise.
-    pub bounds: Bounds,
-}
-
-/// The centres of a sorted page.
-pub(super) struct CenterCodes {
-    /// The marks, each as a rounded part and the rest. X has those of the first axis, and so on.
-    pub marks: Vec<[Vec3; 2]>,
-    /// The lowest mark on each axis in each cluster.
-    pub bases: Vec<UVec3>,
-    /// How many bits a box has for each axis.
-    pub bits: UVec3,
-    /// Those bits for each slot, X lowest, in units of 16.
-    pub units: Vec<u16>,
-}
-
-impl CenterCodes {
-    /// Codes the `entries` that were made from `offsets`, if that loses nothing and saves room.
-    pub fn new(entries: &[Entry], offsets: &Offsets) -> Option<Self> {
-        let gaps = least_gaps(offsets);
-        let rulers = STEP_SHARES.map(|share| Rulers { start: offsets.bounds.min, scale: (gaps * share).recip() });
-        let (rulers, marks) = rulers.into_iter().find_map(|it| it.marks(offsets).map(|marks| (it, marks)))?;
-
-        let reach = |cluster: &[Entry]| {
-            let widen = |[low, high]: [Vec3; 2], entry: &Entry| [low.min(entry.center), high.max(entry.center)];
-            let [low, high] = cluster.iter().fold([Vec3::MAX, Vec3::MIN], widen).map(|corner| rulers.numbers(corner));
-            (low, high - low)
-        };
-        let (bases, spans): (Vec<UVec3>, Vec<UVec3>) = entries.par_chunks(CLUSTER).map(reach).unzip();
-        let bits = spans.into_iter().fold(UVec3::ZERO, UVec3::max).map(|span| u32::BITS - span.leading_zeros());
-
-        let mut codes = Self { marks, bases, bits, units: Vec::new() };
-        let width = codes.width();
-        let mut units = vec![0; codes.bases.len() * CLUSTER * width];
-        let clusters = units.par_chunks_mut(CLUSTER * width).zip(entries.par_chunks(CLUSTER)).zip(&codes.bases);
-        clusters.for_each(|((units, cluster), base)| {
-            for (units, entry) in units.chunks_exact_mut(width).zip(cluster) {
-                let steps = (rulers.numbers(entry.center) - base).as_u64vec3();
-                let code = steps.x | steps.y << bits.x | steps.z << (bits.x + bits.y);
-                // Going down, the units that a narrow code lacks land on its last, which then gets its own.
-                for place in (0..4).rev() {
-                    units[place.min(width - 1)] = (code >> (16 * place)) as u16;
-                }
-            }
-        });
-        codes.units = units;
-        Some(codes)
-    }
-
-    /// The units that one box takes: one to four.
-    pub fn width(&self) -> usize {
-        self.bits.element_sum().div_ceil(16).max(1) as usize
-    }
-
-    /// Whether any coordinate lost something in rounding.
-    pub fn has_residuals(&self) -> bool {
-        self.marks.iter().any(|mark| mark[1] != Vec3::ZERO)
-    }
-
-    /// The centre in a slot, as a rounded part and the rest.
-    pub fn center(&self, slot: usize) -> [Vec3; 2] {
-        let units = &self.units[slot * self.width()..][..self.width()];
-        let code = units.iter().rfold(0, |code: u64, &unit| code << 16 | u64::from(unit));
-        let shifts = [0, self.bits.x, self.bits.x + self.bits.y];
-        let mark = |axis: usize| {
-            let offset = (code >> shifts[axis]) as u32 & ((1 << self.bits[axis]) - 1);
-            self.marks[(self.bases[slot / CLUSTER][axis] + offset) as usize]
-        };
-        [0, 1].map(|part| Vec3::from_array([0, 1, 2].map(|axis| mark(axis)[part][axis])))
-    }
-}
-
-/// On each axis, the least distance between two coordinates of a sample. It is infinite if they are all one.
-fn least_gaps(offsets: &Offsets) -> DVec3 {
-    let Offsets { centers, rows, origin, .. } = offsets;
-    let sample = spread(rows.len(), SAMPLES.min(rows.len())).map(|item| centers.get(rows.start + item) - origin);
-    let sample: Vec<DVec3> = sample.filter(|center| center.is_finite()).collect();
-    DVec3::from_array([0, 1, 2].map(|axis| {
-        let mut values: Vec<f64> = sample.iter().map(|center| center[axis]).collect();
-        values.sort_unstable_by(f64::total_cmp);
-        values.windows(2).map(|pair| pair[1] - pair[0]).filter(|&gap| gap > 0.0).fold(f64::INFINITY, f64::min)
-    }))
-}
-
-/// Even steps along each axis, so short that no two distinct coordinates are nearest to the same one.
-struct Rulers {
+/// Even steps along each axis, so short that no two distinct coordinates of a page are nearest to the same one.
+pub(super) struct Marks {
     start: DVec3,
     scale: DVec3,
+    /// The coordinate at each step, as a rounded part and the rest. X has those of the first axis, and so on.
+    marks: Vec<[Vec3; 2]>,
 }
 
-impl Rulers {
+impl Marks {
+    /// The marks of `offsets`, if they lose nothing and save room. `gaps` are the least that a sample had.
+    pub fn new(offsets: &Offsets, gaps: DVec3) -> Option<Self> {
+        STEP_SHARES.into_iter().find_map(|share| {
+            let scale = gaps.map(|gap| if gap > 0.0 { (gap * share).recip() } else { 0.0 });
+            let rulers = Self { start: offsets.center_bounds.min - offsets.origin, scale, marks: Vec::new() };
+            Some(Self { marks: rulers.claimed_by(offsets)?, ..rulers })
+        })
+    }
+
+    /// The length of a step on each axis.
+    pub fn steps(&self) -> Vec3 {
+        self.scale.map(|scale| if scale > 0.0 { scale.recip() } else { 0.0 }).as_vec3()
+    }
+
+    /// The numbers of a centre's marks.
     #[inline(always)]
-    fn numbers(&self, rounded: Vec3) -> UVec3 {
-        // From 2⁵² on a float has no fraction, so its low bits count.
-        let steps = ((rounded.as_dvec3() - self.start) * self.scale).max(DVec3::ZERO) + (1_u64 << 52) as f64;
-        UVec3::new(steps.x.to_bits() as u32, steps.y.to_bits() as u32, steps.z.to_bits() as u32)
+    pub fn numbers(&self, rounded: Vec3) -> UVec3 {
+        let steps = ((rounded.as_dvec3() - self.start) * self.scale).max(DVec3::ZERO);
+        UVec3::from_array(steps.to_array().map(|steps| nearest_integer(steps) as u32))
     }
 
     /// The coordinate at each step, unless the steps are too many or two coordinates share one.
-    fn marks(&self, offsets: &Offsets) -> Option<Vec<[Vec3; 2]>> {
-        let Offsets { centers, rows, origin, bounds } = offsets;
-        let last = ((bounds.max.as_vec3().as_dvec3() - self.start) * self.scale).max_element() as usize;
+    fn claimed_by(&self, offsets: &Offsets) -> Option<Vec<[Vec3; 2]>> {
+        let Offsets { centers, rows, origin, center_bounds } = offsets;
+        let most = (center_bounds.max - origin).as_vec3().as_dvec3();
+        let last = ((most - self.start) * self.scale).max_element() as usize;
         if !self.scale.is_finite() || last >= MAX_MARKS.min(rows.len() / BOXES_PER_MARK) {
             return None;
         }
@@ -157,7 +86,11 @@ impl Rulers {
         let have_met = AtomicBool::new(false);
         Centers::map_stretches(rows.clone(), &|rows| {
             if !have_met.load(Relaxed) {
-                centers.visit(rows, &mut |_, run| _ = have_met.fetch_or(!run.iter().all(claim), Relaxed));
+                centers.visit(rows, &mut |_, run| {
+                    if !run.iter().all(claim) {
+                        have_met.store(true, Relaxed);
+                    }
+                });
             }
         });
         let coordinates = |mark: [AtomicU64; 3]| {
@@ -166,6 +99,101 @@ impl Rulers {
             [0, 1].map(|part| Vec3::new(x[part], y[part], z[part]))
         };
         (!have_met.into_inner()).then(|| marks.into_iter().map(coordinates).collect())
+    }
+}
+
+/// The centres of a sorted page.
+pub(super) struct CenterCodes {
+    pub marks: Vec<[Vec3; 2]>,
+    clusters: usize,
+    /// How many bits a box has for each axis.
+    bits: UVec3,
+    /// In units of 16 bits: each cluster's lowest marks as three words, and then each slot's bits, X lowest.
+    /// It is empty while only the GPU has them.
+    pub units: Vec<u16>,
+}
+
+impl CenterCodes {
+    /// For `clusters` within each of which the numbers of the `marks` differ by at most `spans`.
+    pub fn laid_out(marks: Marks, clusters: usize, spans: UVec3) -> Self {
+        let bits = spans.map(|span| u32::BITS - span.min(MAX_MARKS as u32).leading_zeros());
+        Self { marks: marks.marks, clusters, bits, units: Vec::new() }
+    }
+
+    /// Codes `entries`, whose coordinates are among the `marks`.
+    pub fn of(mut marks: Marks, entries: &[Entry]) -> Self {
+        let reach = |cluster: &[Entry]| {
+            let widen = |[low, high]: [Vec3; 2], entry: &Entry| [low.min(entry.center), high.max(entry.center)];
+            cluster.iter().fold([Vec3::MAX, Vec3::MIN], widen).map(|corner| marks.numbers(corner))
+        };
+        let reaches = parallel::runs(entries.len(), CLUSTER, |cluster| reach(&entries[cluster]));
+        let spans = reaches.iter().map(|[low, high]| high - low).fold(UVec3::ZERO, UVec3::max);
+        let mut codes =
+            Self::laid_out(Marks { marks: std::mem::take(&mut marks.marks), ..marks }, reaches.len(), spans);
+        let Self { bits, .. } = codes;
+        let width = codes.width();
+        let mut units = vec![0; codes.unit_count()];
+        let (bases, of_slots) = units.split_at_mut(codes.base_units());
+        for (base, [low, _]) in bases.chunks_exact_mut(BASE_UNITS).zip(&reaches) {
+            base.copy_from_slice(bytemuck::cast_slice(low.as_ref()));
+        }
+        parallel::for_each_chunk(of_slots, CLUSTER * width, |first, units| {
+            let cluster = first / (CLUSTER * width);
+            for (units, entry) in units.chunks_exact_mut(width).zip(&entries[cluster * CLUSTER..]) {
+                let steps = (marks.numbers(entry.center) - reaches[cluster][0]).as_u64vec3();
+                let code = steps.x | steps.y << bits.x | steps.z << (bits.x + bits.y);
+                // Going down, the units that a narrow code lacks land on its last, which then gets its own.
+                for place in (0..4).rev() {
+                    units[place.min(width - 1)] = (code >> (16 * place)) as u16;
+                }
+            }
+        });
+        codes.units = units;
+        codes
+    }
+
+    /// The units that one box takes: one to four.
+    pub fn width(&self) -> usize {
+        self.bits.element_sum().div_ceil(16).max(1) as usize
+    }
+
+    /// The bits for each axis, and the width.
+    pub fn shape(&self) -> UVec4 {
+        self.bits.extend(self.width() as u32)
+    }
+
+    /// The units before the first slot's. They fill whole vectors, as the GPU's sort writes them.
+    pub fn base_units(&self) -> usize {
+        (self.clusters * BASE_UNITS).next_multiple_of(size_of::<UVec4>() / size_of::<u16>())
+    }
+
+    /// The slots of all clusters, the last one filled up.
+    pub fn slot_count(&self) -> usize {
+        self.clusters * CLUSTER
+    }
+
+    pub fn unit_count(&self) -> usize {
+        self.base_units() + self.slot_count() * self.width()
+    }
+
+    /// Whether any coordinate lost something in rounding.
+    pub fn has_residuals(&self) -> bool {
+        self.marks.iter().any(|mark| mark[1] != Vec3::ZERO)
+    }
+
+    /// The centre in a slot, as a rounded part and the rest.
+    pub fn center(&self, slot: usize) -> [Vec3; 2] {
+        let base: UVec3 = bytemuck::pod_read_unaligned(bytemuck::cast_slice(
+            &self.units[slot / CLUSTER * BASE_UNITS..][..BASE_UNITS],
+        ));
+        let units = &self.units[self.base_units() + slot * self.width()..][..self.width()];
+        let code = units.iter().rfold(0, |code: u64, &unit| code << 16 | u64::from(unit));
+        let shifts = [0, self.bits.x, self.bits.x + self.bits.y];
+        let mark = |axis: usize| {
+            let offset = (code >> shifts[axis]) as usize & ((1 << self.bits[axis]) - 1);
+            self.marks.get(base[axis] as usize + offset).copied().unwrap_or_default()
+        };
+        [0, 1].map(|part| Vec3::from_array([0, 1, 2].map(|axis| mark(axis)[part][axis])))
     }
 }
 
@@ -185,9 +213,9 @@ impl SizeCodes {
             }
             Some(known).filter(|known| known.len() <= MAX_SIZES)
         };
-        let by_task = sizes.par_chunks(16 * TASK_BOXES).map(|sizes| sizes.iter().try_fold(Vec::new(), add));
-        let known = by_task.collect::<Option<Vec<_>>>()?.iter().flatten().try_fold(Vec::new(), add)?;
+        let by_task = parallel::runs(sizes.len(), TASK_BOXES, |run| sizes[run].iter().try_fold(Vec::new(), add));
+        let known = by_task.into_iter().collect::<Option<Vec<_>>>()?.iter().flatten().try_fold(Vec::new(), add)?;
         let code = |size: &Vec3| known.partition_point(|other| key(other) < key(size)) as u16;
-        Some(Self { units: sizes.par_iter().with_min_len(TASK_BOXES).map(code).collect(), sizes: known })
+        Some(Self { units: parallel::map(&sizes, code), sizes: known })
     }
 }

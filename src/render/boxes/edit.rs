@@ -12,7 +12,7 @@ use crate::bindings::boxes::ScatterBindings;
 use crate::gpu::{Access, Buffer, Commands, Result, Uploads};
 use crate::render::projection::split;
 use crate::scene::{Bounds, Centers, Color};
-use crate::shaders::boxes::page::CLUSTER_SIZE;
+use crate::shaders::boxes::clusters::CLUSTER_SIZE;
 use crate::shaders::boxes::scatter;
 use crate::shaders::shader_struct;
 
@@ -86,7 +86,8 @@ impl Page {
         centers: &Centers,
         range: Range<usize>,
     ) -> Result<()> {
-        self.order.as_ref().map_or(Ok(()), |order| self.places.decode(uploads, order.slots()))?;
+        let slots = self.order.as_ref().map(|order| order.slots(uploads)).transpose()?;
+        slots.map_or(Ok(()), |slots| self.places.decode(uploads, slots))?;
         let (high, low): (Vec<_>, Vec<_>) =
             range.clone().map(|index| split(centers.get(index) - self.origin).into()).unzip();
         if self.places.residuals.is_none() && low.iter().any(|&residual| residual != Vec3::ZERO) {
@@ -95,8 +96,8 @@ impl Page {
         if let Some(residuals) = &self.places.residuals {
             uploads.write(residuals, item, &low)?;
         }
-        if let Some(order) = &self.order {
-            let slots = &order.slots()[item..item + high.len()];
+        if let Some(slots) = slots {
+            let slots = &slots[item..item + high.len()];
             self.edits.moves.extend(high.iter().zip(slots).map(|(&center, &slot)| CenterEdit { center, slot }));
             self.edits.clusters.extend(slots.iter().map(|slot| slot / CLUSTER_SIZE));
         } else {

@@ -14,7 +14,8 @@ use crate::render::layers::{Change, Items};
 use crate::render::look::GpuLook;
 use crate::render::settings::Tuning;
 use crate::scene::{AttributeInfo, Bounds, Boxes, Color, PerBox};
-use crate::shaders::boxes::page::{CLUSTER_SIZE, MASK_WORDS};
+use crate::shaders::boxes::clusters::CLUSTER_SIZE;
+use crate::shaders::boxes::page::MASK_WORDS;
 
 /// The work lists are as long as the largest page, so more would cost memory and save little time.
 const MAX_PAGE_BOXES: u64 = 1 << 27;
@@ -70,7 +71,7 @@ impl BoxLayer {
             let later = (boxes.len() - range.end) as u64;
             let clusters = ((boxes.len() - first) as u64).div_ceil(CLUSTER_SIZE.into());
             let later_bytes = later * HOT_BYTES + clusters * CLUSTER_BYTES + list_bytes(page_boxes as u64);
-            let arranged = Arranged::new(boxes, range, sorts.then_some(&mut sorter), tuning);
+            let arranged = Arranged::new(uploads, tuning, boxes, range, sorts.then_some(&mut sorter), later_bytes)?;
             if arranged.count() > 0 {
                 pages.push(Page::new(uploads, tuning, boxes, infos, arranged, later_bytes)?);
             }

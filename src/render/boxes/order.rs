@@ -3,37 +3,66 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use rayon::prelude::*;
+use glam::UVec4;
 
-use super::sort::Entry;
+use super::arrange::{Arranged, Slots};
 use crate::gpu::{Buffer, Result, Uploads};
+use crate::parallel;
+use crate::shaders::boxes::sort::ITEMS;
 
 /// The slot of an item that is a gap.
-pub(super) const NO_SLOT: u32 = u32::MAX;
+const NO_SLOT: u32 = u32::MAX;
 
 pub(super) struct Order {
-    /// The item in each slot, on the GPU.
+    /// The item in each slot.
     pub buffer: Buffer,
-    items: Vec<u32>,
+    /// The same, unless the GPU sorted them.
+    items: Option<Vec<u32>>,
     item_count: usize,
-    /// Turning `items` around takes a tenth of a load, and only an edit needs it.
+    /// Turning the items around takes a tenth of a load, and only an edit needs it.
     slots: OnceLock<Vec<u32>>,
 }
 
 impl Order {
-    pub fn new(uploads: &mut Uploads, entries: &[Entry], item_count: usize) -> Result<Self> {
-        let items: Vec<u32> = entries.par_iter().with_min_len(1 << 14).map(|entry| entry.item).collect();
-        Ok(Self { buffer: uploads.buffer("box items", &items)?, items, item_count, slots: OnceLock::new() })
+    /// There is none for boxes that stay as they were given.
+    pub fn new(uploads: &mut Uploads, arranged: &mut Arranged) -> Result<Option<Self>> {
+        let item_count = arranged.offsets.rows.len();
+        let (buffer, items) = match &mut arranged.slots {
+            Slots::AsGiven => return Ok(None),
+            Slots::OnHost(entries) => {
+                let items: Vec<u32> = parallel::map(&entries, |entry| entry.item);
+                (uploads.buffer("box items", &items)?, Some(items))
+            }
+            Slots::OnGpu(sorted) => {
+                let buffer = uploads.unfilled::<u32>("box items", item_count)?;
+                sorted.store(ITEMS, UVec4::ZERO, &buffer, buffer.size())?;
+                (buffer, None)
+            }
+        };
+        Ok(Some(Self { buffer, items, item_count, slots: OnceLock::new() }))
     }
 
-    /// The slot of each item.
-    pub fn slots(&self) -> &[u32] {
+    pub fn is_gap(&self, item: usize) -> bool {
+        self.items.as_ref().is_some_and(|items| self.turned_around(items)[item] == NO_SLOT)
+    }
+
+    /// The slot of each item. The first call waits for the GPU if that sorted them.
+    pub fn slots(&self, uploads: &mut Uploads) -> Result<&[u32]> {
+        Ok(match (self.slots.get(), &self.items) {
+            (Some(slots), _) => slots,
+            (None, Some(items)) => self.turned_around(items),
+            (None, None) => self.turned_around(&uploads.read(&self.buffer, self.item_count)?),
+        })
+    }
+
+    fn turned_around(&self, items: &[u32]) -> &[u32] {
         self.slots.get_or_init(|| {
-            let slots: Vec<_> = (0..self.item_count).map(|_| AtomicU32::new(NO_SLOT)).collect();
-            self.items
-                .par_iter()
-                .enumerate()
-                .for_each(|(slot, &item)| slots[item as usize].store(slot as u32, Relaxed));
+            let slots = parallel::collect(self.item_count, |_| AtomicU32::new(NO_SLOT));
+            parallel::for_each(items.len(), &|slot| {
+                if let Some(place) = slots.get(items[slot] as usize) {
+                    place.store(slot as u32, Relaxed);
+                }
+            });
             slots.into_iter().map(AtomicU32::into_inner).collect()
         })
     }

@@ -8,7 +8,9 @@ use glam::{DAffine3, DVec3, Quat, UVec4, Vec3, Vec4};
 
 use super::arrange::Arranged;
 use super::changes::Edits;
-use super::order::{NO_SLOT, Order};
+use super::codes::CenterCodes;
+use super::offsets::Offsets;
+use super::order::Order;
 use super::phase::Phase;
 use super::places::Places;
 use super::veil::{self, Veil};
@@ -19,10 +21,11 @@ use crate::render::look::upload_values;
 use crate::render::projection::{LayerView, Projection};
 use crate::render::settings::Tuning;
 use crate::scene::{AttributeInfo, Bounds, Boxes, Color, Kept, PerBox, ResolvedLook};
+use crate::shaders::boxes::clusters::{CLUSTER_SIZE, GROUP_CLUSTERS};
 use crate::shaders::boxes::coarse::COARSE_VECTORS;
 use crate::shaders::boxes::commands::DISPATCHES;
 use crate::shaders::boxes::lists::COUNTS_PER_PHASE;
-use crate::shaders::boxes::page::{self, CLUSTER_SIZE, GROUP_CLUSTERS, MASK_WORDS};
+use crate::shaders::boxes::page::{self, MASK_WORDS};
 use crate::shaders::shader_struct;
 
 shader_struct! {
@@ -134,8 +137,8 @@ impl Page {
         mut arranged: Arranged,
         later_bytes: u64,
     ) -> Result<Self> {
-        let Arranged { origin, center_bounds, entries, .. } = arranged;
-        let range = arranged.range.clone();
+        let Offsets { origin, center_bounds, .. } = arranged.offsets;
+        let range = arranged.offsets.rows.clone();
         let count = arranged.count();
         let clusters = count.div_ceil(CLUSTER_SIZE as usize);
         let box_reach = boxes.reach_of(range.clone());
@@ -143,15 +146,17 @@ impl Page {
         let gpu = &uploads.gpu().clone();
 
         let width = 2.0 * box_reach.max_element() * f64::from(tuning.coarse_ratio);
-        let is_fine = entries.len() > tuning.plain_page_boxes as usize && center_bounds.size().max_element() >= width;
+        let is_fine = arranged.is_large && center_bounds.size().max_element() >= width;
         let coarse = is_fine.then(|| Buffer::of::<[UVec4; COARSE_VECTORS as usize]>(gpu, "coarse centers", clusters));
         let coarse = coarse.transpose()?;
-        let size_codes = arranged.size_codes.take();
-        let places = Places::new(uploads, &mut arranged, size_codes.as_ref(), later_bytes)?;
+        let overlap = arranged.overlap(boxes, box_reach);
+        let places = Places::new(uploads, &mut arranged, later_bytes)?;
 
         let uploads = &mut uploads.leaving(later_bytes);
-        let order = (!entries.is_empty()).then(|| Order::new(uploads, entries, range.len())).transpose()?;
-        let sizes = match size_codes {
+        let order = Order::new(uploads, &mut arranged)?;
+        // The other streams may need the room that sorting took.
+        drop(arranged.slots);
+        let sizes = match arranged.size_codes {
             Some(codes) => Stream::Each(uploads.buffer("box sizes", &codes.sizes)?),
             None => Stream::new(uploads, "box sizes", &boxes.sizes, range.clone())?,
         };
@@ -168,7 +173,7 @@ impl Page {
             origin,
             center_bounds,
             box_reach,
-            overlap: arranged.overlap(boxes, box_reach),
+            overlap,
             slenderness: boxes.slenderness_of(range.clone()),
             passing: (!crowded.is_empty())
                 .then(|| Buffer::of::<[u32; MASK_WORDS as usize]>(gpu, "passing boxes", clusters))
@@ -201,7 +206,7 @@ impl Page {
 
     /// Whether the item with this number in the layer, which must be the page's, is a gap.
     pub fn is_gap(&self, item: usize) -> bool {
-        self.order.as_ref().is_some_and(|order| order.slots()[item - self.first] == NO_SLOT)
+        self.order.as_ref().is_some_and(|order| order.is_gap(item - self.first))
     }
 
     /// A buffer with so many words for each cluster that the page has room for.
@@ -273,10 +278,10 @@ impl Page {
             item_count: self.item_count,
             strength: self.veil.strength(),
             longest_unit: veil::longest_unit(transform),
-            center_codes: self.places.center_codes_at,
+            center_codes: self.places.coded.as_ref().map_or(0, |codes| codes.base_units() as u32 / 2),
             size_codes: self.places.size_codes_at.unwrap_or(0),
             _padding: [0; 2],
-            code_bits: self.places.coded.as_ref().map_or(UVec4::ZERO, |codes| codes.bits.extend(0)),
+            code_bits: self.places.coded.as_ref().map_or(UVec4::ZERO, CenterCodes::shape),
         })?;
         let set = cmd.set(PageBindings {
             page: &constants,

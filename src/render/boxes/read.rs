@@ -1,11 +1,11 @@
 //! Reading a layer's boxes back from the GPU.
 
 use glam::{DVec3, Quat, Vec3};
-use rayon::prelude::*;
 
 use super::layer::BoxLayer;
 use super::page::{Page, Stream};
 use crate::gpu::{Buffer, Commands, Readback, Result};
+use crate::parallel;
 use crate::scene::{Boxes, Color, PerBox};
 
 /// The streams of each page of a layer that is in the caller's order, on their way back.
@@ -51,11 +51,10 @@ impl BoxesRead {
         for page in &self.0 {
             let high = values::<Vec3>(&page.centers, page.count).unwrap_or_default();
             let low = values::<Vec3>(&page.residuals, page.count).unwrap_or_default();
-            let center = |(item, high): (usize, &Vec3)| {
-                page.origin + high.as_dvec3() + low.get(item).unwrap_or(&Vec3::ZERO).as_dvec3()
-            };
+            let center =
+                |item: usize| page.origin + high[item].as_dvec3() + low.get(item).unwrap_or(&Vec3::ZERO).as_dvec3();
             let before = centers.len();
-            centers.par_extend(high.par_iter().enumerate().map(center));
+            centers.append(&mut parallel::collect(high.len(), center));
             page.sizes.append_to(&mut boxes.sizes, before, page.count);
             page.rotations.append_to(&mut boxes.rotations, before, page.count);
             page.colors.append_to(&mut boxes.colors, before, page.count);

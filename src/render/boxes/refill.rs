@@ -12,7 +12,7 @@ use crate::render::layers::{Change, Items};
 use crate::render::look::GpuLook;
 use crate::render::settings::Tuning;
 use crate::scene::{Boxes, Color};
-use crate::shaders::boxes::page::CLUSTER_SIZE;
+use crate::shaders::boxes::clusters::CLUSTER_SIZE;
 
 /// Boxes with every stream of their own, as a batch gathers them. All must be valid.
 #[derive(Clone)]

@@ -12,7 +12,8 @@ use crate::gpu::{Access, Buffer, Commands, Result, Set, Slice};
 use crate::render::clip::ClipBox;
 use crate::render::context::FrameContext;
 use crate::render::look::{BoundTable, GpuLook};
-use crate::shaders::boxes::page::{self, GROUP_CLUSTERS, MASK_WORDS};
+use crate::shaders::boxes::clusters::GROUP_CLUSTERS;
+use crate::shaders::boxes::page::{self, MASK_WORDS};
 use crate::shaders::boxes::{refit, strengths, twins};
 use crate::shaders::{Shader, shader_struct};
 

@@ -9,9 +9,9 @@ use std::ops::Range;
 
 use glam::{Vec3, Vec3A};
 use parking_lot::Mutex;
-use rayon::prelude::*;
 
-use crate::shaders::boxes::page::{CLUSTER_SIZE, GROUP_CLUSTERS};
+use crate::parallel;
+use crate::shaders::boxes::clusters::{CLUSTER_SIZE, GROUP_CLUSTERS};
 
 const CLUSTER: usize = CLUSTER_SIZE as usize;
 const GROUP: usize = CLUSTER * GROUP_CLUSTERS as usize;
@@ -51,7 +51,7 @@ impl Sorter {
             return &self.entries;
         }
         if self.entries.len() < count {
-            self.entries = bytemuck::zeroed_vec(count);
+            self.entries = crate::pages::zeroed(count);
         }
         let entries = &mut self.entries[..count];
         let cutting = Cutting::new(entries, source);
@@ -174,7 +174,7 @@ fn distribute(
         return starts;
     }
 
-    let counts: Vec<[usize; BINS]> = (0..total.div_ceil(TASK_BOXES)).into_par_iter().map(count).collect();
+    let counts = parallel::each(0..total.div_ceil(TASK_BOXES), count);
     // Each task gets a stretch of each bin to itself.
     let mut stretches: Vec<Vec<_>> = counts.iter().map(|_| Vec::with_capacity(BINS)).collect();
     let mut rest = entries;
@@ -184,7 +184,7 @@ fn distribute(
         }
         starts[bin + 1] = total - rest.len();
     }
-    stretches.into_par_iter().enumerate().for_each(|(task, mut stretches)| {
+    parallel::each(stretches.into_iter().enumerate(), |(task, mut stretches)| {
         source(of_task(task), &mut |run| {
             for entry in run {
                 if let Some(place) = stretches[bin_of(entry)].next() {

@@ -1,9 +1,9 @@
 //! Boxes that let something through: translucent ones, ghosts and wireframes. `boxes/veil.hlsli` is the other half.
 
 use glam::DAffine3;
-use rayon::prelude::*;
 
 use crate::gpu::{Buffer, Gpu, Result};
+use crate::parallel;
 use crate::scene::{Color, Opacity, ResolvedLook, Weights};
 use crate::shaders::common::opacity::{ABSORBS, PEELS, TRANSLUCENT, VARIED, WIREFRAME};
 
@@ -108,7 +108,7 @@ impl Veil {
 pub(super) fn has_alpha(colors: &[Color]) -> bool {
     // With no early exit inside a chunk, the loop runs at the speed of memory.
     let least = |chunk: &[Color]| chunk.iter().fold(u32::MAX, |all, color| all & color.to_bits());
-    colors.par_chunks(1 << 16).any(|chunk| !Color(least(chunk).to_le_bytes()).is_opaque())
+    parallel::runs(colors.len(), 1 << 16, |run| Color(least(&colors[run]).to_le_bytes()).is_opaque()).contains(&false)
 }
 
 /// No length of 1 in a layer with this transform is longer in the world.

@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use glam::{DVec3, UVec4};
-use rayon::prelude::*;
 
 use super::columns::Columns;
 use super::placement::Placement;
 use super::shape::{Shape, Shapes};
 use super::slots::Slots;
 use crate::gpu::{Buffer, Gpu, Readback, Result, Uploads};
+use crate::parallel;
 use crate::render::layers::{Change, Items};
 use crate::render::look::GpuLook;
 use crate::render::settings::Tuning;
@@ -106,14 +106,16 @@ impl MeshLayer {
             let (shape, ids) = &groups[number];
             Placement::precise(&meshes.groups[number].instances[id - ids.start], shape.bounds.center(), origin)
         };
-        let host: Vec<_> =
-            (0..if storage == Storage::Host { count } else { 0 }).into_par_iter().map(placement).collect();
+        let host = parallel::collect(if storage == Storage::Host { count } else { 0 }, placement);
         let page = |first: usize| {
             let count = if storage == Storage::Host { 0 } else { page_size.min(count - first) };
             uploads.buffer_with("mesh instances", count, |index| placement(first + index)).map(Page::new)
         };
         let pages = (0..count).step_by(page_size).map(page).collect::<Result<_>>()?;
-        let has_alpha = meshes.groups.iter().any(|group| group.instances.par_iter().any(|it| !it.color.is_opaque()));
+        let has_alpha = meshes
+            .groups
+            .iter()
+            .any(|group| parallel::any(group.instances.len(), |it| !group.instances[it].color.is_opaque()));
         Ok(Self { storage, groups, origin, bounds, page_size, pages, host, columns, has_alpha, counted: None })
     }
 

@@ -8,9 +8,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use range_alloc::RangeAllocator;
-use rayon::prelude::*;
 
 use crate::gpu::{Buffer, Result, Uploads};
+use crate::parallel;
 use crate::scene::voxels::tree::{Below, Subtree};
 use crate::shaders::voxels::tree::{LEAF_WORDS, NODE_WORDS, ROOT};
 
@@ -170,7 +170,7 @@ pub(super) struct Buffers {
 impl Buffers {
     /// Uploads all of `layout`, on all cores. `added` lists its blocks in the order that they were given room.
     pub fn new(layout: &Layout, root: &Arc<Subtree>, added: &[BlockKey], uploads: &mut Uploads) -> Result<Self> {
-        let blocks: Vec<&Block> = added.par_iter().map(|key| &layout.blocks[key]).collect();
+        let blocks: Vec<&Block> = parallel::map(&added, |key| &layout.blocks[key]);
         let tree = uploads.buffer_in_pieces("voxel tree", layout.tree.capacity(), |first, words| {
             gather(
                 &blocks,
@@ -222,8 +222,8 @@ fn gather(
     place: impl Fn(&Block) -> &Range<u32> + Sync,
     with_bytes: impl Fn(&Block, &mut dyn FnMut(&[u8])) + Sync,
 ) {
-    words.par_chunks_mut(WORDS_PER_TASK).enumerate().for_each(|(task, words)| {
-        let first = first + task * WORDS_PER_TASK;
+    parallel::for_each_chunk(words, WORDS_PER_TASK, |start, words| {
+        let first = first + start;
         let before = blocks.partition_point(|block| place(block).end as usize <= first);
         let end = first + words.len();
         for block in blocks[before..].iter().take_while(|block| (place(block).start as usize) < end) {

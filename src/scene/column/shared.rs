@@ -3,12 +3,15 @@
 use std::{fmt, ops::Range, sync::Arc};
 
 use bytes::Bytes;
-use rayon::prelude::*;
 
 use super::encoding::{Element, Encoding, Scalar, typed};
 use super::number::Number;
+use crate::parallel;
 use crate::scene::color::Color;
 use crate::scene::error::SceneError;
+
+/// How many rows one task writes.
+const RUN: usize = 1 << 12;
 
 /// A number or a category for each item.
 ///
@@ -113,7 +116,7 @@ impl Column {
         let is_other =
             |row: usize| [Some(key), twin].contains(&Some(self.key(row))) && encoding.is_present(self.key(row));
         let is_alone = self.encoding.stand_in.is_none() && twin.is_none();
-        if is_alone || !(0..self.len).into_par_iter().any(is_other) {
+        if is_alone || !parallel::any(self.len, is_other) {
             return Self { encoding, ..self };
         }
         let merged = |row: usize| encoding.stand_in.filter(|_| is_other(row)).unwrap_or(self.key(row));
@@ -132,7 +135,10 @@ impl Column {
     fn with_keys(&self, len: usize, key: impl Fn(usize) -> u64 + Sync) -> Self {
         let scalar = self.scalar();
         let mut bytes = vec![0; len * scalar.bytes()];
-        bytes.par_chunks_mut(scalar.bytes()).enumerate().for_each(|(row, entry)| scalar.write_key(key(row), entry));
+        parallel::for_each_chunk(&mut bytes, RUN * scalar.bytes(), |first, bytes| {
+            let entries = (first / scalar.bytes()..).zip(bytes.chunks_exact_mut(scalar.bytes()));
+            entries.for_each(|(row, entry)| scalar.write_key(key(row), entry));
+        });
         Self { bytes: bytes.into(), stride: scalar.bytes(), len, ..self.clone() }
     }
 
@@ -249,10 +255,9 @@ impl Column {
 
     /// Fills `bytes`, on all cores, with the items from `first` on in an encoding that holds them. It reads none.
     pub(crate) fn write_as(&self, encoding: &Encoding, first: usize, bytes: &mut [u8]) {
-        const RUN: usize = 1 << 12;
         let width = encoding.scalar.bytes();
-        bytes.par_chunks_mut(RUN * width).enumerate().with_min_len(4).for_each(|(run, bytes)| {
-            let first = first + run * RUN;
+        parallel::for_each_chunk(bytes, RUN * width, |start, bytes| {
+            let first = first + start / width;
             if *encoding == self.encoding && self.stride == width {
                 return bytes.copy_from_slice(&self.bytes[first * width..][..bytes.len()]);
             }

@@ -1,9 +1,9 @@
 //! Bevelled cubes that bounce on a floor, as in the hardware instancing chapter of the MonoGame Tetris tutorial.
 
 use glam::{Affine3A, Mat3A, Vec2, Vec3A};
-use rayon::prelude::*;
 
 use super::random;
+use crate::parallel;
 use crate::scene::{Camera, Color, Instance, Mesh, Meshes};
 
 /// The distance between neighbours, in cube edges.
@@ -54,7 +54,7 @@ impl Bouncing {
                 color: rainbow(ring * 1.3 + random(index, 3) * 0.16),
             }
         };
-        Self { cubes: (0..count).into_par_iter().map(cube).collect(), side }
+        Self { cubes: parallel::collect(count as usize, |index| cube(index as u32)), side }
     }
 
     /// The shape of every cube.

@@ -1,9 +1,9 @@
 //! The scenes of boxes, which all fill one cube.
 
 use glam::{UVec3, Vec3};
-use rayon::prelude::*;
 
 use super::{hash, random};
+use crate::parallel;
 use crate::scene::{Boxes, Camera, Color, Column};
 
 /// The edge of the cube that the scenes fill.
@@ -41,8 +41,8 @@ pub fn blocks(count: u32) -> Boxes {
         let field = x[0].0 * y[1].1 + y[0].1 * z[1].0 + 0.8 * z[0].1 * x[1].1 + 0.35 * (x[2].0 * y[2].0 + z[2].1);
         (field + 3.5).powi(2) / 7.0
     });
-    let codes = grades.par_iter().map(|&grade| ROCKS.iter().rposition(|rock| grade >= rock.1).unwrap_or(0) as u8);
-    let rocks = Column::categories(codes.collect::<Vec<_>>(), ROCKS.map(|rock| rock.0));
+    let codes = parallel::map(&grades, |&grade| ROCKS.iter().rposition(|rock| grade >= rock.1).unwrap_or(0) as u8);
+    let rocks = Column::categories(codes, ROCKS.map(|rock| rock.0));
     Boxes::new(grid.generate(|cell| grid.center(cell)))
         .size(Vec3::splat(grid.pitch()))
         .attribute("grade", grades)
@@ -50,7 +50,7 @@ pub fn blocks(count: u32) -> Boxes {
 }
 
 fn generate<T: Send>(count: u32, item: impl Fn(u32) -> T + Send + Sync) -> Vec<T> {
-    (0..count).into_par_iter().map(item).collect()
+    parallel::collect(count as usize, |index| item(index as u32))
 }
 
 #[inline]
@@ -83,10 +83,13 @@ impl Grid {
 
     /// A value for each cell, in their order.
     fn generate<T: bytemuck::Zeroable + Send>(&self, item: impl Fn(UVec3) -> T + Sync) -> Vec<T> {
-        let mut items = bytemuck::zeroed_vec(self.count() as usize);
-        items.par_chunks_mut(self.side.max(1) as usize).enumerate().for_each(|(row, items)| {
-            let [y, z] = [row as u32 % self.side, row as u32 / self.side];
-            (0..).zip(items).for_each(|(x, place)| *place = item(UVec3::new(x, y, z)));
+        let mut items = crate::pages::zeroed(self.count() as usize);
+        let side = self.side.max(1) as usize;
+        parallel::for_each_chunk(&mut items, side * side, |first, sheet| {
+            let z = (first / (side * side)) as u32;
+            for (y, row) in (0..).zip(sheet.chunks_exact_mut(side)) {
+                (0..self.side).zip(row).for_each(|(x, place)| *place = item(UVec3::new(x, y, z)));
+            }
         });
         items
     }

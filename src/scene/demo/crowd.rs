@@ -3,9 +3,9 @@
 use std::f32::consts::TAU;
 
 use glam::{Affine3, DAffine3, DQuat, DVec3, Quat, Vec3};
-use rayon::prelude::*;
 
 use super::{bouncing::rainbow, random};
+use crate::parallel;
 use crate::scene::{Animation, Camera, Group, Influence, Instance, Mesh, Meshes, Vertex};
 
 /// The distance between neighbours. A figure is 1.8 tall, and faces −Y.
@@ -40,7 +40,7 @@ pub fn crowd(count: u32) -> Meshes {
         Instance { transform, color: rainbow(random(index, 5)), phase: random(index, 6) }
     };
     let walk = Animation::bake(STRIDE, FRAMES, |time| walk((time / STRIDE) as f32 * TAU));
-    Group::new(body(), (0..count).into_par_iter().map(figure).collect()).animated(walk).into()
+    Group::new(body(), parallel::collect(count as usize, |index| figure(index as u32))).animated(walk).into()
 }
 
 /// The camera that [`crowd`] starts with.

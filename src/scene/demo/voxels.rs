@@ -1,9 +1,9 @@
 //! The scenes of voxels.
 
 use glam::{DVec3, IVec2, IVec3};
-use rayon::prelude::*;
 
 use super::{hash, random};
+use crate::parallel;
 use crate::scene::{Camera, CellBox, Color, Paint, SceneError, Voxel, Voxels};
 
 /// How many voxels each column of the terrain has.
@@ -46,7 +46,7 @@ pub fn terrain(side: u32) -> Result<Voxels, SceneError> {
         let (low, high) = heights.as_flattened().iter().fold((f32::MAX, 0.0), extend);
         low as i32..high as i32 + THICKNESS
     };
-    let spans: Vec<_> = (0..tiles * tiles).into_par_iter().map(span_of).collect();
+    let spans = parallel::each(0..tiles * tiles, span_of);
     let may_hold = |region: CellBox| {
         let along = |axis: usize| region.min[axis] as usize / TILE..(region.max[axis] as usize).div_ceil(TILE);
         let mut spans = along(1).flat_map(|row| &spans[row * tiles..][along(0)]);

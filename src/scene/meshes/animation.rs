@@ -1,11 +1,11 @@
 //! Baked animations, and skinning on the CPU.
 
 use glam::{Affine3, DAffine3, DVec3};
-use rayon::prelude::*;
 
 use super::influence::Influence;
 use super::limits::{MAX_MAGNITUDE, is_in_range, require};
 use super::mesh::Mesh;
+use crate::parallel;
 use crate::scene::{Bounds, SceneError};
 
 /// Up to this many vertices times frames, bounds come from skinning every vertex in every frame.
@@ -26,7 +26,7 @@ impl Animation {
     /// Bakes `frames` frames. `pose` gives the joints' matrices at a time from zero to `duration` seconds.
     pub fn bake(duration: f64, frames: usize, pose: impl Fn(f64) -> Vec<Affine3> + Sync) -> Self {
         let step = duration / frames.saturating_sub(1).max(1) as f64;
-        let matrices: Vec<_> = (0..frames).into_par_iter().flat_map_iter(|frame| pose(frame as f64 * step)).collect();
+        let matrices: Vec<_> = parallel::each(0..frames, |frame| pose(frame as f64 * step)).concat();
         Self { joints: matrices.len() / frames.max(1), duration, matrices }
     }
 
@@ -64,10 +64,10 @@ impl Animation {
     pub(super) fn bounds(&self, mesh: &Mesh) -> Bounds {
         let vertices =
             || (0..).zip(&mesh.vertices).map(|(index, vertex)| (vertex.position.as_dvec3(), mesh.influence(index)));
-        let frames = (0..self.frames()).into_par_iter().map(|frame| self.frame(frame));
+        let frames = (0..self.frames()).map(|frame| self.frame(frame));
         if !mesh.influences.is_empty() && mesh.vertices.len().saturating_mul(self.frames()) <= EXACT_BOUNDS_WORK {
             let exact = |pose: Pose| vertices().map(|(position, influence)| pose.skin(position, influence)).collect();
-            return frames.map(exact).reduce(|| Bounds::EMPTY, Bounds::union);
+            return parallel::each(frames, exact).into_iter().fold(Bounds::EMPTY, Bounds::union);
         }
         // A vertex is a mix of where each of its joints would take it, so it stays among their boxes.
         let mut reach = vec![Bounds::EMPTY; self.joints.min(self.matrices.len())];
@@ -83,7 +83,7 @@ impl Animation {
                 .map(|(reach, matrix)| reach.transformed(matrix))
                 .fold(Bounds::EMPTY, Bounds::union)
         };
-        frames.map(loose).reduce(|| Bounds::EMPTY, Bounds::union)
+        parallel::each(frames, loose).into_iter().fold(Bounds::EMPTY, Bounds::union)
     }
 
     pub(super) fn validate(&self, mesh: &Mesh) -> Result<(), SceneError> {

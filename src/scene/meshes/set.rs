@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use glam::{DAffine3, DVec3, Vec3};
-use rayon::prelude::*;
 
 use super::group::{Group, Instance};
 use super::limits::require;
 use super::mesh::Mesh;
+use crate::parallel;
 use crate::scene::per::Per;
 use crate::scene::random::random;
 use crate::scene::{Attribute, Bounds, Column, SceneError};
@@ -118,7 +118,7 @@ impl Meshes {
                 let phase = original.phase + if copy == 0 { 0.0 } else { random(copy, 0) };
                 Instance { transform, phase, ..original }
             };
-            let instances = (0..group.instances.len() * count as usize).into_par_iter().map(copy).collect();
+            let instances = parallel::collect(group.instances.len() * count as usize, copy);
             Group { mesh: group.mesh.clone(), animation: group.animation.clone(), instances }
         };
         let copy_attribute = |(per, attribute): &(Per, Attribute)| match per {
@@ -155,8 +155,8 @@ impl Meshes {
                 group.mesh.validate().map_err(in_group)?;
             }
             group.animation.iter().try_for_each(|animation| animation.validate(&group.mesh)).map_err(in_group)?;
-            let fault = |(index, instance): (usize, &Instance)| instance.validate(first + index).err();
-            group.instances.par_iter().enumerate().find_map_first(fault).map_or(Ok(()), Err)?;
+            let validate = |index: usize| group.instances[index].validate(first + index);
+            parallel::position(group.instances.len(), |index| validate(index).is_err()).map_or(Ok(()), validate)?;
         }
         Ok(())
     }

@@ -7,6 +7,7 @@ use super::cells::{CellBox, child_corner, slots};
 use super::chunk::{Chunk, leaf_corner};
 use super::record::{Material, Paint, VoxelRef};
 use super::tree::{NODE_BYTES, Tree};
+use crate::parallel;
 use crate::scene::{Attribute, AttributeInfo, Bounds, Boxes, Column, SceneError};
 
 /// The shift of the largest root: one level more than the longest side needs, so that a layer can grow any way.
@@ -214,11 +215,11 @@ impl Voxels {
                 None => Attribute::new(&info.name, values),
             }
         };
-        let centers: Vec<DVec3> = voxels.par_iter().map(|&(cell, _)| self.center(cell)).collect();
+        let centers: Vec<DVec3> = parallel::map(&voxels, |&(cell, _)| self.center(cell));
         let boxes = Boxes::new(centers).size(self.cell_size.as_vec3());
         let boxes = match self.material.paint {
             Paint::Shared(color) => boxes.color(color),
-            _ => boxes.colors(voxels.par_iter().map(|(_, voxel)| voxel.color()).collect::<Vec<_>>()),
+            _ => boxes.colors(parallel::map(&voxels, |(_, voxel)| voxel.color())),
         };
         Boxes { attributes: self.material.attributes.iter().enumerate().map(attribute).collect(), ..boxes }
     }

@@ -4,11 +4,11 @@
 //! thickness free along each axis, which a run of equal benches settles.
 
 use glam::Vec3;
-use rayon::prelude::*;
 
 use super::points::Points;
 use super::ruler::{MOST_STRAYS, without_strays};
 use crate::import::text::roundest;
+use crate::parallel;
 
 /// Values that differ by less than this share of the widest gap are in one plane.
 const SAME_PLANE: f64 = 0.004;
@@ -59,8 +59,7 @@ pub(super) fn find(points: &Points) -> Option<Vec<Vec3>> {
     };
     let thicknesses = [thicknesses(0)?, thicknesses(1)?, thicknesses(2)?];
 
-    let rows = || (0..points.rows()).into_par_iter();
-    let is_between = |&row: &usize| {
+    let is_between = |row: usize| {
         let place = points.get(row);
         (0..3).any(|axis| (planes[axis].places[planes[axis].nearest(place[axis])] - place[axis]).abs() > 2.0 * same)
     };
@@ -68,7 +67,7 @@ pub(super) fn find(points: &Points) -> Option<Vec<Vec3>> {
         let place = points.anywhere(row);
         Vec3::from([0, 1, 2].map(|axis| thicknesses[axis][planes[axis].nearest(place[axis])]))
     };
-    (rows().filter(is_between).count() <= MOST_STRAYS).then(|| rows().map(size).collect())
+    (parallel::count(points.rows(), is_between) <= MOST_STRAYS).then(|| parallel::collect(points.rows(), size))
 }
 
 /// Whether blocks lie behind each other along `axis`, as in a block model and never in a terraced terrain.

@@ -4,13 +4,13 @@
 //! counts only if every centre then lies on a grid.
 
 use glam::{DMat3, DVec2, DVec3, Vec2Swizzles, Vec3, Vec3Swizzles};
-use rayon::prelude::*;
 
 use super::grid::{self, Grid};
 use super::lattice::Lattice;
 use super::points::Points;
 use super::ruler::{Noise, Ruler};
 use crate::import::text::roundest;
+use crate::parallel;
 use crate::scene::PerBox;
 
 /// With fewer distinct places than this, some turned grid fits by chance.
@@ -88,7 +88,7 @@ fn loosely(points: &Points, places: &[DVec2], links: &[Link], size: Option<DVec2
     let lattice = lattice_of(places, *link)?;
     let (steps, degrees, marks) = measure_lattice(&lattice, places)?;
     // Boxes of other sizes are sub-blocks, whose centres lie between.
-    if size.is_none() && !(0..points.rows()).into_par_iter().all(|row| lattice.holds(points.get(row).with_z(0.0))) {
+    if size.is_none() && !parallel::all(points.rows(), |row| lattice.holds(points.get(row).with_z(0.0))) {
         return None;
     }
     let rulers = [0, 1].map(|axis| Ruler::new(steps[axis], marks[axis].min(places.len() as f64) as usize));
@@ -176,7 +176,8 @@ fn links(places: &[DVec2], noise: f64) -> Vec<Link> {
         let ways = places.iter().map(|&place| place - from).filter(|way| way.length_squared() > noise * noise);
         ways.min_by(|a, b| a.length_squared().total_cmp(&b.length_squared())).map(|way| Link { from, way })
     };
-    let mut links: Vec<Link> = places.par_iter().step_by(places.len().div_ceil(PROBES)).filter_map(nearest).collect();
+    let mut links: Vec<Link> =
+        parallel::each(places.iter().step_by(places.len().div_ceil(PROBES)), nearest).into_iter().flatten().collect();
     links.sort_by(|a, b| a.way.length().total_cmp(&b.way.length()));
     links
 }

@@ -1,9 +1,12 @@
 //! Evenly spaced values along one axis.
 
-use rayon::prelude::*;
+use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::points::{Points, SAMPLED_ROWS, sample_rows};
 use crate::import::text::roundest;
+use crate::parallel;
+use crate::scene::round::nearest_integer;
 
 /// How far a centre may be from its grid line, in steps. Files round their coordinates.
 const TOLERANCE: f64 = 0.03;
@@ -106,12 +109,17 @@ impl Ruler {
             sample.sort_unstable_by(f64::total_cmp);
             let crowded = without_strays(&sample, noise.same);
             let ruler = Self::through(&crowded, noise)?;
-            let run = |first: usize| first..rows.min(first + RUN);
-            let is_off = |row: &usize| !ruler.holds(quick(*row), noise);
-            let runs = (0..rows).into_par_iter().step_by(RUN).filter(|&first| run(first).any(|row| is_off(&row)));
-            let strays = runs.flat_map_iter(|first| run(first).filter(is_off).map(&value));
-            let strays = strays.filter(|&value| !ruler.holds(value, noise));
-            let strays: Vec<f64> = strays.take_any(SAMPLED_ROWS).collect();
+            let found = AtomicUsize::new(0);
+            let in_run = |run: Range<usize>| {
+                if found.load(Relaxed) >= SAMPLED_ROWS || run.clone().all(|row| ruler.holds(quick(row), noise)) {
+                    return Vec::new();
+                }
+                let doubted = run.filter(|&row| !ruler.holds(quick(row), noise)).map(&value);
+                let strays: Vec<f64> = doubted.filter(|&value| !ruler.holds(value, noise)).collect();
+                found.fetch_add(strays.len(), Relaxed);
+                strays
+            };
+            let strays = parallel::runs(rows, RUN, in_run).concat();
             let has_crowds = crowded.len() < sample.len() || (rows > sample.len() && ruler.marks > 2);
             if strays.len() <= if has_crowds { MOST_STRAYS } else { 0 } {
                 return Some(ruler);
@@ -126,10 +134,9 @@ impl Ruler {
         if self.step.is_infinite() {
             return (value - self.first).abs() <= noise.same;
         }
-        // From 2⁵² on a float has no fraction, so adding that rounds with no conversion.
-        const WHOLE: f64 = (1_u64 << 52) as f64;
+
         let steps = ((value - self.first) * self.step.recip()).abs();
-        steps < WHOLE && (steps - (steps + WHOLE - WHOLE)).abs() <= 2.0 * TOLERANCE
+        steps < 1e15 && (steps - nearest_integer(steps) as i64 as f64).abs() <= 2.0 * TOLERANCE
     }
 
     /// Whether the step may be no more than the last decimal place of rounded coordinates.

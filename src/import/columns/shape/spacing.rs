@@ -1,9 +1,11 @@
 //! How far apart scattered points are.
 
+use std::ops::Range;
+
 use glam::DVec3;
-use rayon::prelude::*;
 
 use super::points::Points;
+use crate::parallel;
 use crate::scene::Bounds;
 
 /// How many points measure the distance to their neighbours.
@@ -16,8 +18,7 @@ const COVERING_RANK: usize = 4;
 /// With fewer points than this, the fourth neighbour is on the other side of the scene.
 const FEW_POINTS: usize = 32;
 const SLICES: usize = 1 << 12;
-/// How many rows one task reads.
-const RUN: usize = 1 << 14;
+const TASKS: usize = 64;
 
 /// The edge of cubes that show these points as the surface, line or volume that they sample.
 pub(in crate::import::columns) fn box_edge(points: &Points) -> f64 {
@@ -76,7 +77,7 @@ pub(super) fn median_distance(points: &Points, unit: DVec3, rank: usize) -> f64 
         some.iter().for_each(|point| nearest.add(point - probe));
         nearest
     };
-    let bound = median(probes.par_iter().map(among_some).collect());
+    let bound = median(parallel::each(&probes, among_some));
     if points.rows() <= BOUNDING_POINTS {
         return bound;
     }
@@ -95,9 +96,9 @@ pub(super) fn median_distance(points: &Points, unit: DVec3, rank: usize) -> f64 
         };
         near[slices].iter_mut().for_each(|ends| *ends = [ends[0].min(number), number + 1]);
     }
-    let none = || vec![Nearest::NONE; probes.len()];
-    let meet = |mut nearest: Vec<Nearest>, first: usize| {
-        for point in (first..points.rows().min(first + RUN)).filter_map(point) {
+    let meet = |rows: Range<usize>| {
+        let mut nearest = vec![Nearest::NONE; probes.len()];
+        for point in rows.filter_map(point) {
             let [first, end] = near[slice_of(point.to_array()[axis])];
             (first..end).for_each(|probe| nearest[probe].add(point - probes[probe]));
         }
@@ -107,5 +108,6 @@ pub(super) fn median_distance(points: &Points, unit: DVec3, rank: usize) -> f64 
         all.iter_mut().zip(more).for_each(|(all, more)| more.1.into_iter().for_each(|offset| all.add(offset)));
         all
     };
-    median((0..points.rows()).into_par_iter().step_by(RUN).fold(none, meet).reduce(none, merge)).min(bound)
+    let parts = parallel::runs(points.rows(), points.rows().div_ceil(TASKS), meet);
+    median(parts.into_iter().reduce(merge).unwrap_or_default()).min(bound)
 }

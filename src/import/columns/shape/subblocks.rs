@@ -10,6 +10,7 @@ use rayon::prelude::*;
 
 use super::points::Points;
 use crate::import::text::roundest;
+use crate::parallel;
 
 /// About how many rows propose and test the parents' grid.
 const TESTED_ROWS: usize = 1 << 16;
@@ -84,13 +85,12 @@ pub(super) fn find(points: &Points, steps: DVec3) -> Option<(DVec3, Vec<Vec3>)> 
     if points.rows() > 2 * TESTED_ROWS && !has_rhythm(points, mark_of) {
         return None;
     }
-    let marks =
-        || (0..points.rows()).into_par_iter().with_min_len(1 << 14).filter_map(|row| points.in_bulk(row).map(mark_of));
+    let mark = |row: usize| points.in_bulk(row).map(mark_of);
     let mask = (points.rows() / TESTED_ROWS).next_power_of_two() as u64 - 1;
     let is_tested = |key: I64Vec3| scrambled(key) & mask == 0;
 
     let is_on_tested_line = |mark: &I64Vec3| (0..3).any(|axis| is_tested(line_of(*mark, axis)));
-    let on_lines: Vec<I64Vec3> = marks().filter(is_on_tested_line).collect();
+    let on_lines = parallel::flat_map(points.rows(), |row| mark(row).filter(is_on_tested_line));
     let lines = [0, 1, 2].map(|axis| Lines::new(on_lines.iter().filter(|mark| is_tested(line_of(**mark, axis))), axis));
     let proposals = lines.each_ref().map(Lines::proposals);
     if proposals.iter().all(Vec::is_empty) {
@@ -99,7 +99,7 @@ pub(super) fn find(points: &Points, steps: DVec3) -> Option<(DVec3, Vec<Vec3>)> 
     let [xs, ys, zs] = [0, 1, 2].map(|axis| {
         proposals[axis].iter().copied().chain(lines[axis].lone_parent()).chain([Parents::UNSPLIT]).collect::<Vec<_>>()
     });
-    let mut tested: Vec<I64Vec3> = marks().filter(|mark| is_tested(*mark >> 5)).collect();
+    let mut tested = parallel::flat_map(points.rows(), |row| mark(row).filter(|mark| is_tested(*mark >> 5)));
     tested.sort_unstable_by_key(I64Vec3::to_array);
     tested.dedup();
     let grids: Vec<[Parents; 3]> = xs
@@ -107,7 +107,7 @@ pub(super) fn find(points: &Points, steps: DVec3) -> Option<(DVec3, Vec<Vec3>)> 
         .flat_map(|&x| ys.iter().map(move |&y| [x, y]))
         .flat_map(|[x, y]| zs.iter().map(move |&z| [x, y, z]))
         .collect();
-    let fits: Vec<Fit> = grids.into_par_iter().filter_map(|parents| Fit::new(&tested, parents)).collect();
+    let fits: Vec<Fit> = parallel::each(grids, |parents| Fit::new(&tested, parents)).into_iter().flatten().collect();
     // Parents that are too large take a few lone blocks for whole ones, where the right ones find many.
     let most_whole = fits.iter().map(|fit| fit.whole).max()?;
     let likely = fits.into_iter().filter(|fit| 2 * fit.whole > most_whole);
@@ -116,11 +116,11 @@ pub(super) fn find(points: &Points, steps: DVec3) -> Option<(DVec3, Vec<Vec3>)> 
     let edge = |axis: usize| roundest(parents[axis].edge as f64 * steps[axis], 1e-3 * steps[axis]);
     let least = (0..3).filter(|&axis| span[axis] > 0.0).map(edge).reduce(f64::min)?;
     let size = DVec3::from([0, 1, 2].map(|axis| if span[axis] > 0.0 { edge(axis) } else { least }));
-    let blocks = || (0..points.rows()).into_par_iter().map(|row| Block::at(mark_of(points.anywhere(row)), parents));
+    let block = |row: usize| Block::at(mark_of(points.anywhere(row)), parents);
     // Only the company that it has tells the middle block of an odd split from a parent.
     let mut split: Vec<[i64; 3]> = Vec::new();
     if parents.iter().any(|parents| parents.edge.count_ones() > 1) {
-        split = blocks().flatten().filter(|block| !block.is_central).map(|block| block.parent).collect();
+        split = parallel::flat_map(points.rows(), |row| block(row).filter(|it| !it.is_central).map(|it| it.parent));
         split.par_sort_unstable();
         split.dedup();
     }
@@ -128,7 +128,7 @@ pub(super) fn find(points: &Points, steps: DVec3) -> Option<(DVec3, Vec<Vec3>)> 
         Some(block) if !block.is_central || split.binary_search(&block.parent).is_ok() => size / block.parts.as_dvec3(),
         _ => size,
     };
-    Some((size, blocks().map(|block| size_of(block).as_vec3()).collect()))
+    Some((size, parallel::collect(points.rows(), |row| size_of(block(row)).as_vec3())))
 }
 
 /// Whether some planes of the fine grid hold more centres than others at regular steps, as those through the middle of

@@ -1,12 +1,12 @@
 //! The choice among the ways that boxes could fill the space around some centres.
 
 use glam::{DVec3, Vec3};
-use rayon::prelude::*;
 
 use super::points::Points;
 use super::turn::Turn;
 use super::{benches, grid, plan, subblocks, tilt};
 use crate::import::text::rounded;
+use crate::parallel;
 use crate::scene::PerBox;
 
 /// A grid along the axes holds every other cell of a turned one at best, so one that is fuller is the model's own.
@@ -37,7 +37,8 @@ impl Sizes {
         match self {
             Self::Grid(steps) => steps.element_product(),
             Self::Subblocks(_, sizes) | Self::Benches(sizes) => {
-                sizes.par_iter().map(|size| size.as_dvec3().element_product()).sum::<f64>() / sizes.len() as f64
+                parallel::reduce(sizes.len(), 0.0, |row| sizes[row].as_dvec3().element_product(), |a, b| a + b)
+                    / sizes.len() as f64
             }
         }
     }

@@ -4,12 +4,12 @@
 //! that grows from there measures them over the whole model.
 
 use glam::{DMat3, DQuat, DVec3, Vec3};
-use rayon::prelude::*;
 
 use super::lattice::Lattice;
 use super::points::{Points, SAMPLED_ROWS, dedup};
 use super::turn::Turn;
 use crate::import::text::roundest;
+use crate::parallel;
 use crate::scene::PerBox;
 
 /// With fewer distinct places than this, some turned grid fits by chance.
@@ -84,8 +84,7 @@ fn patch(some: &[DVec3], rows: usize, place: impl Fn(usize) -> Option<DVec3> + S
     let mut distances: Vec<f64> = some.iter().map(|place| place.distance_squared(middle)).collect();
     let rank = (PATCH / ((rows / SAMPLED_ROWS) | 1)).max(2).min(some.len() - 1);
     let reach = *distances.select_nth_unstable_by(rank, f64::total_cmp).1;
-    let all = (0..rows).into_par_iter().with_min_len(1 << 14).filter_map(place);
-    let mut patch: Vec<DVec3> = all.filter(|place| place.distance_squared(middle) <= reach).collect();
+    let mut patch = parallel::flat_map(rows, |row| place(row).filter(|place| place.distance_squared(middle) <= reach));
     dedup(&mut patch);
     patch.sort_by(|a, b| a.distance_squared(middle).total_cmp(&b.distance_squared(middle)));
     patch.truncate(PATCH);

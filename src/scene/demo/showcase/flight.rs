@@ -3,10 +3,10 @@
 use std::f32::consts::{PI, TAU};
 
 use glam::{Quat, UVec3, Vec3, vec3};
-use rayon::prelude::*;
 
 use super::pit;
 use super::size::Showcase;
+use crate::parallel;
 use crate::scene::random::random;
 use crate::scene::{Boxes, Color, Colormap};
 
@@ -30,12 +30,11 @@ impl Showcase {
     /// The moving boxes after `time` seconds.
     pub fn flight(self, time: f64) -> Boxes {
         let phase = (time / PERIOD).rem_euclid(1.0) as f32;
-        let flying = (0..self.side.min(FULL_SIDE) * FLYING_PER_SIDE).into_par_iter();
-        let flying = flying.map(|number| self.flying(number, phase));
+        let flying = (self.side.min(FULL_SIDE) * FLYING_PER_SIDE) as usize;
+        let mut pieces = parallel::collect(flying, |number| self.flying(number as u32, phase));
         let side = (CUBE_EDGE / self.block_size()) as u32;
         let turn = Quat::from_rotation_y(0.3) * Quat::from_rotation_x(0.5) * Quat::from_rotation_z(phase * TAU + 1.0);
-        let built = (0..side.pow(3)).into_par_iter().filter_map(|number| self.built(number, side, turn));
-        let pieces: Vec<Piece> = flying.chain(built).collect();
+        pieces.append(&mut parallel::flat_map(side.pow(3) as usize, |number| self.built(number as u32, side, turn)));
 
         let palette: [Color; 256] = std::array::from_fn(|step| Colormap::Plasma.sample(step as f64 / 255.0));
         Boxes::new(Vec::from_iter(pieces.iter().map(|piece| piece.0)))

@@ -1,10 +1,10 @@
 //! The showcase's voxels: mountains, lakes and forest, with strata where the square cuts them.
 
 use glam::{DVec3, FloatExt, IVec2, IVec3, Vec2, Vec3, vec2, vec3};
-use rayon::prelude::*;
 
 use super::ground::{ease, ground, noise};
 use super::size::{SIDE, Showcase};
+use crate::parallel;
 use crate::scene::random::random;
 use crate::scene::{Color, SceneError, VoxelColors, Voxels};
 
@@ -96,21 +96,22 @@ impl Showcase {
     /// None that a valid showcase can cause.
     pub fn land(self) -> Result<Voxels, SceneError> {
         let side = self.side as i32;
-        let column_of = |index: i32| IVec2::new(index % side, index / side);
-        let tops: Vec<i32> = (0..side * side).into_par_iter().map(|index| self.top(column_of(index))).collect();
+        let column_of = |index: usize| IVec2::new(index as i32 % side, index as i32 / side);
+        let tops = parallel::collect((side * side) as usize, |index| self.top(column_of(index)));
         let top = |column: IVec2| {
             let is_inside = column.min_element() >= 0 && column.max_element() < side;
             if is_inside { tops[(column.y * side + column.x) as usize] } else { 0 }
         };
-        let shell = (0..side * side).into_par_iter().map(column_of).filter(|&column| top(column) > 0);
-        let shell = shell.flat_map_iter(|column| {
+        let shell = |column: IVec2| {
             let beside = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y].map(|step| top(column + step));
             self.column(column, beside.into_iter().fold(top(column) - 1, i32::min), top(column))
+        };
+        let shell = parallel::flat_map(tops.len(), |index| {
+            (tops[index] > 0).then(|| shell(column_of(index))).into_iter().flatten()
         });
-        let sites = 0..TREE_SITES.min(7 * self.side);
-        let trees = sites.into_par_iter().flat_map_iter(|number| self.tree(number, top));
+        let trees = parallel::flat_map(TREE_SITES.min(7 * self.side) as usize, |number| self.tree(number as u32, top));
         let color = |(cell, color): (IVec3, Vec3)| (cell, Color::from(color.to_array().map(|value| value as u8)));
-        let (cells, colors): (Vec<_>, Vec<_>) = shell.chain(trees).map(color).unzip();
+        let (cells, colors): (Vec<_>, Vec<_>) = shell.into_iter().chain(trees).map(color).unzip();
         Voxels::from_cells(&cells, &VoxelColors::Each(colors).into())?
             .with_grid(DVec3::ZERO, DVec3::splat(self.voxel_size().into()))
     }

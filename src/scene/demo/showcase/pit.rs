@@ -1,10 +1,10 @@
 //! The showcase's block model: an open pit in benches, with an ore body under it.
 
 use glam::{IVec2, Vec2, Vec3, vec2, vec3};
-use rayon::prelude::*;
 
 use super::ground::{PIT_CENTER, ground, noise};
 use super::size::Showcase;
+use crate::parallel;
 use crate::scene::{Boxes, ColorBy, Colormap, Column, Look};
 
 /// The middle of the pit's floor.
@@ -19,14 +19,15 @@ impl Showcase {
     pub fn pit(self) -> Boxes {
         let size = self.block_size();
         let blocks = (self.side / self.voxels_per_block()) as i32;
-        let columns = (0..blocks * blocks).into_par_iter().map(|index| IVec2::new(index % blocks, index / blocks));
+        let column = |index: usize| IVec2::new(index as i32 % blocks, index as i32 / blocks);
         let stack = |column: IVec2| {
             let at = (column.as_vec2() + 0.5) * size;
             let out = at.distance(FLOOR.truncate()) + 30.0 * noise(at / 110.0, 19) - 60.0;
             let top = ground(at).min(FLOOR.z + (out.max(0.0) / BENCH.x).floor() * BENCH.y);
             (0..(top / size).round().max(1.0) as u32).map(move |level| at.extend((level as f32 + 0.5) * size))
         };
-        let centers: Vec<Vec3> = columns.filter(|&column| self.is_mined(column)).flat_map_iter(stack).collect();
+        let mined = |index| Some(column(index)).filter(|&column| self.is_mined(column)).into_iter().flat_map(stack);
+        let centers = parallel::flat_map((blocks * blocks) as usize, mined);
         let grades: Vec<f32> = centers.iter().copied().map(grade).collect();
         let codes = grades.iter().map(|&grade| ROCKS[1..].partition_point(|rock| rock.1 <= grade) as u8);
         let rocks = Column::categories(Column::from_iter(codes), ROCKS.map(|rock| rock.0));

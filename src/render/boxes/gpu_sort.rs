@@ -1,0 +1,160 @@
+//! Sorting a page's boxes on the GPU, which then writes their streams too. `boxes/sort.hlsl` says how.
+
+use glam::{UVec3, UVec4, Vec3, Vec4};
+
+use super::codes::Marks;
+use super::offsets::Offsets;
+use super::sort::Entry;
+use crate::bindings::boxes::SortBindings;
+use crate::gpu::{Access, Buffer, Commands, Errands, Gpu, ReadbackPool, Result, Uploads};
+use crate::parallel;
+use crate::shaders::boxes::clusters::CLUSTER_SIZE;
+use crate::shaders::boxes::sort::{self, BLOCK_COUNTS, CLUSTER_BINS, CROWDED, SPANS, THREADS, UNFINISHED};
+use crate::shaders::{Shader, shader_struct};
+
+/// A round at least halves each part, and a page has at most 2¹⁹ clusters.
+const MAX_ROUNDS: usize = 20;
+/// The boxes that one core stages at a time.
+const TASK_BOXES: usize = 1 << 14;
+
+shader_struct! {
+    struct SortConstants {
+        units: Vec3,
+        count: u32,
+        gaps: Vec3,
+        blocks: u32,
+        code_bits: UVec4,
+        first_block: u32,
+        vectors: u32,
+        _padding: [u32; 2],
+    }
+}
+
+/// The room of the shader's `Cutting`, which the host never reads.
+type Cutting = [Vec4; 3];
+
+/// The boxes of a page with no gaps, sorted in the GPU's memory.
+pub(super) struct GpuSorted {
+    buffers: Buffers,
+    errands: Errands,
+    /// Where the boxes have marks, the most that those of one cluster differ by.
+    pub spans: UVec3,
+    /// The clusters in which many boxes have one centre.
+    pub crowded: Vec<u32>,
+}
+
+struct Buffers {
+    entries: Buffer,
+    cuttings: Buffer,
+    counts: Buffer,
+    report: Buffer,
+    constants: SortConstants,
+}
+
+impl GpuSorted {
+    /// Whether `gpu` can sort `count` boxes now, and keep `later_bytes` free.
+    pub fn is_possible(gpu: &Gpu, count: usize, later_bytes: u64) -> bool {
+        // The page's own streams take the place of the second copy.
+        gpu.is_owned() && gpu.has_room_for((2 * size_of::<Entry>() as u64 + 4) * count as u64 + later_bytes)
+    }
+
+    /// With `marks`, the numbers of those stand for the coordinates. `gaps` are the least between two on each axis.
+    pub fn new(uploads: &mut Uploads, offsets: &Offsets, marks: Option<&Marks>, gaps: Vec3) -> Result<Self> {
+        let gpu = &uploads.gpu().clone();
+        let count = offsets.rows.len() as u32;
+        let clusters = count.div_ceil(CLUSTER_SIZE);
+        let blocks = (clusters * CLUSTER_BINS).div_ceil(BLOCK_COUNTS);
+        let (units, gaps) = marks.map_or((Vec3::ONE, gaps), |marks| (marks.steps(), Vec3::ONE));
+        let mut buffers = Buffers {
+            entries: uploads.buffer_in_pieces("boxes to sort", count as usize, |first, staged| {
+                stage(offsets, marks, first, staged);
+            })?,
+            cuttings: Buffer::of::<Cutting>(gpu, "cuttings", clusters as usize)?,
+            counts: Buffer::of::<[u32; BLOCK_COUNTS as usize]>(gpu, "bins", blocks as usize + 1)?,
+            report: Buffer::of::<u32>(gpu, "report of the sort", (CROWDED + clusters) as usize)?,
+            constants: SortConstants { units, count, gaps, blocks, ..bytemuck::Zeroable::zeroed() },
+        };
+        let mut moved = Buffer::of::<Entry>(gpu, "sorted boxes", count as usize)?;
+        let mut errands = Errands::new(gpu)?;
+        uploads.send_new(&mut errands)?;
+        errands.send(|cmd| Ok(cmd.fill(&(&buffers.cuttings).into(), 0)))?;
+        let pool = &mut ReadbackPool::default();
+        for _ in 0..MAX_ROUNDS {
+            let report = errands.run(|cmd| {
+                buffers.cut_every_part(cmd, &moved)?;
+                cmd.read_in(pool, &buffers.report.slice(0, u64::from(CROWDED) * 4))
+            })?;
+            std::mem::swap(&mut buffers.entries, &mut moved);
+            if report.get::<u32>().is_none_or(|report| report[UNFINISHED as usize] == 0) {
+                break;
+            }
+        }
+        let report = errands.run(|cmd| {
+            buffers.run(cmd, &sort::CS_SURVEY, &moved, clusters)?;
+            cmd.read(&(&buffers.report).into())
+        })?;
+        let report: &[u32] = report.get().unwrap_or_default();
+        let crowded = (0..clusters).filter(|cluster| report[(CROWDED + cluster) as usize] == 1).collect();
+        Ok(Self { spans: UVec3::from_slice(&report[SPANS as usize..]), crowded, buffers, errands })
+    }
+
+    /// Writes one of the shader's streams to the first `bytes` of `to`. Codes have so many `bits`, and then their width.
+    pub fn store(&mut self, stream: u32, bits: UVec4, to: &Buffer, bytes: u64) -> Result<()> {
+        let vectors = bytes.div_ceil(size_of::<UVec4>() as u64) as u32;
+        let constants = SortConstants { code_bits: bits, vectors, ..self.buffers.constants };
+        self.errands.run(|cmd| {
+            self.buffers.bind(cmd, &sort::CS_STORE, stream, to)?.push(&constants);
+            Ok(cmd.dispatch_flat(vectors.div_ceil(THREADS)))
+        })
+    }
+}
+
+impl Buffers {
+    fn cut_every_part(&self, cmd: &mut Commands, moved: &Buffer) -> Result<()> {
+        let SortConstants { count, blocks, .. } = self.constants;
+        cmd.fill(&(&self.counts).into(), 0);
+        cmd.fill(&(&self.report).into(), 0);
+        cmd.barrier(Access::TRANSFER, Access::COMPUTE);
+        self.run(cmd, &sort::CS_PLAN, moved, count.div_ceil(CLUSTER_SIZE))?;
+        self.run(cmd, &sort::CS_COUNT, moved, count)?;
+        // First the bins, block by block, and then the blocks' totals.
+        for (first_block, groups) in [(0, blocks), (blocks, 1)] {
+            let constants = SortConstants { first_block, ..self.constants };
+            self.bind(cmd, &sort::CS_ADD_UP, 0, moved)?.push(&constants).dispatch([groups, 1]);
+            cmd.barrier(Access::COMPUTE, Access::COMPUTE);
+        }
+        self.run(cmd, &sort::CS_MOVE, moved, count)
+    }
+
+    fn run(&self, cmd: &mut Commands, shader: &'static Shader, moved: &Buffer, threads: u32) -> Result<()> {
+        self.bind(cmd, shader, 0, moved)?.dispatch_flat(threads.div_ceil(THREADS));
+        cmd.barrier(Access::COMPUTE, Access::COMPUTE);
+        Ok(())
+    }
+
+    fn bind<'a>(
+        &self,
+        cmd: &'a mut Commands,
+        shader: &'static Shader,
+        stream: u32,
+        moved: &Buffer,
+    ) -> Result<&'a mut Commands> {
+        let Self { entries, cuttings, counts, report, constants } = self;
+        let set = cmd.set(SortBindings { entries, moved, cuttings, counts, report })?;
+        Ok(cmd.compute_with(shader, sort::Variant { stream }, &[set])?.push(constants))
+    }
+}
+
+/// Fills `staged` with the entries from number `first` on.
+fn stage(offsets: &Offsets, marks: Option<&Marks>, first: usize, staged: &mut [Entry]) {
+    parallel::for_each_chunk(staged, TASK_BOXES, |start, mut rest| {
+        let first = first + start;
+        offsets.entries(first..first + rest.len(), &mut |run| {
+            let places = rest.split_off_mut(..run.len()).unwrap_or_default();
+            let Some(marks) = marks else { return places.copy_from_slice(run) };
+            for (place, entry) in places.iter_mut().zip(run) {
+                *place = Entry { center: marks.numbers(entry.center).as_ivec3().as_vec3(), ..*entry };
+            }
+        });
+    });
+}
