@@ -1,12 +1,12 @@
 """The files that tools/benchmarks times. Each is made when it is first asked for, and kept."""
 
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import IO
 
 import numpy as np
-
-MAP = np.array([512_000.0, 7_654_000.0, 1200.0])
+from reader_inputs import MAP, WRITERS, nifti, volume
 
 
 class Inputs:
@@ -16,14 +16,29 @@ class Inputs:
         self.folder.mkdir(parents=True, exist_ok=True)
         self.random = np.random.default_rng(0)
 
-    def file(self, name: str, write: Callable[[IO[bytes]], object]) -> Path:
+    def made(self, name: str, make: Callable[[Path], object]) -> Path:
         path = self.folder / name
         if not path.exists():
-            draft = path.with_suffix(".draft")
-            with draft.open("wb") as file:
-                write(file)
-            draft.rename(path)
+            with tempfile.TemporaryDirectory(dir=self.folder) as drafts:
+                make(Path(drafts, name))
+                Path(drafts, name).rename(path)
         return path
+
+    def file(self, name: str, write: Callable[[IO[bytes]], object]) -> Path:
+        def make(path: Path) -> None:
+            with path.open("wb") as file:
+                write(file)
+
+        return self.made(name, make)
+
+    def of_reader(self, name: str, times: int) -> Path:
+        """So many times a usual size, which is a million items, or 100,000."""
+        count = times * (1_000_000 if self.large else 100_000)
+        return self.made(f"{times}x-{name}", lambda path: WRITERS[name](path, count))
+
+    def nifti(self, kind: str) -> Path:
+        side = 512 if self.large else 320
+        return self.file(f"{kind}.nii.gz", lambda file: file.write(nifti(volume((side, side, side), kind))))
 
     def block_model(self) -> Path:
         """A solid model of 50 million rows, or 1 million. Its benches repeat, so that writing it is quick."""
