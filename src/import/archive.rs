@@ -3,7 +3,6 @@
 use std::io::{self, BufReader, Cursor, Read};
 
 use bytes::Bytes;
-use rayon::prelude::*;
 use zip::ZipArchive;
 
 use super::error::Fault;
@@ -11,6 +10,7 @@ use super::foreign;
 use super::report::Format;
 use super::source::{Source, Stream, inner_path};
 use super::unpack;
+use crate::parallel;
 
 /// The most files in an archive or a folder.
 pub(super) const MAX_FILES: usize = 1 << 16;
@@ -58,7 +58,8 @@ pub(super) fn members(source: &Source) -> Result<Vec<Source>, Fault> {
     check(source)?;
     let archive = ZipArchive::new(Cursor::new(source.bytes(0, source.len)?))?;
     let lengths = lengths(&archive, source)?;
-    let unpack = |archive: &mut ZipArchive<Cursor<Bytes>>, (index, &length): (usize, &u64)| -> Result<_, Fault> {
+    let unpack = |(index, &length): (usize, &u64)| -> Result<_, Fault> {
+        let mut archive = archive.clone();
         let entry = archive.by_index(index)?;
         let Some(name) = inner_path(entry.name()?.trim_start_matches('/')).filter(|_| entry.is_file()) else {
             return Ok(None);
@@ -70,6 +71,5 @@ pub(super) fn members(source: &Source) -> Result<Vec<Source>, Fault> {
             false => Err(Fault::damaged("a file in it has another length than it states")),
         }
     };
-    let files = lengths.par_iter().enumerate().map_init(|| archive.clone(), unpack);
-    Ok(source.members(files.collect::<Result<Vec<_>, Fault>>()?.into_iter().flatten()))
+    Ok(source.members(parallel::try_each(lengths.iter().enumerate(), unpack)?.into_iter().flatten()))
 }

@@ -1,14 +1,15 @@
 //! The figures of an input, for people and as JSON.
 
 use std::fmt;
+use std::ops::Range;
 
 use glam::{DAffine3, DMat3, DVec3};
-use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 
 use super::report::GridFigures;
 use super::text::{counted, figure, listed, quoted, rounded, widened};
 use super::{Format, Plain, Report, Series};
+use crate::parallel;
 use crate::scene::{AttributeInfo, AttributeKind, Bounds, Boxes, Content, Layer, Number, PerBox};
 
 /// The digits that survive a sum of two decimal numbers in `f64`.
@@ -203,17 +204,18 @@ impl Info {
             return centers.grown(reach(0));
         }
         let exact = |index: usize| Bounds::around(boxes.centers.get(index), reach(index));
+        // For each side, how far a box reaches, and which.
+        const NONE: [(f64, usize); 6] = [(f64::NEG_INFINITY, usize::MAX); 6];
         let reaches = |index: usize| {
             let Bounds { min, max } = boxes.box_bounds(index);
-            [-min.x, -min.y, -min.z, max.x, max.y, max.z].map(|reach| (reach, index))
+            let own = [-min.x, -min.y, -min.z, max.x, max.y, max.z].map(|reach| (reach, index));
+            if boxes.centers.is_gap(index) { NONE } else { own }
         };
-        let outermost = (0..boxes.len())
-            .into_par_iter()
-            .with_min_len(RUN)
-            .filter(|&index| !boxes.centers.is_gap(index))
-            .map(reaches)
-            .reduce_with(|a, b| std::array::from_fn(|face| if b[face].0 > a[face].0 { b[face] } else { a[face] }));
-        outermost.into_iter().flatten().map(|(_, index)| exact(index)).fold(Bounds::EMPTY, Bounds::union)
+        let outermost = parallel::reduce(boxes.len(), NONE, reaches, |a, b| {
+            std::array::from_fn(|face| if b[face].0 > a[face].0 { b[face] } else { a[face] })
+        });
+        let found = outermost.into_iter().filter(|(_, index)| *index < boxes.len());
+        found.map(|(_, index)| exact(index)).fold(Bounds::EMPTY, Bounds::union)
     }
 }
 
@@ -228,15 +230,18 @@ fn count_categories(content: &Content, attribute: usize, labels: usize) -> Vec<u
         Content::Boxes(boxes) if !boxes.centers.has_gaps() && labels <= RUN => {
             let column = &boxes.attributes[attribute].values;
             let encoding = column.encoding();
-            let count_run = |mut counts: Vec<u64>, first: usize| {
-                let keys = &mut [0; RUN][..RUN.min(column.len() - first)];
-                column.read_keys(first, keys);
-                let zero = encoding.present[0];
-                keys.iter().filter(|key| encoding.is_present(**key)).for_each(|key| counts[(key - zero) as usize] += 1);
+            let count_part = |rows: Range<usize>| {
+                let mut counts = vec![0; labels];
+                let mut room = [0; RUN];
+                for first in rows.clone().step_by(RUN) {
+                    let keys = &mut room[..RUN.min(rows.end - first)];
+                    column.read_keys(first, keys);
+                    let present = keys.iter().filter(|key| encoding.is_present(**key));
+                    present.for_each(|key| counts[(key - encoding.present[0]) as usize] += 1);
+                }
                 counts
             };
-            let runs = (0..column.len()).into_par_iter().step_by(RUN).fold(|| vec![0; labels], count_run);
-            for part in runs.collect::<Vec<_>>() {
+            for part in parallel::runs(column.len(), 64 * RUN, count_part) {
                 counts.iter_mut().zip(part).for_each(|(count, more)| *count += more);
             }
         }

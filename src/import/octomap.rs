@@ -58,7 +58,6 @@ pub(super) fn read(source: &Source, options: &ReadOptions) -> Result<Imported, F
     let leaves = if is_split { split(&walk.occupied)? } else { walk.occupied };
     memory::check(64 * leaves.len() as u64)?;
     let center = |leaf: &Leaf| (leaf.corner.as_dvec3() + 0.5 * f64::from(leaf.side)) * resolution;
-    let centers: Vec<DVec3> = parallel::map(&leaves, center);
     let column = |name: &str, value: &(dyn Fn(&Leaf) -> f64 + Sync)| {
         Column::of_numbers(name, parallel::map(&leaves, |leaf| value(leaf) as f32))
     };
@@ -78,7 +77,8 @@ pub(super) fn read(source: &Source, options: &ReadOptions) -> Result<Imported, F
         Cells { size: DVec3::splat(resolution), ..cells }.into_content(options)?
     } else {
         let sizes = parallel::map(&leaves, |leaf| Vec3::splat((f64::from(leaf.side) * resolution) as f32));
-        let boxes = Boxes { sizes: PerBox::Each(sizes), colors, attributes, ..Boxes::new(centers) };
+        let boxes =
+            Boxes { sizes: PerBox::Each(sizes), colors, attributes, ..Boxes::new(parallel::map(&leaves, center)) };
         boxes.validate()?;
         Content::Boxes(boxes)
     };

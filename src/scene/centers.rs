@@ -1,7 +1,6 @@
 //! Where boxes are.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use glam::{DVec3, Vec3};
@@ -57,23 +56,20 @@ struct Survey {
     /// Of those that are finite.
     bounds: Bounds,
     are_finite: bool,
+    /// Whether `f32` holds every coordinate.
+    is_single: bool,
 }
 
 impl Centers {
     /// The centres that have these X, Y and Z. Nothing is copied.
     pub fn from_axes(axes: [Column; 3]) -> Self {
         let centers = Self::of_columns(axes);
-        let is_too_fine = AtomicBool::new(false);
-        let look = |rows| {
-            let fits = |center: &DVec3| (center.as_vec3().as_dvec3().cmpeq(*center) | center.is_nan_mask()).all();
-            if !is_too_fine.load(Relaxed) {
-                centers.visit(rows, &mut |_, run| _ = is_too_fine.fetch_or(!run.iter().all(fits), Relaxed));
-            }
-        };
-        if centers.axes.iter().any(|axis| axis.scalar() != Scalar::F32) {
-            Self::map_stretches(0..centers.len(), &look);
-        }
-        Self { is_single: !is_too_fine.into_inner(), ..centers }
+        let is_single = centers.are_all_f32() || centers.surveys().iter().all(|survey| survey.is_single);
+        Self { is_single, ..centers }
+    }
+
+    fn are_all_f32(&self) -> bool {
+        self.axes.iter().all(|axis| axis.scalar() == Scalar::F32)
     }
 
     fn of_columns(axes: [Column; 3]) -> Self {
@@ -186,8 +182,10 @@ impl Centers {
     }
 
     fn survey(&self, rows: Range<usize>) -> Survey {
-        let mut survey = Survey { bounds: Bounds::EMPTY, are_finite: true };
+        let mut survey = Survey { bounds: Bounds::EMPTY, are_finite: true, is_single: true };
+        let fits = |center: &DVec3| (center.as_vec3().as_dvec3().cmpeq(*center) | center.is_nan_mask()).all();
         self.visit(rows, &mut |_, run| {
+            survey.is_single = survey.is_single && (self.are_all_f32() || run.iter().all(fits));
             // Zero times a coordinate is NaN unless it is finite.
             let widen =
                 |(bounds, sum): (Bounds, DVec3), &center: &DVec3| (bounds.including(center), sum + 0.0 * center);

@@ -203,8 +203,10 @@ impl<'a> Rows<'a> {
 
     pub fn info(&self, name: &str) -> AttributeInfo {
         let own = *self.column.encoding();
+        let may_be_codes = self.column.labels().is_none() && (self.select.is_some() || self.has_few_values());
         let summarize = |keys: &mut Vec<u64>, block: usize| {
-            self.block_without_gaps(block).unwrap_or_else(|| Block::new(self.read_block(block, keys), &own))
+            self.block_without_gaps(block, may_be_codes)
+                .unwrap_or_else(|| Block::new(self.read_block(block, keys), &own))
         };
         let blocks: Vec<Block> = self.each_block(&summarize);
         let present: usize = blocks.iter().map(|block| block.present).sum();
@@ -227,11 +229,21 @@ impl<'a> Rows<'a> {
             info.quantiles = quantiles(without_sentinels(&sample));
             info.extremes = Some([least, most]);
             // A few benches at whole heights are still heights.
-            if !info.is_coordinate() {
+            if !info.is_coordinate() && may_be_codes {
                 info.codes = codes(&blocks, &own, present);
             }
         }
         info
+    }
+
+    /// Whether a glance over the whole column leaves it open that its values are codes.
+    fn has_few_values(&self) -> bool {
+        const GLANCE: usize = 256;
+        let rows = (0..self.column.len()).step_by((self.column.len() / GLANCE) | 1);
+        let keys = Vec::from_iter(rows.map(|row| self.column.key(row)));
+        let mut distinct = Vec::new();
+        add_distinct(&mut distinct, keys.iter().filter(|&&key| self.column.encoding().is_present(key)));
+        distinct.len() <= MAX_CODES
     }
 
     /// What `work` makes of each block's number, on all cores. It gets room for keys.
@@ -260,7 +272,7 @@ impl<'a> Rows<'a> {
 
     /// A whole block in which every row counts and has a value. Its values are compared in their own type, and few are
     /// made keys, which is several times quicker.
-    fn block_without_gaps(&self, block: usize) -> Option<Block> {
+    fn block_without_gaps(&self, block: usize, may_be_codes: bool) -> Option<Block> {
         const STEP_ROWS: usize = 256;
         let rows = block * BLOCK_ROWS..(block + 1) * BLOCK_ROWS;
         if self.select.is_some() || rows.end > self.column.len() {
@@ -274,7 +286,7 @@ impl<'a> Rows<'a> {
         let mut distinct = Vec::new();
         let mut keys = [0; STEP_ROWS];
         for first in rows.step_by(STEP_ROWS) {
-            if distinct.len() as u64 > (most - least).min(MAX_CODES as u64) {
+            if !may_be_codes || distinct.len() as u64 > (most - least).min(MAX_CODES as u64) {
                 break;
             }
             self.column.read_keys(first, &mut keys);
@@ -311,14 +323,27 @@ impl<'a> Rows<'a> {
             return narrowest.filter(|narrowest| narrowest.scalar.bytes() < own.scalar.bytes());
         }
         let holds_sample = |encoding: &Encoding| sample.iter().all(|&value| encoding.exact_key(value).is_some());
-        let holds_all = |encoding: &Encoding| {
-            let holds = |&key: &u64| own.value(key).is_none_or(|value| encoding.exact_key(value.to_f64()).is_some());
-            !self.map_blocks(|_, keys| keys.iter().all(holds)).contains(&false)
-        };
+        let holds_all =
+            |encoding: &Encoding| !self.map_blocks(|_, keys| are_exact(keys, own, encoding)).contains(&false);
         let integers = (0..=MAX_DECIMALS).filter_map(|decimals| Encoding::narrowest(range, decimals, has_missing));
         let candidates = integers.filter(holds_sample).take(1).chain([Encoding::plain(Scalar::F32)]);
         candidates.filter(|it| it.scalar.bytes() < own.scalar.bytes()).filter(holds_sample).find(holds_all)
     }
+}
+
+/// Whether the `keys` of some floats lose nothing in an encoding that holds their range. It has no branch, for speed.
+fn are_exact(keys: &[u64], own: &Encoding, to: &Encoding) -> bool {
+    /// Adding this leaves no room for a fraction.
+    const WHOLE: f64 = (3_u64 << 51) as f64;
+    let divisor = to.divisor();
+    let is_exact = |key: u64| {
+        let value = match own.scalar {
+            Scalar::F32 => f32::from_bits(Scalar::F32.bits(key) as u32).into(),
+            _ => f64::from_bits(Scalar::F64.bits(key)),
+        };
+        value == if to.scalar.is_float() { (value as f32).into() } else { (value * divisor + WHOLE - WHOLE) / divisor }
+    };
+    keys.iter().fold(true, |all, &key| all & (is_exact(key) | !own.is_present(key)))
 }
 
 /// The distinct values of all `blocks`, if they look like codes.

@@ -43,15 +43,17 @@ fn read_extent(
 ) -> Result<(), Fault> {
     let centers = boxes.centers.clone();
     let is_corner = matches!(extent, Extent::HighCorner(_));
+    let is_edge = |edge: f64| (0.0..=MAX_MAGNITUDE).contains(&edge);
+    let plain = |column: usize| list.columns[column].numbers().filter(|edges| edges.all(is_edge));
     let columns = if is_corner {
         list.require(extent.columns(), "a position", |_, row, value| {
             value.abs() <= MAX_MAGNITUDE || centers.is_gap(row)
         })?
+    } else if let [Some(x), Some(y), Some(z)] = extent.columns().map(plain) {
+        [x, y, z]
     } else {
-        list.require(extent.columns(), "a size", |_, row, edge| {
-            (0.0..=MAX_MAGNITUDE).contains(&edge) || centers.is_gap(row)
-        })
-        .map_err(|fault| fault.help(message!["correct the row, or give other sizes with ", ReadOption::BoxSize]))?
+        list.require(extent.columns(), "a size", |_, row, edge| is_edge(edge) || centers.is_gap(row))
+            .map_err(|fault| fault.help(message!["correct the row, or give other sizes with ", ReadOption::BoxSize]))?
     };
     let views = columns.map(Numbers::view);
     let size = |row: usize| {

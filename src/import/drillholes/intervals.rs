@@ -1,7 +1,6 @@
 //! Stretches of holes, each a box from where it starts to where it ends.
 
 use glam::DVec3;
-use rayon::prelude::*;
 
 use super::holes::{Holes, warn_of};
 use super::table::Table;
@@ -89,7 +88,7 @@ fn warn_of_overlaps(intervals: &[Option<Interval>], table: &Table, report: &mut 
     let mut sorted: Vec<(usize, Interval)> =
         intervals.iter().enumerate().filter_map(|(row, own)| Some((row, (*own)?))).collect();
     sorted.retain(|(_, interval)| interval.from < interval.to);
-    sorted.par_sort_by(|(_, a), (_, b)| a.hole.cmp(&b.hole).then(a.from.total_cmp(&b.from)));
+    sorted.sort_by(|(_, a), (_, b)| a.hole.cmp(&b.hole).then(a.from.total_cmp(&b.from)));
     let first_overlap = |hole: &[(usize, Interval)]| {
         let pair = hole.windows(2).find(|pair| pair[0].1.to - pair[1].1.from > ROUNDING * pair[0].1.to.abs())?;
         Some(format!("{} at {}", table.describe(pair[1].0), figure(pair[1].1.from)))

@@ -3,8 +3,6 @@
 use std::io::{self, Read};
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::layout::{GridLayout, cells_of};
 use crate::import::Fault;
 use crate::import::records::{Field, Kind, Scalar};
@@ -166,8 +164,8 @@ impl Dense {
             let encoding = *channel.encoding();
             let scaled = |key: u64| encoding.number(key).to_f64() * slope + intercept;
             *channel = match is_whole && channel.scalar().bytes() <= 2 {
-                true => map_keys(channel, |key| scaled(key) as i32)?,
-                false => map_keys(channel, scaled)?,
+                true => map_keys(channel, &|key| scaled(key) as i32)?,
+                false => map_keys(channel, &scaled)?,
             };
         }
         Ok(())
@@ -236,20 +234,37 @@ pub(super) fn skip(reader: &mut dyn Read, bytes: u64) -> io::Result<()> {
     if skipped == bytes { Ok(()) } else { Err(io::ErrorKind::UnexpectedEof.into()) }
 }
 
-/// A column of what `convert` makes of each key, worked out once for each run of equal ones.
-pub(super) fn map_keys<T: Element>(values: &Column, convert: impl Fn(u64) -> T + Sync) -> Result<Column, Fault> {
+/// A column of what `convert` makes of each key of a channel, whose entries lie side by side. It is asked once for each
+/// value of a narrow type, or else once for each run of equal keys.
+pub(super) fn map_keys<T: Element>(values: &Column, convert: &(dyn Fn(u64) -> T + Sync)) -> Result<Column, Fault> {
     memory::check((values.len() * size_of::<T>()) as u64)?;
-    let mut converted: Vec<T> = bytemuck::zeroed_vec(values.len());
-    converted.par_chunks_mut(TASK_ROWS).enumerate().for_each_init(Vec::new, |keys, (task, converted)| {
-        keys.resize(converted.len(), 0);
-        values.read_keys(task * TASK_ROWS, keys);
-        let mut last = (keys[0], convert(keys[0]));
-        for (entry, &key) in converted.iter_mut().zip(&*keys) {
-            if key != last.0 {
-                last = (key, convert(key));
+    let mut converted: Vec<T> = memory::zeroed(values.len());
+    let scalar = values.scalar();
+    let table = Vec::from_iter((0..table_length(values).unwrap_or(0)).map(|bits| convert(scalar.key(bits as u64))));
+    parallel::for_each_chunk(&mut converted, TASK_ROWS, |first, converted| {
+        let bytes = &values.memory().0[first * scalar.bytes()..];
+        if let Ok(table) = <&[T; 1 << 8]>::try_from(&table[..]) {
+            converted.iter_mut().zip(bytes).for_each(|(entry, &bits)| *entry = table[usize::from(bits)]);
+        } else if let Ok(table) = <&[T; 1 << 16]>::try_from(&table[..]) {
+            let patterns = bytes.as_chunks().0.iter().map(|bits| u16::from_le_bytes(*bits));
+            converted.iter_mut().zip(patterns).for_each(|(entry, bits)| *entry = table[usize::from(bits)]);
+        } else {
+            let keys = &mut [0; TASK_ROWS][..converted.len()];
+            values.read_keys(first, keys);
+            let mut last = (keys[0], convert(keys[0]));
+            for (entry, &key) in converted.iter_mut().zip(&*keys) {
+                if key != last.0 {
+                    last = (key, convert(key));
+                }
+                *entry = last.1;
             }
-            *entry = last.1;
         }
     });
     Ok(converted.into())
+}
+
+/// How many values the type of a channel has, if it has 8 or 16 bits and those are fewer than the channel's.
+pub(super) fn table_length(values: &Column) -> Option<usize> {
+    let bytes = values.scalar().bytes();
+    (bytes <= 2).then(|| 1 << (8 * bytes)).filter(|&length| length < values.len())
 }

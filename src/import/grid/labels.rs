@@ -1,11 +1,11 @@
 //! Label images: how to know one, and its numbers as categories.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
-use rayon::prelude::*;
-
-use super::dense::{TASK_ROWS, map_keys};
+use super::dense::{TASK_ROWS, map_keys, table_length};
 use crate::import::Fault;
+use crate::parallel;
 use crate::scene::Column;
 use crate::scene::voxels::packed::Packed;
 
@@ -50,27 +50,56 @@ pub(super) fn categories(values: &Column) -> Result<Option<Column>, Fault> {
     };
     let code = |key: u64| keys.partition_point(|&own| own < key);
     let codes = match keys.len() {
-        ..=0xff => map_keys(values, |key| code(key) as u8)?,
-        0x100..=0xffff => map_keys(values, |key| code(key) as u16)?,
-        _ => map_keys(values, |key| code(key) as u32)?,
+        ..=0xff => map_keys(values, &|key| code(key) as u8)?,
+        0x100..=0xffff => map_keys(values, &|key| code(key) as u16)?,
+        _ => map_keys(values, &|key| code(key) as u32)?,
     };
     Ok(Some(Column::categories(codes, keys.iter().map(|&key| values.encoding().number(key).to_string()))))
 }
 
 /// The distinct keys, rising, unless there are too many.
 fn distinct_keys(values: &Column) -> Option<Vec<u64>> {
-    let distinct = |mut keys: Vec<u64>| {
-        keys.sort();
-        keys.dedup();
-        (keys.len() <= MAX_LABELS).then_some(keys)
+    /// The most parts that the cores share.
+    const PARTS: usize = 64;
+    let in_part = |rows| match table_length(values) {
+        Some(length) => Some(by_table(values, rows, length)),
+        None => by_sorting(values, rows),
     };
-    let in_task = |keys: &mut Vec<u64>, first: usize| {
-        keys.resize(TASK_ROWS.min(values.len() - first), 0);
+    let parts = parallel::runs(values.len(), values.len().div_ceil(PARTS).max(8 * TASK_ROWS), in_part);
+    parts.into_iter().try_fold(Vec::new(), |all, part| distinct([all, part?].concat()))
+}
+
+fn distinct(mut keys: Vec<u64>) -> Option<Vec<u64>> {
+    keys.sort();
+    keys.dedup();
+    (keys.len() <= MAX_LABELS).then_some(keys)
+}
+
+/// The keys among some `rows` of a type with so many values.
+fn by_table(values: &Column, rows: Range<usize>, length: usize) -> Vec<u64> {
+    let scalar = values.scalar();
+    let bytes = &values.memory().0[rows.start * scalar.bytes()..rows.end * scalar.bytes()];
+    let mut seen = [false; 1 << 16];
+    match scalar.bytes() {
+        1 => bytes.iter().for_each(|&bits| seen[usize::from(bits)] = true),
+        _ => bytes.as_chunks().0.iter().for_each(|&bits| seen[usize::from(u16::from_le_bytes(bits))] = true),
+    }
+    (0..length).filter(|&bits| seen[bits]).map(|bits| scalar.key(bits as u64)).collect()
+}
+
+fn by_sorting(values: &Column, rows: Range<usize>) -> Option<Vec<u64>> {
+    let mut found = Vec::new();
+    let mut room = vec![0; TASK_ROWS];
+    // Few labels meet in one place, so a small table of recent ones catches nearly every repeat.
+    let mut recent = [None; 64];
+    for first in rows.clone().step_by(TASK_ROWS) {
+        let keys = &mut room[..TASK_ROWS.min(rows.end - first)];
         values.read_keys(first, keys);
-        // Few labels meet in one place, so a small table of recent ones catches nearly every repeat.
-        let mut recent = [None; 64];
-        distinct(keys.iter().copied().filter(|&key| recent[(key % 61) as usize].replace(key) != Some(key)).collect())
-    };
-    let tasks = (0..values.len()).into_par_iter().step_by(TASK_ROWS).map_init(Vec::new, in_task);
-    tasks.try_reduce(Vec::new, |a, b| distinct([a, b].concat()))
+        let changes = keys.chunk_by(u64::eq).map(|run| run[0]);
+        found.extend(changes.filter(|&key| recent[(key % 61) as usize].replace(key) != Some(key)));
+        if found.len() > 2 * MAX_LABELS {
+            found = distinct(found)?;
+        }
+    }
+    distinct(found)
 }

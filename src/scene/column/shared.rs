@@ -223,7 +223,17 @@ impl Column {
     pub(in crate::scene) fn key_range(&self, items: Range<usize>) -> Option<[u64; 2]> {
         const LANES: usize = 16;
         fn ends<T: Element + PartialOrd>(column: &Column, items: Range<usize>) -> Option<[u64; 2]> {
-            let (runs @ [first, ..], []) = column.as_slice::<T>()?[items].as_chunks::<LANES>() else { return None };
+            let key = |value: &T| T::SCALAR.read_key(bytemuck::bytes_of(value));
+            let values = &column.as_slice::<T>()?[items];
+            // The compiler may reorder integers by itself.
+            if !T::SCALAR.is_float() {
+                let widen = |(least, most): (T, T), &value: &T| {
+                    (if value < least { value } else { least }, if value > most { value } else { most })
+                };
+                let (least, most) = values.iter().fold((*values.first()?, *values.first()?), widen);
+                return Some([key(&least), key(&most)]);
+            }
+            let (runs @ [first, ..], []) = values.as_chunks::<LANES>() else { return None };
             let [mut least, mut most] = [*first; 2];
             let mut has_nan = [false; LANES];
             for run in runs {
@@ -233,7 +243,6 @@ impl Column {
                     has_nan[lane] |= value.partial_cmp(&value).is_none();
                 }
             }
-            let key = |value: &T| T::SCALAR.read_key(bytemuck::bytes_of(value));
             Some([least.iter().map(key).min()?, most.iter().map(key).max()?]).filter(|_| !has_nan.contains(&true))
         }
         typed!(self.scalar(), ends(self, items))

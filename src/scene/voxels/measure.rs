@@ -7,7 +7,7 @@ use super::cells::{child_corner, slots};
 use super::chunk::leaf_corner;
 use super::grid::Voxels;
 use super::tree::Tree;
-use crate::scene::Bounds;
+use crate::scene::{Bounds, Scalar};
 
 impl Voxels {
     /// The extent of the centres under `transform`. For an oblique one it is less than that of the transformed bounds.
@@ -42,13 +42,32 @@ impl Voxels {
         let parts = chunks.par_chunks(chunks.len() / (4 * rayon::current_num_threads()) + 1).map(|part| {
             let mut counts = none();
             for (.., chunk) in part {
-                for record in chunk.all_records().chunks_exact(self.material.record_bytes()) {
-                    let code = info.encoding.scalar.bits(info.encoding.scalar.read_key(&record[offset..]));
-                    counts.get_mut(code as usize).into_iter().for_each(|count| *count += 1);
-                }
+                count_codes(
+                    chunk.all_records(),
+                    self.material.record_bytes(),
+                    offset,
+                    info.encoding.scalar,
+                    &mut counts,
+                );
             }
             counts
         });
         parts.reduce_with(|a, b| a.iter().zip(b).map(|(a, b)| a + b).collect()).unwrap_or_else(none)
+    }
+}
+
+/// Counts the codes that lie at `offset` in `records` of `size` bytes. Labels fill regions, so whole groups mostly agree.
+fn count_codes(records: &[u8], size: usize, offset: usize, scalar: Scalar, counts: &mut [u64]) {
+    const GROUP: usize = 16;
+    let mut add = |code: usize, more: usize| counts.get_mut(code).into_iter().for_each(|count| *count += more as u64);
+    let code = |record: &[u8]| scalar.bits(scalar.read_key(&record[offset..])) as usize;
+    for group in records.chunks(GROUP * size) {
+        if group.starts_with(&group[size..]) {
+            add(code(group), group.len() / size);
+        } else if size == 1 {
+            group.iter().for_each(|&code| add(code.into(), 1));
+        } else {
+            group.chunks_exact(size).for_each(|record| add(code(record), 1));
+        }
     }
 }

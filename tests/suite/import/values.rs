@@ -187,3 +187,13 @@ fn a_comma_after_spaced_thousands_is_the_decimal_mark() {
 fn full_width_digits_are_digits() {
     assert_eq!(read(with_values(["１２．５", "3.5"])).numbers("v"), [Some(12.5), Some(3.5)]);
 }
+
+#[test]
+fn one_finer_value_between_the_sampled_rows_keeps_a_column_wide() {
+    let stored_bytes = |second: f64| {
+        let mut grades = Vec::from_iter((0..140_000).map(|row| f64::from(row % 900 - 400) / 100.0));
+        grades[1] = second;
+        gigacube::scene::Attribute::new("au", grades).info().stored_bytes()
+    };
+    assert_eq!([-1.23, f64::NAN, -1.231, 0.1 + 0.2].map(stored_bytes), [2, 2, 8, 8]);
+}

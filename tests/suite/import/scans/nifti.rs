@@ -130,3 +130,21 @@ fn what_is_cut_or_too_large_or_no_volume_is_refused() {
     assert_survives_damage(&series.0, true);
     assert_survives_damage(&gzip(&series.0), true);
 }
+
+#[test]
+fn labels_of_any_type_are_counted_and_scaled_alike() {
+    const SIDE: i16 = 42;
+    let label = |cell: i32| [-3, 7, 7, 7, 100][(cell / 21 % 5) as usize];
+    let cells = || (0..i32::from(SIDE).pow(3)).map(label);
+    let count = |wanted: i32| cells().filter(|own| *own == wanted).count();
+    for (datatype, bytes) in [(256, 1), (4, 2), (8, 4)] {
+        let values = cells().flat_map(|own| own.to_le_bytes().into_iter().take(bytes));
+        let file = Nifti::new(&[SIDE; 3], values).shorts(68, &[1002, datatype]);
+        let categories = |file: Nifti| read(file.0).json()["attributes"][0]["categories"].clone();
+        assert_eq!(categories(file.clone()), json!({"-3": count(-3), "7": count(7), "100": count(100)}));
+        assert_eq!(
+            categories(file.floats(112, &[2.0, 1.0])),
+            json!({"-5": count(-3), "15": count(7), "201": count(100)})
+        );
+    }
+}
