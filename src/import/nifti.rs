@@ -1,4 +1,6 @@
 //! NIfTI-1 and NIfTI-2, in one file or as a header beside its image, and Analyze 7.5, from which they grew.
+//!
+//! The crate `nifti` lacks version 2, and holds a volume whole where this keeps only the filled cells.
 
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 

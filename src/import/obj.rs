@@ -1,4 +1,6 @@
-//! Wavefront OBJ: its faces, lines and points, with their groups and the plain colours of their materials.
+//! Wavefront OBJ: its faces and lines, with their groups and the plain colours of their materials.
+//!
+//! The crate `tobj` drops the vertices that no face uses, as all of a cloud's are, and its errors name no line.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -54,6 +56,7 @@ struct Model {
     is_faceted: bool,
     faces: Polygons,
     segments: Vec<[u32; 2]>,
+    has_points: bool,
     /// The object, the group and the material of the faces that follow.
     current: [Vec<u8>; 3],
     /// The same for each face.
@@ -96,7 +99,8 @@ impl Model {
             b"g" => rest.clone_into(&mut self.current[1]),
             b"usemtl" => rest.clone_into(&mut self.current[2]),
             b"mtllib" => self.libraries.push(decode(rest)),
-            b"vt" | b"vp" | b"s" | b"p" => {}
+            b"p" => self.has_points = true,
+            b"vt" | b"vp" | b"s" => {}
             _ if self.unknown.len() < STATEMENTS.len() => drop(self.unknown.insert(quoted(&decode(keyword)))),
             _ => {}
         }
@@ -135,6 +139,9 @@ impl Model {
         }
         if shapes::wants_points(options) || (self.faces.len() == 0 && self.segments.is_empty()) {
             return shapes::points(source.name(), self.vertices, Vec::new(), paint, options, report);
+        }
+        if self.has_points {
+            report.warn("its points are left out, since it has faces or lines");
         }
         let mut parts = Vec::new();
         if !self.segments.is_empty() {

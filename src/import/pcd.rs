@@ -1,4 +1,6 @@
 //! PCD, the format of the Point Cloud Library: as text, as records, or compressed field by field.
+//!
+//! The crate `pcd-rs` allocates a vector for each field of each point, where here a column is a view of the records.
 
 use std::collections::HashMap;
 
@@ -30,7 +32,9 @@ pub(super) fn read(source: &Source, options: &ReadOptions) -> Result<Imported, F
     let mut list = match header.entries["DATA"].1.to_lowercase().as_str() {
         "ascii" => read_text(source, &header, &members, rows)?,
         "binary" => List { columns: read_records(source, header.bytes, &members, rows)?, ..List::default() },
-        "binary_compressed" => List { columns: read_packed(source, header.bytes, &members, rows)?, ..List::default() },
+        "binary_compressed" | "binaryscompressed" => {
+            List { columns: read_packed(source, header.bytes, &members, rows)?, ..List::default() }
+        }
         _ => return Err(header.wrong("DATA")),
     };
     list.columns.retain(|column| column.name != PADDING);

@@ -45,7 +45,7 @@ const READERS: &[Reader] = &[
     Reader {
         format: Format::Workbook,
         signatures: &[ZIP, workbook::COMPOUND_FILE],
-        extensions: &["xlsx", "xlsm", "xlsb", "xls", "ods"],
+        extensions: workbook::EXTENSIONS,
         options: &[FOR_LISTS, &[Decimal, Array]],
         read: workbook::read,
     },

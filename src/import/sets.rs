@@ -8,6 +8,7 @@ use super::source::name_of;
 use super::text::{counted, listed};
 use super::{
     Fault, FaultKind, Format, Imported, ReadOptions, Report, Source, arrow, drillholes, folder, foreign, tiff, unpack,
+    workbook,
 };
 use crate::parallel;
 
@@ -23,10 +24,17 @@ struct Set {
 }
 
 const SETS: &[Set] = &[
-    Set { picks: drillholes::pick, read: drillholes::read },
+    Set { picks: pick_drillholes, read: drillholes::read },
     Set { picks: arrow::pick_parts, read: arrow::read_parts },
     Set { picks: tiff::pick_slices, read: tiff::read_slices },
 ];
+
+/// Any of their tables may be a workbook. Only those that are picked by their start are read whole.
+fn pick_drillholes(files: &[Source]) -> Vec<Source> {
+    let picked = drillholes::pick(&workbook::as_tables(files, workbook::HEAD_ROWS));
+    let own = files.iter().filter(|file| picked.iter().any(|own| own.path == file.path));
+    workbook::as_tables(&own.cloned().collect::<Vec<_>>(), u32::MAX)
+}
 
 /// Reads a file, or what it holds if it is an archive.
 pub(super) fn read_file(source: &Source, options: &ReadOptions) -> Result<Imported, Fault> {

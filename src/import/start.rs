@@ -62,9 +62,10 @@ impl<'a> Start<'a> {
     }
 
     pub fn is_markup(&self) -> bool {
-        let is_tag =
-            |line: &str| ["<?xml", "<!doctype", "<html", "<vtkfile", "<svg"].iter().any(|tag| line.starts_with(tag));
-        self.lines().next().is_some_and(|line| is_tag(&line.to_ascii_lowercase()))
+        // Raw data may follow on the same line.
+        let text = self.bytes.trim_ascii_start();
+        let starts = |tag: &&str| text.get(..tag.len()).is_some_and(|own| own.eq_ignore_ascii_case(tag.as_bytes()));
+        ["<?xml", "<!doctype", "<html", "<vtkfile", "<svg"].iter().any(starts)
     }
 
     pub fn is_json(&self) -> bool {

@@ -1,7 +1,8 @@
 //! STL, as text or binary. Text is read in double precision, since mine plans write map coordinates in it.
+//!
+//! The crate `stl_io` reads it in single precision, which moves a northing by up to a quarter of a metre.
 
 use glam::{DVec3, Vec3};
-use rayon::prelude::*;
 
 use super::columns::{Column, Labels};
 use super::records::check_promise;
@@ -10,7 +11,7 @@ use super::start::{START_BYTES, Start};
 use super::text::{decode, quoted};
 use super::words::{self, Lines};
 use super::{Fault, Format, Imported, Place, ReadOptions, Report, Source};
-use crate::memory;
+use crate::{memory, parallel};
 
 /// Eighty free bytes, and the number of triangles.
 const HEADER_BYTES: usize = 84;
@@ -61,16 +62,16 @@ fn read_binary(source: &Source, report: &mut Report) -> Result<Vec<DVec3>, Fault
     let count = if is_uncounted { (records.len() / TRIANGLE_BYTES) as u64 } else { count };
     check_promise(count, "triangles", TRIANGLE_BYTES, records.len() as u64)?;
     memory::check(count * size_of::<[DVec3; 3]>() as u64)?;
-    let triangles = records.par_chunks_exact(TRIANGLE_BYTES).take(count as usize);
+    let triangles = &records.as_chunks::<TRIANGLE_BYTES>().0[..count as usize];
     // Writers that have no use for the free bytes leave zeros or spaces there.
-    if triangles.clone().any(|record| !record.ends_with(&[0; 2]) && !record.ends_with(b"  ")) {
+    if triangles.iter().any(|record| !record.ends_with(&[0; 2]) && !record.ends_with(b"  ")) {
         report.warn("the colours of its triangles are left out, since programs write them in different ways");
     }
-    let corners = |record: &[u8]| {
+    let corners = |record: &[u8; TRIANGLE_BYTES]| {
         let [_normal, corners @ ..] = bytemuck::pod_read_unaligned::<[Vec3; 4]>(&record[..size_of::<[Vec3; 4]>()]);
         corners.map(|corner| corner.as_dvec3())
     };
-    Ok(triangles.map(corners).collect::<Vec<_>>().into_flattened())
+    Ok(parallel::map(triangles, corners).into_flattened())
 }
 
 /// The corners of all triangles, and the solid of each triangle if there are several.

@@ -18,7 +18,7 @@ pub(super) fn read_text(source: &Source) -> Result<Vec<u8>, Fault> {
 /// Lines with any line end, and without the space around them.
 #[derive(Clone)]
 pub(super) struct Lines<'a> {
-    rest: &'a [u8],
+    pub rest: &'a [u8],
     /// Of the last line that was given, counted from one.
     pub number: u64,
 }

@@ -37,7 +37,8 @@ pub(super) fn pick_parts(files: &[Source]) -> Vec<Source> {
 }
 
 pub(super) fn read_parts(name: &str, files: &[Source], options: &ReadOptions) -> Result<Imported, Fault> {
-    let (list, report) = list(files, options)?;
+    let (mut list, report, rows) = list(files, options)?;
+    partitions::add_columns(&mut list, files, &rows)?;
     into_layer(name, list, options, report)
 }
 
@@ -71,8 +72,8 @@ pub(super) fn names(file: &Source) -> Option<Vec<String>> {
     Some(guarded(open).ok()??.fields().iter().map(|field| field.name().clone()).collect())
 }
 
-/// The rows of all `files`, which are the parts of one table.
-pub(super) fn list(files: &[Source], options: &ReadOptions) -> Result<(List, Report), Fault> {
+/// The rows of all `files`, which are the parts of one table, and how many each has.
+pub(super) fn list(files: &[Source], options: &ReadOptions) -> Result<(List, Report, Vec<usize>), Fault> {
     let open = |file: &Source| match file.quiet().head(4)? == parquet::SIGNATURE {
         true => Ok((Format::Parquet, parquet::pieces(file)?)),
         false => Ok((Format::Arrow, ipc::pieces(file)?)),
@@ -84,9 +85,7 @@ pub(super) fn list(files: &[Source], options: &ReadOptions) -> Result<(List, Rep
     }
     let rows: Vec<usize> = parts.iter().map(|(_, pieces)| table::count_rows(pieces)).collect();
     let pieces: Vec<Box<dyn Piece>> = parts.into_iter().flat_map(|(_, pieces)| pieces).collect();
-    let mut list = table::read(&pieces, options, &mut report)?;
-    partitions::add_columns(&mut list, files, &rows)?;
-    Ok((list, report))
+    Ok((table::read(&pieces, options, &mut report)?, report, rows))
 }
 
 fn into_layer(name: &str, mut list: List, options: &ReadOptions, mut report: Report) -> Result<Imported, Fault> {

@@ -12,7 +12,7 @@ const NO_VALUE: &str = "__HIVE_DEFAULT_PARTITION__";
 /// Adds a column for each key in the paths of `files`, which have so many `rows` each.
 pub(super) fn add_columns(list: &mut List, files: &[Source], rows: &[usize]) -> Result<(), Fault> {
     let settings: Vec<Vec<[String; 2]>> = files.iter().map(settings_of).collect();
-    for [key, _] in settings.first().filter(|_| files.len() > 1).into_iter().flatten() {
+    for [key, _] in settings.first().into_iter().flatten() {
         if list.columns.iter().any(|column| column.name == *key) {
             continue;
         }

@@ -30,7 +30,7 @@ impl Table {
         let name = file.name();
         let mut report = Report::new(Format::Drillholes);
         let mut list = if arrow::names(file).is_some() {
-            let (list, own) = arrow::list(std::slice::from_ref(file), options)?;
+            let (list, own, _) = arrow::list(std::slice::from_ref(file), options)?;
             report.warnings = own.warnings;
             list
         } else {

@@ -1,6 +1,6 @@
 //! What has been drawn so far, by layer and in the world's coordinates.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use glam::{DAffine3, DVec3};
 
@@ -61,6 +61,8 @@ pub(super) struct Canvas {
     pub sketches: Vec<Sketch>,
     /// How many entities of each kind were not drawn.
     pub left_out: BTreeMap<String, u64>,
+    /// What is not drawn of the others.
+    pub simplified: BTreeSet<&'static str>,
     /// The sketch of each layer, by its name in upper case.
     numbers: HashMap<Vec<u8>, usize>,
     steps_left: u64,
@@ -72,6 +74,7 @@ impl Canvas {
         Self {
             sketches: Vec::new(),
             left_out: BTreeMap::new(),
+            simplified: BTreeSet::new(),
             numbers: HashMap::new(),
             steps_left: (FREE_STEPS + file_bytes).min(u32::MAX.into()),
             memory: Tally::default(),

@@ -58,8 +58,26 @@ impl<'a> Painter<'a> {
     }
 
     fn read(&mut self, pairs: &mut Pairs<'a>, record: &mut Record<'a>) -> Result<bool, Fault> {
+        // Comments and blank lines take time too, each time that their block is placed.
+        const VALUE_BYTES: usize = 16;
+        let before = pairs.bytes_left();
         let has_one = pairs.read(record)?;
-        self.canvas.spend(1 + record.pairs.len()).map(|()| has_one)
+        self.canvas.spend(1 + record.pairs.len().max((before - pairs.bytes_left()) / VALUE_BYTES))?;
+        self.note_sizes(record);
+        Ok(has_one)
+    }
+
+    /// Notes a width or a thickness, neither of which is drawn.
+    fn note_sizes(&mut self, entity: &Record) {
+        let is_path = matches!(entity.kind, b"POLYLINE" | b"VERTEX" | b"LWPOLYLINE");
+        for pair in &entity.pairs {
+            let what = match pair.code {
+                39 => "their thickness",
+                40 | 41 | 43 if is_path => "their width",
+                _ => continue,
+            };
+            self.canvas.simplified.extend(pair.number().is_ok_and(|size| size != 0.0).then_some(what));
+        }
     }
 
     /// What a block has on layer 0 goes to the layer that it is placed on.
@@ -123,9 +141,13 @@ impl<'a> Painter<'a> {
                     &entity.numbers(41..=41)?,
                 );
                 // One with no control points has the points that it passes through.
-                match curve.map_or_else(|| points(entity, 11), Ok)? {
-                    path if path.is_empty() => self.leave_out(entity),
-                    path => self.canvas.path(pen, &path),
+                match (curve, points(entity, 11)?) {
+                    (Some(path), _) if !path.is_empty() => self.canvas.path(pen, &path),
+                    (_, path) if path.is_empty() => self.leave_out(entity),
+                    (_, path) => {
+                        self.canvas.simplified.insert("the bends between a spline's fit points");
+                        self.canvas.path(pen, &path)
+                    }
                 }
             }
             b"MESH" => {

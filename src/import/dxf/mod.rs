@@ -1,4 +1,6 @@
 //! DXF drawings, as text or binary. Each layer of a drawing gives one of faces, one of lines and one of points.
+//!
+//! The crate `dxf` lacks `MESH`, holds every entity of a drawing at once, and is slow to build.
 
 mod canvas;
 mod colors;
@@ -33,6 +35,9 @@ pub(super) fn read(source: &Source, _: &ReadOptions) -> Result<Imported, Fault> 
     if !canvas.left_out.is_empty() {
         let each = canvas.left_out.iter().map(|(kind, count)| format!("{count} {kind}"));
         report.warn(format!("these entities are left out: {}", listed(each)));
+    }
+    if !canvas.simplified.is_empty() {
+        report.warn(format!("some entities are drawn without {}", Vec::from_iter(canvas.simplified).join(" or ")));
     }
     let mut sketches = canvas.sketches;
     sketches.retain(|sketch| sketch.kinds() > 0);

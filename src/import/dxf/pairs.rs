@@ -69,6 +69,13 @@ impl<'a> Pairs<'a> {
         }
     }
 
+    pub fn bytes_left(&self) -> usize {
+        match self {
+            Self::Text(lines) => lines.rest.len(),
+            Self::Binary { file, at } => file.len() - at,
+        }
+    }
+
     fn next(&mut self) -> Result<Option<Pair<'a>>, Fault> {
         match self {
             Self::Text(lines) => {

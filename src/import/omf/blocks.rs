@@ -63,8 +63,8 @@ impl Blocks {
     /// The centre of a box along U, V and W, and its size.
     fn shape(&self, row: usize) -> [DVec3; 2] {
         let cell = self.cell(row);
-        let low = DVec3::from([0, 1, 2].map(|axis| self.axes[axis].edges[cell[axis]]));
-        let size = DVec3::from([0, 1, 2].map(|axis| self.axes[axis].widths[cell[axis]]));
+        let spans = [0, 1, 2].map(|axis| self.axes[axis].cell(cell[axis]));
+        let [low, size] = [0, 1].map(|part| DVec3::from(spans.map(|span| span[part])));
         let Some(subblocks) = &self.subblocks else { return [low + 0.5 * size, size] };
         let [from, to] = [3, 6].map(|first| subblocks.vector(first, row) * size / subblocks.whole);
         [low + from.midpoint(to), to - from]

@@ -8,51 +8,61 @@ use crate::memory;
 use crate::parallel;
 
 /// The most cells along one axis.
-const MAX_CELLS: usize = 1 << 24;
+const MAX_CELLS: u64 = 1 << 24;
 /// How far axes may be from square, as a cosine. Programs write them with a few digits.
 const SKEW: f64 = 1e-3;
 
 /// The cells along one axis.
 #[derive(Debug)]
 pub(super) struct Axis {
-    pub widths: Vec<f64>,
-    /// Where each starts, and where the last one ends.
-    pub edges: Vec<f64>,
+    count: usize,
+    /// Where each starts and its width. If all have one width, only the first is listed.
+    cells: Vec<[f64; 2]>,
 }
 
 impl Axis {
     pub fn regular(width: f64, count: u64) -> Result<Self, Fault> {
-        Self::check(count)?;
-        Self::new(vec![width; count as usize])
+        Self::of(&[width], count)
     }
 
-    pub fn new(widths: Vec<f64>) -> Result<Self, Fault> {
-        Self::check(widths.len() as u64)?;
+    pub fn new(widths: &[f64]) -> Result<Self, Fault> {
+        let is_regular = widths.iter().all(|width| *width == widths[0]);
+        Self::of(if is_regular { &widths[..widths.len().min(1)] } else { widths }, widths.len() as u64)
+    }
+
+    fn of(widths: &[f64], count: u64) -> Result<Self, Fault> {
+        if count > MAX_CELLS {
+            return Err(Fault::too_large(format!("has {count} cells along one axis, and the limit is {MAX_CELLS}")));
+        }
         if let Some(width) = widths.iter().find(|width| !(0.0..=f32::MAX.into()).contains(*width)) {
             return Err(Fault::malformed(format!("has cells whose width is {width}")));
         }
-        let mut edges = vec![0.0];
-        let is_regular = widths.iter().all(|width| *width == widths[0]);
-        for (number, width) in widths.iter().enumerate() {
-            edges.push(if is_regular { (number + 1) as f64 * width } else { edges[number] + width });
-        }
-        Ok(Self { widths, edges })
-    }
-
-    fn check(count: u64) -> Result<(), Fault> {
-        match count <= MAX_CELLS as u64 {
-            true => Ok(()),
-            false => Err(Fault::too_large(format!("has {count} cells along one axis, and the limit is {MAX_CELLS}"))),
-        }
+        let mut end = 0.0;
+        let cell = |&width: &f64| {
+            let start = end;
+            end += width;
+            [start, width]
+        };
+        Ok(Self { count: count as usize, cells: widths.iter().map(cell).collect() })
     }
 
     pub fn len(&self) -> usize {
-        self.widths.len()
+        self.count
+    }
+
+    /// Where a cell starts, and its width.
+    pub fn cell(&self, number: usize) -> [f64; 2] {
+        self.shared_width().map_or_else(|| self.cells[number], |width| [number as f64 * width, width])
+    }
+
+    /// Where a cell starts, or where the last one ends.
+    fn edge(&self, number: usize) -> f64 {
+        number.checked_sub(1).map_or(0.0, |before| self.cell(before).iter().sum())
     }
 
     /// The width of every cell, if they have one.
     pub fn shared_width(&self) -> Option<f64> {
-        self.widths.first().copied().filter(|first| self.widths.iter().all(|width| width == first))
+        if let [[_, width]] = self.cells[..] { Some(width) } else { None }
     }
 }
 
@@ -88,8 +98,8 @@ impl Sheet {
     pub fn triangles(&self) -> Result<(Vec<DVec3>, Vec<[u32; 3]>), Fault> {
         let [along, across] = &self.axes;
         let cells = count_cells(&self.axes)?;
-        let row = along.edges.len();
-        let corners = row * across.edges.len();
+        let row = along.len() + 1;
+        let corners = row * (across.len() + 1);
         if let Some(heights) = self.heights.as_ref().filter(|heights| heights.len() != corners) {
             return Err(Fault::malformed(format!("has {} heights for {corners} corners", heights.len())));
         }
@@ -98,7 +108,7 @@ impl Sheet {
         let directions = directions([u, v, u.cross(v)])?;
         let corner = |number: usize| {
             let height = self.heights.as_ref().map_or(0.0, |heights| heights[number]);
-            self.origin + directions * DVec3::new(along.edges[number % row], across.edges[number / row], height)
+            self.origin + directions * DVec3::new(along.edge(number % row), across.edge(number / row), height)
         };
         let cell = |number: usize| {
             let first = number / along.len() * row + number % along.len();

@@ -119,7 +119,6 @@ impl Project {
         let shape = self.get(&element.geometry)?;
         let origin = project_origin + shape.origin;
         let vertices = || self.rows(&shape.vertices, |row| origin + DVec3::from(row));
-        let axis = |widths: &[f64]| Axis::new(widths.into());
         let geometry = match &*shape.class {
             "PointSetGeometry" => Geometry::Points(vertices()?),
             "LineSetGeometry" => {
@@ -131,13 +130,13 @@ impl Project {
             "SurfaceGridGeometry" => Geometry::Sheet(Sheet {
                 origin,
                 directions: [0, 1].map(|number| shape.directions()[number]),
-                axes: [axis(&shape.tensor_u)?, axis(&shape.tensor_v)?],
+                axes: [Axis::new(&shape.tensor_u)?, Axis::new(&shape.tensor_v)?],
                 heights: shape.offset_w.as_ref().map(|id| self.rows(id, |[height]| height)).transpose()?,
             }),
             "VolumeGridGeometry" => Geometry::Blocks(Box::new(Blocks {
                 origin,
                 directions: shape.directions(),
-                axes: [axis(&shape.tensor_u)?, axis(&shape.tensor_v)?, axis(&shape.tensor_w)?],
+                axes: [Axis::new(&shape.tensor_u)?, Axis::new(&shape.tensor_v)?, Axis::new(&shape.tensor_w)?],
                 counts_w_first: true,
                 subblocks: None,
             })),

@@ -241,7 +241,7 @@ impl Project {
                 size.iter().zip(count).take(N + 1).map(|(&width, &count)| Axis::regular(width, count)).collect()
             }
             Grid::Tensor { u, v, w } => {
-                [u, v].into_iter().chain(w).map(|widths| Axis::new(self.rows(widths, |[width]| width)?)).collect()
+                [u, v].into_iter().chain(w).map(|widths| Axis::new(&self.rows(widths, |[width]| width)?)).collect()
             }
         };
         axes?.try_into().map_err(|_| Fault::malformed(format!("has a grid that does not have {N} axes")))

@@ -11,6 +11,8 @@ use crate::import::{Fault, Format, Imported, ReadOptions, Report, Source};
 use crate::memory;
 use crate::parallel;
 
+/// The element that holds strips of triangles, in place of faces.
+const STRIPS: &str = "tristrips";
 /// What the two ends of an edge are called.
 const ENDS: [&str; 2] = ["vertex1", "vertex2"];
 
@@ -22,6 +24,7 @@ pub(super) fn find(header: &Header) -> Option<usize> {
             .all(|end| header.elements[edges].properties.iter().any(|own| own.name == *end && own.length.is_none()))
     };
     filled("face")
+        .or_else(|| filled(STRIPS))
         .filter(|&faces| corners_of(&header.elements[faces]).is_some())
         .or_else(|| filled("edge").filter(has_ends))
 }
@@ -44,7 +47,7 @@ pub(super) fn read(
     let mut vertices = List::default();
     let mut items = List::default();
     let mut polygons = Polygons::default();
-    let corners = corners_of(&header.elements[joins]).filter(|_| header.elements[joins].name == "face");
+    let corners = corners_of(&header.elements[joins]).filter(|_| header.elements[joins].name != "edge");
     for (number, element) in header.elements[..=points.max(joins)].iter().enumerate() {
         match corners {
             _ if number == points => vertices = body.read(element, false)?,
@@ -82,6 +85,7 @@ pub(super) fn read(
             Lines { vertices: positions, segments, on_vertices: vertices.columns, on_segments: items.columns, paint };
         return lines.into_layer(source.name(), options, report);
     }
+    polygons.are_strips = header.elements[joins].name == STRIPS;
     let (triangles, faces) = polygons.triangles(&positions)?;
     if let Paint::Items(colors) = &mut paint {
         *colors = faces.iter().map(|&face| colors[face as usize]).collect();

@@ -15,6 +15,8 @@ pub(in crate::import) struct Polygons {
     pub corners: Vec<u32>,
     /// Where each face ends among them.
     ends: Vec<usize>,
+    /// Whether each is a strip of triangles, which starts anew after a corner of `u32::MAX`.
+    pub are_strips: bool,
 }
 
 impl Polygons {
@@ -36,11 +38,15 @@ impl Polygons {
         let mut start = 0;
         for (face, &end) in (0..).zip(&self.ends) {
             let corners = &self.corners[std::mem::replace(&mut start, end)..end];
-            if corners.iter().any(|&corner| corner as usize >= vertices.len()) {
+            let is_break = |corner: &u32| self.are_strips && *corner == u32::MAX;
+            if corners.iter().any(|corner| *corner as usize >= vertices.len() && !is_break(corner)) {
                 let count = vertices.len();
                 return Err(Fault::damaged(format!("face {face} has a corner that is none of its {count} vertices")));
             }
-            fill(corners, vertices, &mut triangles)?;
+            match self.are_strips {
+                true => triangles.extend(corners.split(is_break).flat_map(strip)),
+                false => fill(corners, vertices, &mut triangles)?,
+            }
             faces.resize(triangles.len(), face);
         }
         Ok((triangles, faces))
@@ -49,6 +55,11 @@ impl Polygons {
 
 fn fan(corners: &[u32]) -> impl Iterator<Item = [u32; 3]> {
     corners.windows(2).skip(1).map(|pair| [corners[0], pair[0], pair[1]])
+}
+
+/// Every other triangle is turned over, so that all face one way.
+fn strip(corners: &[u32]) -> impl Iterator<Item = [u32; 3]> {
+    corners.windows(3).enumerate().map(|(number, own)| [own[number % 2], own[1 - number % 2], own[2]])
 }
 
 /// Cuts off one corner after another that holds no other, until a triangle is left.
@@ -82,12 +93,15 @@ fn fill(corners: &[u32], vertices: &[DVec3], triangles: &mut Vec<[u32; 3]>) -> R
         };
         if (b - a).perp_dot(c - b) > 0.0 && !ring.iter().any(is_inside) {
             triangles.push(ear.map(|(corner, _)| corner));
-            ring.remove((first + 1) % ring.len());
+            let tip = (first + 1) % ring.len();
+            ring.remove(tip);
+            // Only its neighbours have changed. A spiral has no other corner to cut, so a search would go all the way round.
+            first = (tip + ring.len() - 2) % ring.len();
             refused = 0;
         } else {
+            first = (first + 1) % ring.len();
             refused += 1;
         }
-        first = (first + 1) % ring.len();
     }
     // More than a triangle is left only of a face that crosses itself.
     triangles.extend(fan(&ring.into_iter().map(|(corner, _)| corner).collect::<Vec<_>>()));

@@ -20,6 +20,7 @@ const IMAGE_WIDTH: u64 = 256;
 const IMAGE_LENGTH: u64 = 257;
 const PHOTOMETRIC_INTERPRETATION: u64 = 262;
 const IMAGE_DESCRIPTION: u64 = 270;
+const IMAGE_DEPTH: u64 = 32_997;
 /// The bits of a subfile's type that make it a preview or a mask of another page.
 const PREVIEW_OR_MASK: u64 = 0b101;
 const WHITE_IS_ZERO: u64 = 0;
@@ -117,6 +118,9 @@ impl File {
                 NEW_SUBFILE_TYPE => page.is_preview = value & PREVIEW_OR_MASK != 0,
                 IMAGE_WIDTH => page.size[0] = value,
                 IMAGE_LENGTH => page.size[1] = value,
+                IMAGE_DEPTH if value > 1 => {
+                    return Err(Fault::unsupported("has several slices in one page").help("save a page for each slice"));
+                }
                 PHOTOMETRIC_INTERPRETATION if [WHITE_IS_ZERO, PALETTE].contains(&value) => {
                     page.shown_as = Some((first + ((index + 1) * entry_bytes - self.word) as u64, width));
                 }

@@ -12,11 +12,11 @@ use glam::{DAffine3, DMat3};
 use super::grid::{Dense, Description, Keep, MAX_CHANNELS, Slab, Slabs, Values, cells_of};
 use super::options::{Progress, ProgressCallback};
 use super::records::Field;
-use super::{Fault, Format, Imported, ReadOptions, Report, Series, Source};
+use super::{Fault, Format, Imported, ReadOptions, Report, Series, Source, unpack};
 use crate::memory;
 use crate::parallel;
 use page::Pixels;
-use planes::{Plane, Planes};
+use planes::{Plane, Planes, stored_bytes};
 use stack::{CHANNELS, SLICES, TIMES};
 
 pub(super) const EXTENSIONS: &[&str] = &["tif", "tiff", "btf", "tf8"];
@@ -82,6 +82,7 @@ pub(super) fn read_slices(name: &str, files: &[Source], options: &ReadOptions) -
         (_, file) => find_in(file, &mut open(&files[file])?, 0..sizes[SLICES])?,
     };
     let first_sample = pages.start * pixels.samples;
+    let options = &ReadOptions { empty: options.empty.or(first.tags.no_data), ..options.clone() };
     let dense =
         read_planes(&planes, pages.len(), &pixels, wanted.start - first_sample..wanted.end - first_sample, options)?;
 
@@ -92,10 +93,12 @@ pub(super) fn read_slices(name: &str, files: &[Source], options: &ReadOptions) -
     }
     stack.dialect.into_iter().for_each(|dialect| report.step(format!("described by {dialect}")));
     stack.warnings.into_iter().for_each(|warning| report.warn(warning));
+    first.tags.on_map.iter().for_each(|_| report.step("placed by its GeoTIFF tags"));
+    let in_stack = DAffine3::from_mat3_translation(DMat3::from_diagonal(stack.spacing), stack.corner);
     let description = Description {
         values: if pixels.is_color && wanted.len() == pixels.samples { Values::Colors } else { Values::Scan },
         names: if pixels.is_color { Vec::new() } else { series.attribute_names() },
-        affine: DAffine3::from_mat3_translation(DMat3::from_diagonal(stack.spacing), stack.corner),
+        affine: first.tags.on_map.unwrap_or(in_stack),
         unit: stack.unit,
     };
     report.choose(series);
@@ -112,6 +115,7 @@ fn read_planes(
 ) -> Result<Dense, Fault> {
     let shape = [pixels.width, pixels.height, planes.len() / per_slice];
     let [pixel_stride, sample_stride] = if pixels.is_planar { [1, shape[0] * shape[1]] } else { [pixels.samples, 1] };
+    unpack::check_limit((planes.len() as u64).saturating_mul(pixels.bytes() as u64), stored_bytes(planes))?;
     let slabs = Slabs::across(shape, 2, per_slice * pixels.bytes());
     Dense::read(shape, slabs, Keep::all_but(options.empty_cell()), |slices| {
         let planes = &planes[slices.start * per_slice..slices.end * per_slice];

@@ -1,5 +1,6 @@
 //! The pixels of one page.
 
+use glam::{DAffine3, DVec3};
 use tiff::decoder::{Decoder, Limits, ifd::Value};
 use tiff::tags::{SampleFormat, Tag};
 use tiff::{ColorType, TiffError};
@@ -95,6 +96,10 @@ pub(super) struct Tags {
     pub resolution: [Option<f64>; 2],
     /// Where the pixels start, if they are neither compressed nor tiled.
     pub raw_start: Option<u64>,
+    /// Where a GeoTIFF's pixels are on the map.
+    pub on_map: Option<DAffine3>,
+    /// What GDAL writes in the pixels that have no value.
+    pub no_data: Option<f64>,
 }
 
 impl Tags {
@@ -108,9 +113,30 @@ impl Tags {
             });
             let is_raw = decoder.find_tag_unsigned::<u16>(Tag::Compression)?.unwrap_or(1) == 1 && pixels.bits >= 8;
             let strips = decoder.find_tag_unsigned_vec::<u64>(Tag::StripOffsets)?.filter(|_| is_raw);
-            Ok(Self { pixels, resolution, raw_start: strips.and_then(|strips| strips.first().copied()) })
+            let raw_start = strips.and_then(|strips| strips.first().copied());
+            let no_data = decoder.get_tag_ascii_string(Tag::GdalNodata).ok().and_then(|text| text.trim().parse().ok());
+            Ok(Self { pixels, resolution, raw_start, on_map: on_map(&mut decoder), no_data })
         })
     }
+}
+
+/// A GeoTIFF has a matrix, or else ties one pixel to a place and has rows that run south. A slice is as thick as a pixel
+/// is wide.
+fn on_map(decoder: &mut Decoder<Patched>) -> Option<DAffine3> {
+    /// The key that says whether a place is a pixel's corner or its centre, and its value for the centre.
+    const PIXEL_IS_POINT: [u16; 4] = [1025, 0, 1, 2];
+    let keys = decoder.get_tag_u16_vec(Tag::GeoKeyDirectoryTag).unwrap_or_default();
+    let shift = if keys.as_chunks().0.contains(&PIXEL_IS_POINT) { 0.5 } else { 0.0 };
+    let tags = [Tag::ModelTransformationTag, Tag::ModelPixelScaleTag, Tag::ModelTiepointTag];
+    let numbers = tags.map(|tag| decoder.get_tag_f64_vec(tag).unwrap_or_default());
+    let [across, down, place, [column, row]] = match numbers.each_ref().map(Vec::as_slice) {
+        [&[a, b, _, x, c, d, _, y, ..], ..] => [[a, c], [b, d], [x, y], [0.0; 2]],
+        [_, &[width, height, _], &[column, row, _, x, y, _]] => [[width, 0.0], [0.0, -height], [x, y], [column, row]],
+        _ => return None,
+    };
+    let [across, down, place] = [across, down, place].map(|[x, y]| DVec3::new(x, y, 0.0));
+    let corner = place - (column + shift) * across - (row + shift) * down;
+    Some(DAffine3::from_cols(across, down, DVec3::Z * across.length(), corner))
 }
 
 /// Fills `values` with those of a page, which must have these `pixels`.

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::io::Read;
+use std::path::Path;
 use std::sync::Arc;
 
 use super::directory::{File, Page};
@@ -39,6 +40,13 @@ impl Plane {
         };
         decoded.map_err(|fault| fault.of(&self.file.source))
     }
+}
+
+/// The length of the files that hold `planes`.
+pub(super) fn stored_bytes(planes: &[Plane]) -> u64 {
+    let files: HashMap<&Path, u64> =
+        planes.iter().map(|plane| (&*plane.file.source.path, plane.file.source.len)).collect();
+    files.values().sum()
 }
 
 /// The planes that one file describes.

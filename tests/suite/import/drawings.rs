@@ -107,3 +107,24 @@ fn a_wrong_drawing_is_refused() {
     assert_refused(text("BLOCK 2=a INSERT 2=a ENDBLK", "INSERT 2=a"), TooLarge, &["16 deep"]);
     assert_refused(text("BLOCK 2=a POINT ENDBLK", "INSERT 2=a 70=30000 71=30000"), TooLarge, &["far more"]);
 }
+
+#[test]
+fn a_warning_names_what_an_entity_is_drawn_without() {
+    let warnings = |entity: &str| read(text("", entity)).0.report.warnings.concat();
+    for (entity, lost) in [
+        ("LWPOLYLINE 43=2 10=0 10=3", "width"),
+        ("LWPOLYLINE 10=0 41=2 10=3", "width"),
+        ("POLYLINE VERTEX 40=2 VERTEX 10=3 SEQEND", "width"),
+        ("LINE 39=2 11=3", "thickness"),
+        ("SPLINE 11=0 11=1 21=1 11=2", "fit points"),
+    ] {
+        assert!(warnings(entity).ends_with(lost), "{entity}");
+    }
+    assert_eq!(warnings("LWPOLYLINE 43=0 39=0 10=0 10=3 CIRCLE 40=2"), "");
+}
+
+#[test]
+fn comments_count_each_time_that_their_block_is_placed() {
+    let block = format!("BLOCK 2=a POINT 999={} ENDBLK", "-".repeat(1 << 16));
+    assert_refused(text(&block, "INSERT 2=a 70=5000"), TooLarge, &["far more"]);
+}

@@ -125,3 +125,18 @@ fn only_the_tables_of_holes_are_gathered_into_one_input() {
     assert_placed(&Read(gigacube::import::read_together(gathered[1].paths(), &ReadOptions::default()).unwrap()));
     assert_placed(&Read(gigacube::import::read(folder.path(), &ReadOptions::default()).unwrap()));
 }
+
+#[test]
+fn each_table_may_be_a_workbook_of_its_own() {
+    let folder = tempfile::tempdir().unwrap();
+    let more = String::from_iter((4..100).map(|top| format!("B1,{top},{},1\n", top + 1)));
+    let assays = ASSAYS.replace('<', "&lt;") + &more;
+    let paths = [("a.xlsx", &*assays), ("b.xlsx", COLLARS), ("c.xlsx", SURVEYS)].map(|(name, text)| {
+        std::fs::write(folder.path().join(name), workbook(&[("Sheet1", text)])).unwrap();
+        folder.path().join(name)
+    });
+    assert_eq!(gigacube::import::sets_among(&paths), [[0, 1, 2]]);
+    let read = Read(gigacube::import::read_together(&paths, &ReadOptions::default()).unwrap());
+    assert_placed(&read);
+    assert_eq!(read.0.report.count, 101);
+}

@@ -140,4 +140,5 @@ fn a_wrong_element_is_named() {
     assert_refused(project_one(|all| all["grid"]["axis_v"] = json!([1, 1, 0])), Malformed, &["right angles"]);
     assert_refused(project_two([1, 1, 4]), Malformed, &["\"Divided\"", "no parent"]);
     assert_refused(project_two([3000; 3]), TooLarge, &["cells"]);
+    assert_refused(project_two([1 << 24; 3]), TooLarge, &["cells"]);
 }

@@ -1,7 +1,7 @@
 //! OBJ, STL, and PLY with faces.
 
 use gigacube::Color;
-use gigacube::glam::{DVec3, dvec3};
+use gigacube::glam::{DVec2, DVec3, dvec3};
 use gigacube::import::FaultKind::Malformed;
 use gigacube::import::{LayerKind, ReadOptions};
 use gigacube::scene::{Content, Layer, Meshes};
@@ -140,4 +140,27 @@ fn a_ply_file_with_only_edges_is_lines() {
     let rows = [(vec![0.0, 0.0, 0.0], vec![]), (vec![0.0, 0.0, -3.0], vec![]), (vec![], vec![0, 1])];
     let file = ply("ascii", &(element("vertex", 2, "x y z", "") + &element("edge", 1, "", "vertex1 vertex2")), &rows);
     assert_eq!(segments(&read(file).0.layers[0]), [[DVec3::ZERO, dvec3(0.0, 0.0, -3.0)]]);
+}
+
+#[test]
+fn strips_of_triangles_are_a_surface() {
+    let header = element("vertex", 5, "x y z", "") + "element tristrips 1\nproperty list int int vertex_indices\n";
+    let file =
+        format!("ply\nformat ascii 1.0\n{header}end_header\n0 0 0\n2 0 0\n0 2 0\n2 2 0\n4 0 0\n8 0 1 2 3 -1 1 4 3\n");
+    let found = triangles(&read(file).0.layers[0]);
+    assert_eq!(Vec::from_iter(found.iter().map(|[a, b, c]| (b - a).cross(c - a))), [dvec3(0.0, 0.0, 4.0); 3]);
+}
+
+#[test]
+fn a_spiral_face_is_filled_exactly() {
+    const STEPS: usize = 300;
+    let at = |step: usize, width: f64| DVec2::from_angle(step as f64 / 5.0) * (9.0 + step as f64 / 10.0 + width);
+    let outline: Vec<DVec2> =
+        (0..STEPS).map(|step| at(step, 1.0)).chain((0..STEPS).rev().map(|step| at(step, 0.0))).collect();
+    let inside: f64 = outline.iter().zip(outline.iter().cycle().skip(1)).map(|(a, b)| 0.5 * a.perp_dot(*b)).sum();
+    let mut text = String::from_iter(outline.iter().map(|corner| format!("v {} {} 0\n", corner.x, corner.y)));
+    text += &format!("p 1\nf{}\n", String::from_iter((1..=outline.len()).map(|number| format!(" {number}"))));
+    let read = read(text);
+    assert!((area(&read.0.layers[0]) / inside - 1.0).abs() < 1e-5);
+    assert!(read.0.report.warnings.concat().contains("points are left out"));
 }

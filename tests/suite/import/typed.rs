@@ -139,6 +139,8 @@ fn a_folder_of_parts_is_one_table() {
     assert_eq!(read.centers(), centers);
     assert_eq!(read.labels("rock")[2..], [Some("ore"), Some("waste rock")]);
     assert_eq!(read.0.report.warnings, [""; 0]);
+    let only_part = Read(import::read(folder.path().join("rock=waste%20rock"), &ReadOptions::default()).unwrap());
+    assert_eq!(only_part.centers(), centers[3..]);
 
     write("rock=ore/z=5/part-3.parquet", batch([("x", floats([0.0]))]));
     let error = import::read(folder.path(), &ReadOptions::default()).unwrap_err().to_string();

@@ -7,7 +7,8 @@ use gigacube::import::ReadOptions;
 use super::containers::zip;
 use super::{assert_refused, assert_refused_with, read, read_with};
 
-/// A workbook of named sheets, each written as lines of cells between commas. An empty cell is not stored.
+/// A workbook of named sheets, each written as lines of cells between commas. An empty cell is not stored, and one
+/// such as `7@AB12` is stored at that address.
 pub fn workbook(sheets: &[(&str, &str)]) -> Vec<u8> {
     const RELATIONS: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
     let mut files = Vec::new();
@@ -21,9 +22,11 @@ pub fn workbook(sheets: &[(&str, &str)]) -> Vec<u8> {
         for (row, line) in (1..).zip(text.lines()) {
             rows += &format!(r#"<row r="{row}">"#);
             for (column, cell) in ('A'..).zip(line.split(',')).filter(|(_, cell)| !cell.is_empty()) {
+                let (cell, place) =
+                    cell.split_once('@').map_or((cell, format!("{column}{row}")), |(cell, place)| (cell, place.into()));
                 rows += &match cell.parse::<f64>() {
-                    Ok(_) => format!(r#"<c r="{column}{row}"><f>1+1</f><v>{cell}</v></c>"#),
-                    Err(_) => format!(r#"<c r="{column}{row}" t="inlineStr"><is><t>{cell}</t></is></c>"#),
+                    Ok(_) => format!(r#"<c r="{place}"><f>1+1</f><v>{cell}</v></c>"#),
+                    Err(_) => format!(r#"<c r="{place}" t="inlineStr"><is><t>{cell}</t></is></c>"#),
                 };
             }
             rows += "</row>";
@@ -68,4 +71,14 @@ fn each_sheet_with_positions_is_a_layer_unless_one_is_chosen() {
 fn an_error_names_the_sheet_and_its_row() {
     let file = workbook(&[("Notes", "Made by Ann"), ("Blocks", &format!("{BLOCKS}\n,35,far,2.125,1,ore"))]);
     assert_refused(file, Malformed, &["Blocks, line 8", "\"far\""]);
+}
+
+#[test]
+fn notes_around_a_table_are_left_out_however_far_they_lie() {
+    let sheet = BLOCKS.replace("2.125,,ore", "2.125,,ore,checked@XFD5") + "\nSource: Ann\n7@AB1048576";
+    let notes = read(workbook(&[("Blocks", &sheet)]));
+    assert_eq!((notes.centers().len(), notes.names()), (3, vec!["Au".into(), "Rock".into()]));
+    assert!(notes.0.report.warnings.concat().ends_with("left out: XFD5, A8, AB1048576"), "{}", notes.0.report);
+    let far = read(workbook(&[("Blocks", "x,y,z,au@XFD1\n1,2,3,0.5@XFD2\n2,2,3")]));
+    assert_eq!((far.names(), far.numbers("au")), (vec!["au".into()], vec![Some(0.5), None]));
 }

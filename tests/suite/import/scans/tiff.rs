@@ -1,6 +1,6 @@
 //! TIFF stacks.
 
-use gigacube::import::FaultKind::Malformed;
+use gigacube::import::FaultKind::{Malformed, TooLarge, Unsupported};
 use gigacube::import::ReadOptions;
 use serde_json::json;
 
@@ -111,6 +111,41 @@ fn a_folder_holds_slices_or_times() {
     assert_eq!(read_among(&times, "", &array("1")).unwrap().in_order(), counting(5..=8));
     let signed = [("z1.tif", slice(1)), ("z2.tif", tiff_with("", 1, &[(339, 2)], &[1, 1]))];
     assert!(read_among(&signed, "", &ReadOptions::default()).err().unwrap().contains("z2.tif has a slice of"));
+}
+
+/// Gives a `tag` that was written as one number a list of `count` values of another type, at the end of the file.
+fn set_list(file: &mut Vec<u8>, tag: u16, kind: u16, count: u32, values: &[u8]) {
+    let entry = file.windows(4).position(|entry| entry == bytemuck::bytes_of(&[tag, 3])).unwrap();
+    let place = [count, file.len() as u32];
+    file[entry + 2..entry + 12].copy_from_slice(&[&kind.to_le_bytes(), bytemuck::bytes_of(&place)].concat());
+    file.extend(values);
+}
+
+#[test]
+fn a_geotiff_lies_on_the_map_without_its_holes() {
+    const TEXT: u16 = 2;
+    const DOUBLE: u16 = 12;
+    let mut file = tiff_with("", 1, &[(33550, 0), (33922, 0), (42113, 0)], &[255, 0]);
+    set_list(&mut file, 33550, DOUBLE, 3, bytemuck::bytes_of(&[10.0_f64, 20.0, 0.0]));
+    set_list(&mut file, 33922, DOUBLE, 6, bytemuck::bytes_of(&[0.0_f64, 0.0, 0.0, 5e5, 7e6, 0.0]));
+    set_list(&mut file, 42113, TEXT, 6, b"255.0\0");
+    let read = read(file);
+    assert_eq!(read.in_order(), [0.0]);
+    read.assert_at(0.0, [500_015.0, 6_999_990.0, 5.0]);
+}
+
+#[test]
+fn what_a_page_claims_is_checked_before_it_is_decoded() {
+    assert_refused(tiff_with("", 1, &[(32997, 4)], &[1; 8]), Unsupported, &["several slices in one page"]);
+    let mut file = tiff("", 2);
+    for tag in [256_u16, 257] {
+        for entry in 0..file.len() - 12 {
+            if file[entry..].starts_with(bytemuck::bytes_of(&[tag, 3, 1, 0])) {
+                file[entry + 8..entry + 10].fill(0xff);
+            }
+        }
+    }
+    assert_refused(file, TooLarge, &["unpacks to more than"]);
 }
 
 #[test]

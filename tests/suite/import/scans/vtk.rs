@@ -57,6 +57,9 @@ fn every_way_to_store_an_array_gives_the_same_image() {
         files.push(image(&attributes, "", Some(("base64", text.as_bytes()))));
         files.push(image(&attributes, &format!("\n {}\n {}", &text[..9], &text[9..]), None));
     }
+    let mut one_line = image("", "", Some(("raw", &[4, 0, 0, 0, 1, 2, 3, 4, 0xff])));
+    one_line.retain(|&byte| byte != b'\n');
+    files.push(one_line);
     for file in &files {
         let read = read(file.clone());
         assert_eq!((read.in_order(), read.names()), (counting(1..=4), vec!["a & b".into()]));

@@ -1,0 +1,145 @@
+//! Excel and OpenDocument workbooks. A sheet becomes text, and so is read exactly as if it had been saved as a table.
+
+mod cells;
+
+use std::io::Cursor;
+
+use calamine::{Ods, OdsError, Reader, SheetType, SheetVisible, Sheets, Xls, Xlsb, Xlsx};
+
+use super::columns::find_column;
+use super::error::guarded;
+use super::text::{listed, quoted};
+use super::{
+    DecimalMark, Fault, Format, Imported, ReadOption, ReadOptions, Report, Source, archive, drillholes, message, table,
+};
+use cells::{Cells, MAX_TEXT_BYTES, Workbook};
+
+/// How the files of Office before 2007 start, and later ones that have a password.
+pub(super) const COMPOUND_FILE: &[u8] = b"\xd0\xcf\x11\xe0";
+pub(super) const EXTENSIONS: &[&str] = &["xlsx", "xlsm", "xlsb", "xls", "ods"];
+/// So many first rows hold a table's header.
+pub(super) const HEAD_ROWS: u32 = 64;
+
+pub(super) fn read(source: &Source, options: &ReadOptions) -> Result<Imported, Fault> {
+    let sheets = guarded(|| sheets(source, u32::MAX, options))?;
+    let texts: Vec<Source> = sheets.iter().map(|sheet| sheet.text.clone()).collect();
+    if let tables @ [_, ..] = &drillholes::pick(&texts)[..] {
+        let decimal = sheets.iter().find_map(|sheet| sheet.options.decimal);
+        let mut imported = drillholes::read(&source.name(), tables, &ReadOptions { decimal, ..options.clone() })?;
+        warn_of_others(&sheets, &tables.iter().collect::<Vec<_>>(), &mut imported.report);
+        return Ok(imported);
+    }
+    let names_position = |sheet: &&Sheet| table::names_position(&sheet.text, &sheet.options);
+    let mut chosen: Vec<&Sheet> = sheets.iter().filter(names_position).collect();
+    if chosen.is_empty() {
+        chosen.extend(sheets.iter().max_by_key(|sheet| sheet.text.len));
+    }
+    let read_sheet = |sheet: &&Sheet| {
+        let mut imported = table::read(&sheet.text, &sheet.options).map_err(|fault| match sheets.len() {
+            1 => fault,
+            _ => fault.of(&sheet.text),
+        })?;
+        imported.report.format = Format::Workbook;
+        // The first step tells how the text is written.
+        imported.report.steps[0] = format!("sheet {}", quoted(&sheet.name)).into();
+        imported.layers[0].name = if chosen.len() == 1 { source.name() } else { sheet.name.clone() };
+        Ok(imported)
+    };
+    let mut imported =
+        match <[Imported; 1]>::try_from(chosen.iter().map(read_sheet).collect::<Result<Vec<_>, Fault>>()?) {
+            Ok([only]) => only,
+            Err(none) if none.is_empty() => return Err(Fault::malformed("has no cells that hold anything")),
+            Err(several) => Imported::joined(Report::new(Format::Workbook), several),
+        };
+    warn_of_others(&sheets, &chosen.iter().map(|sheet| &sheet.text).collect::<Vec<_>>(), &mut imported.report);
+    Ok(imported)
+}
+
+/// `files`, of which each workbook with one sheet has become the text of its first `rows`, if it is not alone.
+pub(super) fn as_tables(files: &[Source], rows: u32) -> Vec<Source> {
+    let as_table = |file: &Source| {
+        (files.len() > 1 && EXTENSIONS.contains(&&*file.extension())).then_some(())?;
+        let [only] = <[Sheet; 1]>::try_from(guarded(|| sheets(file, rows, &ReadOptions::default())).ok()?).ok()?;
+        Some(file.holding(only.text.bytes(0, only.text.len).ok()?))
+    };
+    files.iter().map(|file| as_table(file).unwrap_or_else(|| file.clone())).collect()
+}
+
+/// Names the `sheets` whose text was not `read`, and the notes around those whose text was.
+fn warn_of_others(sheets: &[Sheet], read: &[&Source], report: &mut Report) {
+    let mut others = Vec::new();
+    for Sheet { name, text, notes, .. } in sheets {
+        if read.iter().all(|own| own.path != text.path) {
+            others.push(name);
+        } else if !notes.is_empty() {
+            report.warn(format!(
+                "these cells lie apart from the table in {}, and are left out: {}",
+                quoted(name),
+                listed(notes)
+            ));
+        }
+    }
+    if !others.is_empty() {
+        let names = listed(others);
+        report.warn(message![format!("these sheets are left out: {names}; choose one with "), ReadOption::Array]);
+    }
+}
+
+/// One sheet that holds something.
+struct Sheet {
+    name: String,
+    /// A line for each row, with tabs between the cells.
+    text: Source,
+    /// The options that read that text.
+    options: ReadOptions,
+    /// The addresses of the cells that are no part of it.
+    notes: Vec<String>,
+}
+
+/// The first `rows` of the sheet that the options name, or else of all that are not hidden.
+fn sheets(source: &Source, rows: u32, options: &ReadOptions) -> Result<Vec<Sheet>, Fault> {
+    let mut workbook = open(source)?;
+    let all = workbook.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
+    let mut names: Vec<String> = all
+        .filter(|sheet| options.array.is_some() || sheet.visible == SheetVisible::Visible)
+        .map(|sheet| sheet.name.clone())
+        .collect();
+    if let Some(wanted) = &options.array {
+        let missing = || Fault::bad_option(format!("has no sheet {} among: {}", quoted(wanted), listed(&names)));
+        names = vec![names[find_column(&names, wanted).ok_or_else(missing)?].clone()];
+    }
+    let mut sheets = Vec::new();
+    let mut room = MAX_TEXT_BYTES;
+    for name in names {
+        let mut cells = Cells::read(&mut workbook, &name, rows, room)?;
+        let decimal = options.decimal.or(cells.has_fractions.then_some(DecimalMark::Point));
+        let notes = cells.take_notes();
+        let text = cells.table()?;
+        room = cells.room;
+        if !text.is_empty() {
+            let text = Source::memory(&source.path.join(name.replace(['/', '\\'], " ")), text, options);
+            sheets.push(Sheet { name, text, options: ReadOptions { decimal, ..options.clone() }, notes });
+        }
+    }
+    Ok(sheets)
+}
+
+fn open(source: &Source) -> Result<Workbook, Fault> {
+    let bytes = source.bytes(0, source.len)?;
+    if bytes.starts_with(COMPOUND_FILE) {
+        return Xls::new(Cursor::new(bytes)).map(Sheets::Xls).map_err(|error| {
+            Fault::unsupported(format!("is an Office document that cannot be read as a workbook: {error}"))
+                .help("save it as .xlsx, with no password")
+        });
+    }
+    archive::check(source)?;
+    let file = || Cursor::new(bytes.clone());
+    let excel = Xlsx::new(file()).map(Sheets::Xlsx).or_else(|_| Xlsb::new(file()).map(Sheets::Xlsb));
+    excel.or_else(|_| Ods::new(file()).map(Sheets::Ods)).map_err(|error| match error {
+        OdsError::CellLimitExceeded { max, .. } => {
+            Fault::too_large(format!("has a sheet that spans more than {max} cells, the limit"))
+                .help("save it as .xlsx")
+        }
+        _ => Fault::damaged("its sheets cannot be listed"),
+    })
+}
