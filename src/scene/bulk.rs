@@ -15,6 +15,13 @@ const FEW_FAR: usize = 3;
 /// A centre is far if it is so many times the core's width away from it.
 const FAR_WIDTHS: f64 = 5.0;
 
+/// `count` of so many `rows`, or all if they are no more. Steps of the golden ratio spread them evenly, in step with no
+/// pattern such as the rows of a grid.
+pub(crate) fn spread(rows: usize, count: usize) -> impl Iterator<Item = usize> {
+    let row = move |index: usize| ((index as f64 * 0.618_033_988_749_895).fract() * rows as f64) as usize;
+    (0..count.min(rows)).map(move |index| if count < rows { row(index) } else { index })
+}
+
 /// The extent of all distinct centres but the outermost few. There is none if they are too few to tell.
 pub(crate) fn core(centers: &Centers) -> Option<Bounds> {
     let rows = (0..centers.len()).step_by((centers.len() / SAMPLED) | 1);

@@ -160,9 +160,21 @@ impl Centers {
                 center.as_mut()[axis] = value.into();
             }
         }
-        let mut room = [DVec3::ZERO; RUN];
+        let mut room = vec![DVec3::ZERO; RUN.min(rows.len())];
         for first in rows.clone().step_by(RUN) {
             let run = &mut room[..RUN.min(rows.end - first)];
+            if let Some(scalar) = self.interleaved.filter(|_| rows.end <= self.len()) {
+                let bytes = &self.axes[0].memory().0[first * 3 * scalar.bytes()..][..run.len() * 3 * scalar.bytes()];
+                let coordinates: &mut [f64] = bytemuck::cast_slice_mut(run);
+                if scalar == Scalar::F32 {
+                    let singles = bytes.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes));
+                    coordinates.iter_mut().zip(singles).for_each(|(coordinate, single)| *coordinate = single.into());
+                } else {
+                    bytemuck::cast_slice_mut(coordinates).copy_from_slice(bytes);
+                }
+                visit(first, run);
+                continue;
+            }
             for (axis, column) in self.axes.iter().enumerate() {
                 match column.scalar() {
                     _ if !self.are_floats[axis] || rows.end > column.len() => {

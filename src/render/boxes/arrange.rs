@@ -7,9 +7,10 @@ use glam::{DVec3, Vec3, Vec3Swizzles};
 use super::codes::{Marks, SizeCodes};
 use super::gpu_sort::GpuSorted;
 use super::offsets::Offsets;
-use super::sort::{Entry, Sorter, spread};
+use super::sort::{Entry, Sorter};
 use crate::gpu::{Result, Uploads};
 use crate::render::settings::Tuning;
+use crate::scene::bulk::spread;
 use crate::scene::{Boxes, PerBox};
 use crate::shaders::boxes::clusters::CLUSTER_SIZE;
 use crate::shaders::boxes::sort::PROBES;
@@ -86,7 +87,8 @@ impl<'a> Arranged<'a> {
         // A convex body's mean shadow follows its surface.
         let surface = |size: DVec3| size.dot(size.yzx());
         let sizes = spread(rows.len(), SAMPLES).map(|item| boxes.sizes.get(rows.start + item));
-        let mean = sizes.map(|size| surface(size.into())).filter(|area| area.is_finite()).sum::<f64>() / SAMPLES as f64;
+        let mean = sizes.map(|size| surface(size.into())).filter(|area| area.is_finite()).sum::<f64>()
+            / SAMPLES.min(rows.len()) as f64;
         (self.count() as f64 * mean / surface(center_bounds.grown(box_reach).size())) as f32
     }
 

@@ -10,7 +10,6 @@ use glam::{DVec3, UVec3, UVec4, Vec3};
 use super::offsets::Offsets;
 use super::sort::Entry;
 use crate::parallel;
-use crate::render::projection::split;
 use crate::scene::Centers;
 use crate::scene::round::nearest_integer;
 use crate::shaders::boxes::clusters::CLUSTER_SIZE;
@@ -56,8 +55,13 @@ impl Marks {
     /// The numbers of a centre's marks.
     #[inline(always)]
     pub fn numbers(&self, rounded: Vec3) -> UVec3 {
-        let steps = ((rounded.as_dvec3() - self.start) * self.scale).max(DVec3::ZERO);
-        UVec3::from_array(steps.to_array().map(|steps| nearest_integer(steps) as u32))
+        UVec3::new(self.number(rounded.x, 0), self.number(rounded.y, 1), self.number(rounded.z, 2))
+    }
+
+    #[inline(always)]
+    fn number(&self, rounded: f32, axis: usize) -> u32 {
+        let steps = (f64::from(rounded) - self.start.as_ref()[axis]) * self.scale.as_ref()[axis];
+        nearest_integer(if steps > 0.0 { steps } else { 0.0 }) as u32
     }
 
     /// The coordinate at each step, unless the steps are too many or two coordinates share one.
@@ -68,38 +72,43 @@ impl Marks {
         if !self.scale.is_finite() || last >= MAX_MARKS.min(rows.len() / BOXES_PER_MARK) {
             return None;
         }
-        let marks: Vec<[AtomicU64; 3]> = (0..last + 2).map(|_| [FREE; 3].map(AtomicU64::new)).collect();
-        let claim = |center: &DVec3| {
-            // Adding zero makes -0 and 0 one coordinate.
-            let [high, low] = split(center - origin + 0.0);
-            let numbers = self.numbers(high);
-            let claim = |mark: &AtomicU64, parts: [f32; 2]| {
-                let bits: u64 = bytemuck::cast(parts);
-                mark.load(Relaxed) == bits
-                    || mark.compare_exchange(FREE, bits, Relaxed, Relaxed).err().is_none_or(|other| other == bits)
-            };
-            !high.is_finite()
-                || (claim(&marks[numbers.x as usize][0], [high.x, low.x])
-                    && claim(&marks[numbers.y as usize][1], [high.y, low.y])
-                    && claim(&marks[numbers.z as usize][2], [high.z, low.z]))
+        let marks = [(); 3].map(|()| Vec::from_iter((0..last + 2).map(|_| AtomicU64::new(FREE))));
+        let claim_all = |run: &[DVec3], axis: usize| {
+            let (marks, origin) = (&marks[axis][..], origin[axis]);
+            run.iter().all(|center| {
+                // Adding zero makes -0 and 0 one coordinate.
+                let offset = center.as_ref()[axis] - origin + 0.0;
+                let high = offset as f32;
+                let bits: u64 = bytemuck::cast([high, (offset - f64::from(high)) as f32]);
+                // A gap's other coordinates are not within the bounds.
+                marks.get(self.number(high, axis) as usize).is_some_and(|mark| mark.load(Relaxed) == bits)
+                    || !center.is_finite()
+                    || claim(&marks[self.number(high, axis) as usize], bits)
+            })
         };
         let have_met = AtomicBool::new(false);
         Centers::map_stretches(rows.clone(), &|rows| {
             if !have_met.load(Relaxed) {
                 centers.visit(rows, &mut |_, run| {
-                    if !run.iter().all(claim) {
+                    if !(claim_all(run, 0) && claim_all(run, 1) && claim_all(run, 2)) {
                         have_met.store(true, Relaxed);
                     }
                 });
             }
         });
-        let coordinates = |mark: [AtomicU64; 3]| {
-            let [x, y, z]: [[f32; 2]; 3] =
-                mark.map(AtomicU64::into_inner).map(|bits| bytemuck::cast(if bits == FREE { 0 } else { bits }));
+        let coordinates = |step: usize| {
+            let bits = marks.each_ref().map(|marks| marks[step].load(Relaxed));
+            let [x, y, z]: [[f32; 2]; 3] = bits.map(|bits| bytemuck::cast(if bits == FREE { 0 } else { bits }));
             [0, 1].map(|part| Vec3::new(x[part], y[part], z[part]))
         };
-        (!have_met.into_inner()).then(|| marks.into_iter().map(coordinates).collect())
+        (!have_met.into_inner()).then(|| (0..last + 2).map(coordinates).collect())
     }
+}
+
+/// Whether `mark` was free, or has these `bits` by now.
+#[cold]
+fn claim(mark: &AtomicU64, bits: u64) -> bool {
+    mark.compare_exchange(FREE, bits, Relaxed, Relaxed).err().is_none_or(|other| other == bits)
 }
 
 /// The centres of a sorted page.

@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use glam::{DVec3, Vec3};
 
-use super::sort::{Entry, spread};
+use super::sort::Entry;
 use crate::parallel;
 use crate::render::projection::split;
+use crate::scene::bulk::spread;
 use crate::scene::{Bounds, Centers};
 
 pub(super) struct Offsets<'a> {
@@ -59,7 +60,7 @@ impl<'a> Offsets<'a> {
     /// On each axis, the least distance between two coordinates of a sample. It is zero if they are all one.
     pub fn least_gaps(&self) -> DVec3 {
         const SAMPLES: usize = 1 << 14;
-        let sample = spread(self.rows.len(), SAMPLES.min(self.rows.len())).map(|item| self.get(item));
+        let sample = spread(self.rows.len(), SAMPLES).map(|item| self.get(item));
         let sample: Vec<DVec3> = sample.filter(|center| center.is_finite()).collect();
         DVec3::from_array([0, 1, 2].map(|axis| {
             let values = sorted_along(&sample, axis);

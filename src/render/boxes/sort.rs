@@ -11,6 +11,7 @@ use glam::{Vec3, Vec3A};
 use parking_lot::Mutex;
 
 use crate::parallel;
+use crate::scene::bulk::spread;
 use crate::shaders::boxes::clusters::{CLUSTER_SIZE, GROUP_CLUSTERS};
 
 const CLUSTER: usize = CLUSTER_SIZE as usize;
@@ -202,11 +203,6 @@ fn scatter(run: &[Entry], entries: &mut [Entry], next: &mut [usize; BINS + 1], b
         entries[*place] = *entry;
         *place += 1;
     }
-}
-
-/// `count` numbers below `total`, picked so as not to fall into step with the rows of a grid.
-pub(super) fn spread(total: usize, count: usize) -> impl Iterator<Item = usize> {
-    (0..count as u32).map(move |index| (index.wrapping_mul(0x9e37_79b9) as usize * total) >> 32)
 }
 
 /// Puts the `rank` entries that are lowest on `axis` first.

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::points::Points;
+use super::points::{Points, SAMPLED_ROWS};
 use super::ruler::{Noise, Ruler};
 use super::spacing;
 
@@ -48,6 +48,10 @@ pub(super) fn aligned(points: &Points) -> Option<Grid> {
 }
 
 fn aligned_within(points: &Points, noise: Noise) -> Option<Grid> {
+    // Confirming a grid reads every row for each axis, which is wasted on that of a scan's last decimal place.
+    if points.rows() > 16 * SAMPLED_ROWS && !points.trusts_sample {
+        aligned_within(&points.glanced(), noise)?;
+    }
     let ruler = |axis: usize| Ruler::along(points, axis, noise);
     let rulers = [ruler(0)?, ruler(1)?];
     let steps = steps(points, rulers, noise)?;

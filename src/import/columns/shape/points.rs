@@ -1,5 +1,7 @@
 //! Centres as evidence: without the gaps, and without the few rows that lie far from the rest.
 
+use std::sync::{Arc, OnceLock};
+
 use glam::{DMat3, DVec3};
 
 use super::turn::Turn;
@@ -8,6 +10,9 @@ use crate::scene::{Bounds, Centers, bulk};
 
 /// How many rows propose what all rows must then confirm.
 pub(super) const SAMPLED_ROWS: usize = 1 << 15;
+/// On a regular surface the fourth neighbour is as near as the first, and on a random one it is about as far as
+/// cubes must be wide to close the gaps.
+pub(super) const COVERING_RANK: usize = 4;
 
 /// Some rows from all over a list, and a run from its start, in which neighbours are likely.
 pub(super) fn sample_rows(rows: usize) -> impl Iterator<Item = usize> {
@@ -22,7 +27,7 @@ pub(super) fn dedup(places: &mut Vec<DVec3>) {
 }
 
 /// The centres of a list, along the world's axes or a model's own.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(in crate::import::columns) struct Points<'a> {
     axes: [View<'a>; 3],
     rows: usize,
@@ -33,6 +38,10 @@ pub(in crate::import::columns) struct Points<'a> {
     /// One centre of the bulk, which is the origin of a model's own axes.
     anchor: DVec3,
     to_own_axes: Option<DMat3>,
+    /// Whether what the sample shows needs no confirming.
+    pub(super) trusts_sample: bool,
+    /// The median distances to the nearest few neighbours, once they have been asked for.
+    pub(super) spacing: Arc<OnceLock<[f64; COVERING_RANK]>>,
 }
 
 impl<'a> Points<'a> {
@@ -44,6 +53,8 @@ impl<'a> Points<'a> {
             bulk: bulk::around(bulk::core(centers), 1.0),
             anchor: DVec3::ZERO,
             to_own_axes: None,
+            trusts_sample: false,
+            spacing: Arc::default(),
         };
         let share = points.sample().count() as f64 / sample_rows(points.rows).count() as f64;
         let anchor = (0..points.rows).find_map(|row| points.in_bulk(row)).unwrap_or_default();
@@ -52,7 +63,12 @@ impl<'a> Points<'a> {
 
     /// The same along the axes of a model with this `turn`.
     pub(super) fn turned(&self, turn: Turn) -> Self {
-        Self { to_own_axes: (turn != Turn::NONE).then(|| DMat3::from_quat(turn.rotation().inverse())), ..*self }
+        Self { to_own_axes: (turn != Turn::NONE).then(|| DMat3::from_quat(turn.rotation().inverse())), ..self.clone() }
+    }
+
+    /// The same, to be judged by their sample alone.
+    pub(super) fn glanced(&self) -> Self {
+        Self { trusts_sample: true, ..self.clone() }
     }
 
     /// The number of rows, gaps and far ones included.

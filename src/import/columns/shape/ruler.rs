@@ -89,17 +89,24 @@ impl Ruler {
 
     /// The ruler that holds the `value` of every row, but for a few strays.
     pub fn fit(rows: usize, noise: Noise, value: impl Fn(usize) -> f64 + Sync) -> Option<Self> {
-        Self::fit_quickly(rows, noise, &value, &value)
+        Self::fit_quickly(rows, false, noise, &value, &value)
     }
 
     /// The same for one coordinate of `points`.
     pub fn along(points: &Points, axis: usize, noise: Noise) -> Option<Self> {
-        Self::fit_quickly(points.rows(), noise, |row| points.get(row)[axis], |row| points.coordinate(row, axis))
+        Self::fit_quickly(
+            points.rows(),
+            points.trusts_sample,
+            noise,
+            |row| points.get(row)[axis],
+            |row| points.coordinate(row, axis),
+        )
     }
 
     /// A row whose `quick` value is on the ruler needs no other look.
     fn fit_quickly(
         rows: usize,
+        trusts_sample: bool,
         noise: Noise,
         value: impl Fn(usize) -> f64 + Sync,
         quick: impl Fn(usize) -> f64 + Sync,
@@ -109,6 +116,9 @@ impl Ruler {
             sample.sort_unstable_by(f64::total_cmp);
             let crowded = without_strays(&sample, noise.same);
             let ruler = Self::through(&crowded, noise)?;
+            if trusts_sample {
+                return Some(ruler);
+            }
             let found = AtomicUsize::new(0);
             let in_run = |run: Range<usize>| {
                 if found.load(Relaxed) >= SAMPLED_ROWS || run.clone().all(|row| ruler.holds(quick(row), noise)) {

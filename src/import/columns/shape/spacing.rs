@@ -4,20 +4,18 @@ use std::ops::Range;
 
 use glam::DVec3;
 
-use super::points::Points;
+use super::points::{COVERING_RANK, Points};
 use crate::parallel;
-use crate::scene::Bounds;
+use crate::scene::round::nearest_integer;
+use crate::scene::{Bounds, bulk};
 
 /// How many points measure the distance to their neighbours.
 const PROBES: usize = 201;
 /// How many points give each probe a first bound on that distance.
 const BOUNDING_POINTS: usize = 1 << 15;
-/// On a regular surface the fourth neighbour is as near as the first, and on a random one it is about as far as
-/// cubes must be wide to close the gaps.
-const COVERING_RANK: usize = 4;
 /// With fewer points than this, the fourth neighbour is on the other side of the scene.
 const FEW_POINTS: usize = 32;
-const SLICES: usize = 1 << 12;
+const SLICES: usize = 1 << 8;
 const TASKS: usize = 64;
 
 /// The edge of cubes that show these points as the surface, line or volume that they sample.
@@ -56,58 +54,92 @@ impl Nearest {
 
 /// The median distance from a point to its `rank`-th nearest neighbour, measured in `unit`s on each axis.
 pub(super) fn median_distance(points: &Points, unit: DVec3, rank: usize) -> f64 {
-    let point = |row: usize| Some(points.in_bulk(row)? / unit);
-    // The golden ratio spreads the rows evenly, in step with no pattern of the file's.
-    let spread = |count: usize| {
-        let row = move |index: usize| ((index as f64 * 0.618_033_988_749_895).fract() * points.rows() as f64) as usize;
-        (0..count.min(points.rows())).map(move |index| if count < points.rows() { row(index) } else { index })
-    };
-    let mut probes: Vec<DVec3> = spread(PROBES).filter_map(point).collect();
-    let axis = probes.iter().copied().collect::<Bounds>().size().max_position();
-    probes.sort_unstable_by(|a, b| a[axis].total_cmp(&b[axis]));
-    let median = |nearest: Vec<Nearest>| {
-        let mut distances: Vec<f64> = nearest.iter().map(|nearest| nearest.0[rank - 1].sqrt()).collect();
-        distances.sort_unstable_by(f64::total_cmp);
-        distances.get(distances.len().saturating_sub(1) / 2).copied().unwrap_or(f64::INFINITY)
+    // Turning the points, or scaling all axes alike, needs no new search.
+    if unit == DVec3::splat(unit.x) {
+        return points.spacing.get_or_init(|| median_distances(points, DVec3::ONE))[rank - 1] / unit.x;
+    }
+    median_distances(points, unit.recip())[rank - 1]
+}
+
+/// The same for every rank, with each axis multiplied by its `scale`.
+fn median_distances(points: &Points, scale: DVec3) -> [f64; COVERING_RANK] {
+    let point = |row: usize| Some(points.in_bulk(row)? * scale);
+    let some = |count: usize| Vec::from_iter(bulk::spread(points.rows(), count).filter_map(point));
+    let probes = some(PROBES);
+    let medians = |nearest: &[Nearest]| -> [f64; COVERING_RANK] {
+        std::array::from_fn(|rank| {
+            let mut distances: Vec<f64> = nearest.iter().map(|nearest| nearest.0[rank].sqrt()).collect();
+            distances.sort_unstable_by(f64::total_cmp);
+            distances.get(distances.len().saturating_sub(1) / 2).copied().unwrap_or(f64::INFINITY)
+        })
     };
 
-    let some: Vec<DVec3> = spread(BOUNDING_POINTS).filter_map(point).collect();
+    let some = some(BOUNDING_POINTS);
     let among_some = |probe: &DVec3| {
         let mut nearest = Nearest::NONE;
         some.iter().for_each(|point| nearest.add(point - probe));
         nearest
     };
-    let bound = median(parallel::each(&probes, among_some));
+    let mut nearest = parallel::each(&probes, among_some);
     if points.rows() <= BOUNDING_POINTS {
-        return bound;
+        return medians(&nearest);
     }
 
     // The median among all points is no greater, so each point need only meet the probes within that bound.
-    // A table of even slices along the axis says which those may be.
-    let start = probes.first().map_or(0.0, |probe| probe[axis]);
-    let scale = SLICES as f64 / probes.last().map_or(0.0, |probe| probe[axis] - start);
-    let slice_of = |place: f64| (((place - start) * scale) as i32).clamp(0, SLICES as i32 - 1) as usize;
-    let mut near = vec![[usize::MAX, 0]; SLICES];
-    for (number, probe) in probes.iter().enumerate() {
-        let slices = if bound.is_finite() {
-            slice_of(probe[axis] - bound)..slice_of(probe[axis] + bound) + 1
-        } else {
-            0..SLICES
-        };
-        near[slices].iter_mut().for_each(|ends| *ends = [ends[0].min(number), number + 1]);
-    }
+    let near = NearProbes::new(&probes, medians(&nearest)[COVERING_RANK - 1]);
     let meet = |rows: Range<usize>| {
-        let mut nearest = vec![Nearest::NONE; probes.len()];
-        for point in rows.filter_map(point) {
-            let [first, end] = near[slice_of(point.to_array()[axis])];
-            (first..end).for_each(|probe| nearest[probe].add(point - probes[probe]));
+        let mut nearest = nearest.clone();
+        for row in rows {
+            if let Some(point) = point(row) {
+                near.visit(point, |probe| nearest[probe].add(point - probes[probe]));
+            }
         }
         nearest
     };
-    let merge = |mut all: Vec<Nearest>, more: Vec<Nearest>| {
-        all.iter_mut().zip(more).for_each(|(all, more)| more.1.into_iter().for_each(|offset| all.add(offset)));
-        all
-    };
-    let parts = parallel::runs(points.rows(), points.rows().div_ceil(TASKS), meet);
-    median(parts.into_iter().reduce(merge).unwrap_or_default()).min(bound)
+    for part in parallel::runs(points.rows(), points.rows().div_ceil(TASKS), meet) {
+        nearest.iter_mut().zip(part).for_each(|(all, more)| more.1.into_iter().for_each(|offset| all.add(offset)));
+    }
+    medians(&nearest)
+}
+
+/// For even slices along each axis, a bit for each probe that is within some distance of the slice.
+struct NearProbes {
+    start: DVec3,
+    scale: DVec3,
+    masks: Vec<[[u64; PROBES.div_ceil(64)]; 3]>,
+}
+
+impl NearProbes {
+    fn new(probes: &[DVec3], distance: f64) -> Self {
+        let bounds: Bounds = probes.iter().copied().collect();
+        let scale = (SLICES as f64 / bounds.size()).min(DVec3::MAX);
+        let mut near = Self { start: bounds.min, scale, masks: vec![Default::default(); SLICES] };
+        for (number, probe) in probes.iter().enumerate() {
+            let [first, last] = [probe - distance, probe + distance].map(|place| near.slices_of(place));
+            for axis in 0..3 {
+                let masks = &mut near.masks[first[axis]..=last[axis]];
+                masks.iter_mut().for_each(|masks| masks[axis][number / 64] |= 1 << (number % 64));
+            }
+        }
+        near
+    }
+
+    #[inline(always)]
+    fn slices_of(&self, place: DVec3) -> [usize; 3] {
+        let slices = ((place - self.start) * self.scale).max(DVec3::ZERO).min(DVec3::splat((SLICES - 1) as f64));
+        slices.to_array().map(|slice| nearest_integer(slice) as usize % SLICES)
+    }
+
+    /// Calls `meet` with each probe that `point` may be near.
+    #[inline(always)]
+    fn visit(&self, point: DVec3, mut meet: impl FnMut(usize)) {
+        let [x, y, z] = self.slices_of(point);
+        for word in 0..PROBES.div_ceil(64) {
+            let mut mask = self.masks[x][0][word] & self.masks[y][1][word] & self.masks[z][2][word];
+            while mask != 0 {
+                meet(64 * word + mask.trailing_zeros() as usize);
+                mask &= mask - 1;
+            }
+        }
+    }
 }
