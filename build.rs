@@ -116,10 +116,16 @@ fn compile_file(path: &Path, source: &str, compiler: &Compiler, out: &Path, all:
     for (entry, stage) in entries {
         // The name changes with the source, so a build compiles only what was edited.
         let mut hasher = DefaultHasher::new();
-        (&expanded, source, entry).hash(&mut hasher);
-        let [compiled, shipped] = ["full", "spv"].map(|end| out.join(format!("{:x}.{end}", hasher.finish())));
+        (&expanded, source, entry, compiler.keeps_source, include_str!("build/compile.rs")).hash(&mut hasher);
+        let shipped = out.join(format!("{:x}.spv", hasher.finish()));
+        let kept = env::var_os("GIGACUBE_SHADER_DIR").map_or(out.into(), PathBuf::from);
+        let compiled = kept.join(format!("{:x}.full", hasher.finish()));
         if !compiled.exists() {
-            fs::write(&compiled, compiler.compile(path, source, entry, stage)?)?;
+            // Another build may be looking for the same file.
+            let draft = compiled.with_extension(process::id().to_string());
+            fs::create_dir_all(kept)?;
+            fs::write(&draft, compiler.compile(path, source, entry, stage)?)?;
+            fs::rename(draft, &compiled)?;
         }
         let mut module = rspirv::dr::load_bytes(fs::read(&compiled)?)?;
         let structs = reflect::struct_layouts(&module, &expanded);

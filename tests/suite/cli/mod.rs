@@ -42,20 +42,3 @@ fn info_needs_no_vulkan() {
     assert_eq!((&info["count"], &info["bounds"]["min"][2]), (&3.into(), &(-6.5).into()));
     assert_eq!(folder.json("info demo:lattice:1k")["count"], 1000);
 }
-
-#[test]
-fn every_technique_and_fallback_passes_validate() {
-    let folder = Folder::new();
-    let report = folder.json("validate --validation");
-    assert_eq!(report["passed"], true);
-    for name in gigacube::lab::Technique::all().map(|technique| technique.name()).chain([
-        "full look",
-        "volumes and shadows",
-        "every shader",
-        "validation layer",
-    ]) {
-        let check = report["checks"].as_array().unwrap().iter().find(|check| check["name"] == name).unwrap();
-        assert_eq!(check["status"], "passed", "{check}");
-    }
-    assert_eq!(folder.names(), [""; 0], "there are no differences to save");
-}

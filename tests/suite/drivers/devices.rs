@@ -68,11 +68,20 @@ fn demands() -> Vec<(String, u32)> {
 }
 
 #[test]
-fn device_that_has_only_what_is_demanded_takes_every_shader() {
+fn every_technique_and_fallback_passes_validate_on_a_device_that_has_only_what_is_demanded() {
     let settings: String = demands().iter().map(|(name, needed)| format!("number {name} {needed}\n")).collect();
-    let settings = format!("{settings}extension VK_KHR_dynamic_rendering\nidle");
-    let run = Run::new(&Folder::new(), "validate --validation --compile-only", &settings).succeeds(&settings);
+    let settings = format!("{settings}extension VK_KHR_dynamic_rendering");
+    let folder = Folder::new();
+    let run = Run::new(&folder, "validate --validation --json", &settings).succeeds(&settings);
+    let report: Value = serde_json::from_str(&run.stdout).unwrap();
+    assert_eq!(report["passed"], true);
+    let others = ["full look", "volumes and shadows", "every shader", "validation layer"];
+    for name in gigacube::lab::Technique::all().map(|technique| technique.name()).chain(others) {
+        let check = report["checks"].as_array().unwrap().iter().find(|check| check["name"] == name).unwrap();
+        assert_eq!(check["status"], "passed", "{check}");
+    }
     assert!(!run.stdout.contains("all were built but"), "{}", run.stdout);
+    assert!(folder.names().iter().all(|name| name == "cache"), "there are no differences to save");
 }
 
 mod slow {

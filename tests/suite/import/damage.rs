@@ -49,7 +49,7 @@ fn model() -> Model {
 #[test]
 fn damaged_tables() {
     (0..6).for_each(|seed| {
-        assert_survives_damage(dialects::table(&model(), &mut Rng::with_seed(seed)).as_bytes(), false)
+        assert_survives(ROUNDS / 6, dialects::table(&model(), &mut Rng::with_seed(seed)).as_bytes(), false)
     });
 }
 
