@@ -90,7 +90,7 @@ pub(crate) fn flat_map<I: IntoIterator<Item: Send>>(count: usize, values: impl F
     joined(runs(count, RUN, |run| {
         let mut found = Vec::new();
         for index in run {
-            found.extend(values(index));
+            values(index).into_iter().for_each(|value| found.push(value));
         }
         found
     }))

@@ -111,8 +111,7 @@ impl Uploads {
         fill: impl Fn(usize, &mut [T]),
     ) -> Result<Buffer> {
         let buffer = self.unfilled::<T>(name, count)?;
-        let fill = |first, bytes: &mut [u8]| fill(first / size_of::<T>(), bytemuck::cast_slice_mut(bytes));
-        self.fill_in_pieces(&buffer.slice(0, (count * size_of::<T>()) as u64), size_of::<T>(), &fill)?;
+        self.fill_with(&buffer, count, fill)?;
         Ok(buffer)
     }
 
@@ -127,7 +126,7 @@ impl Uploads {
         Buffer::new(&self.gpu, name, bytes, memory)
     }
 
-    /// Gives an [`unfilled`](Self::unfilled) buffer, which the GPU is not using, its values from number `first` on.
+    /// Gives a buffer that no frame has used, and no errand is using, its values from number `first` on.
     pub fn fill<T: Pod>(&mut self, buffer: &Buffer, first: usize, values: &[T]) -> Result<()> {
         let from: &[u8] = bytemuck::cast_slice(values);
         self.fill_in_pieces(&buffer.slice((first * size_of::<T>()) as u64, from.len() as u64), 1, &|first, piece| {
@@ -135,10 +134,16 @@ impl Uploads {
         })
     }
 
+    /// The same for its first `count` values. `fill` writes a piece, given the number of its first value.
+    pub fn fill_with<T: Pod>(&mut self, buffer: &Buffer, count: usize, fill: impl Fn(usize, &mut [T])) -> Result<()> {
+        let fill = |first, bytes: &mut [u8]| fill(first / size_of::<T>(), bytemuck::cast_slice_mut(bytes));
+        self.fill_in_pieces(&buffer.slice(0, (count * size_of::<T>()) as u64), size_of::<T>(), &fill)
+    }
+
     /// `fill` gets whole values of `value_bytes`, and the number of their first byte.
     fn fill_in_pieces(&mut self, to: &Slice, value_bytes: usize, fill: &dyn Fn(usize, &mut [u8])) -> Result<()> {
         if to.buffer.is_written_in_place() {
-            // SAFETY: the buffer is new, so nothing else uses its memory.
+            // SAFETY: the callers know that nothing else uses its memory.
             fill(0, unsafe { to.mapped().as_mut() });
             return Ok(());
         }

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use glam::{DVec3, Vec3};
 
 use super::bounds::Bounds;
-use super::column::{Column, Element, Encoding, Scalar, shared_bytes};
+use super::column::{Column, Element, Encoding, Number, Scalar, shared_bytes};
 use super::error::SceneError;
 use crate::parallel;
 
@@ -153,39 +153,47 @@ impl Centers {
 
     /// Calls `visit` with the centres of `rows`, a run at a time, and the number of each run's first.
     pub(crate) fn visit(&self, rows: Range<usize>, visit: &mut dyn FnMut(usize, &[DVec3])) {
-        fn read<T: bytemuck::Pod + Into<f64>>(column: &Column, first: usize, axis: usize, run: &mut [DVec3]) {
-            let (bytes, stride) = column.memory();
-            for (row, center) in (first..).zip(run) {
-                let value: T = bytemuck::pod_read_unaligned(&bytes[row * stride..][..size_of::<T>()]);
-                center.as_mut()[axis] = value.into();
-            }
-        }
         let mut room = vec![DVec3::ZERO; RUN.min(rows.len())];
         for first in rows.clone().step_by(RUN) {
             let run = &mut room[..RUN.min(rows.end - first)];
-            if let Some(scalar) = self.interleaved.filter(|_| rows.end <= self.len()) {
-                let bytes = &self.axes[0].memory().0[first * 3 * scalar.bytes()..][..run.len() * 3 * scalar.bytes()];
-                let coordinates: &mut [f64] = bytemuck::cast_slice_mut(run);
-                if scalar == Scalar::F32 {
-                    let singles = bytes.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes));
-                    coordinates.iter_mut().zip(singles).for_each(|(coordinate, single)| *coordinate = single.into());
-                } else {
-                    bytemuck::cast_slice_mut(coordinates).copy_from_slice(bytes);
-                }
-                visit(first, run);
-                continue;
-            }
-            for (axis, column) in self.axes.iter().enumerate() {
-                match column.scalar() {
-                    _ if !self.are_floats[axis] || rows.end > column.len() => {
-                        (first..).zip(&mut *run).for_each(|(row, center)| center[axis] = self.coordinate(axis, row));
-                    }
-                    Scalar::F32 => read::<f32>(column, first, axis, run),
-                    _ => read::<f64>(column, first, axis, run),
-                }
-            }
+            self.read(first, run);
             visit(first, run);
         }
+    }
+
+    /// Fills `run` with the centres from `first` on.
+    fn read(&self, first: usize, run: &mut [DVec3]) {
+        fn floats<T: bytemuck::Pod + Into<f64>>(axes: &[Column; 3], first: usize, run: &mut [DVec3]) {
+            let [x, y, z] = axes.each_ref().map(Column::memory);
+            let get = |(bytes, stride): (&[u8], usize), row: usize| -> f64 {
+                bytemuck::pod_read_unaligned::<T>(&bytes[row * stride..row * stride + size_of::<T>()]).into()
+            };
+            (first..).zip(run).for_each(|(row, center)| *center = DVec3::new(get(x, row), get(y, row), get(z, row)));
+        }
+        let scalar = self.axes[0].scalar();
+        let is_alike = |axis: &Column| axis.scalar() == scalar && first + run.len() <= axis.len();
+        match (self.are_floats == [true; 3] && self.axes.iter().all(is_alike), scalar) {
+            (true, Scalar::F32) if self.interleaved.is_some() => {
+                let singles = self.axes[0].memory().0[first * size_of::<Vec3>()..].as_chunks().0;
+                let coordinates = bytemuck::cast_slice_mut::<_, f64>(run).iter_mut();
+                coordinates
+                    .zip(singles)
+                    .for_each(|(coordinate, &bytes)| *coordinate = f32::from_le_bytes(bytes).into());
+            }
+            (true, Scalar::F32) => floats::<f32>(&self.axes, first, run),
+            (true, _) => floats::<f64>(&self.axes, first, run),
+            (false, _) => (0..3).for_each(|axis| self.read_axis(axis, first, run)),
+        }
+    }
+
+    fn read_axis(&self, axis: usize, first: usize, run: &mut [DVec3]) {
+        let column = &self.axes[axis];
+        let (within, beyond) = run.split_at_mut(run.len().min(column.len().saturating_sub(first)));
+        let keys = &mut [0; RUN][..within.len()];
+        column.read_keys(first.min(column.len().saturating_sub(1)), keys);
+        let value = |key: u64| column.encoding().value(key).map_or(f64::NAN, Number::to_f64);
+        within.iter_mut().zip(keys).for_each(|(center, key)| center.as_mut()[axis] = value(*key));
+        beyond.iter_mut().for_each(|center| center.as_mut()[axis] = f64::NAN);
     }
 
     /// What `work` makes of each stretch of `rows`, on all cores.
@@ -198,14 +206,10 @@ impl Centers {
         let fits = |center: &DVec3| (center.as_vec3().as_dvec3().cmpeq(*center) | center.is_nan_mask()).all();
         self.visit(rows, &mut |_, run| {
             survey.is_single = survey.is_single && (self.are_all_f32() || run.iter().all(fits));
-            // Zero times a coordinate is NaN unless it is finite.
-            let widen =
-                |(bounds, sum): (Bounds, DVec3), &center: &DVec3| (bounds.including(center), sum + 0.0 * center);
-            let (mut bounds, sum) = run.iter().fold((Bounds::EMPTY, DVec3::ZERO), widen);
-            if sum.is_nan() {
-                bounds = run.iter().copied().filter(|center| center.is_finite()).collect();
+            let bounds = finite_bounds(run).unwrap_or_else(|| {
                 survey.are_finite = false;
-            }
+                run.iter().copied().filter(|center| center.is_finite()).collect()
+            });
             survey.bounds = survey.bounds.union(bounds);
         });
         survey
@@ -267,6 +271,27 @@ impl Centers {
             None => Ok(()),
         }
     }
+}
+
+/// The bounds of `centers`, if all are finite. Two at a time fill whole vector registers.
+fn finite_bounds(centers: &[DVec3]) -> Option<Bounds> {
+    const LANES: usize = 6;
+    let (pairs, odd) = centers.as_chunks::<2>();
+    let mut least = [f64::INFINITY; LANES];
+    let mut most = [f64::NEG_INFINITY; LANES];
+    let mut sums = [0.0; LANES];
+    for pair in bytemuck::cast_slice::<_, [f64; LANES]>(pairs) {
+        for (lane, &value) in pair.iter().enumerate() {
+            least[lane] = if least[lane] < value { least[lane] } else { value };
+            most[lane] = if most[lane] > value { most[lane] } else { value };
+            // This is NaN unless the value is finite.
+            sums[lane] += 0.0 * value;
+        }
+    }
+    let [least, most] = [least, most].map(bytemuck::cast::<_, [DVec3; 2]>);
+    let bounds = Bounds { min: least[0].min(least[1]), max: most[0].max(most[1]) };
+    (sums == [0.0; LANES] && odd.iter().all(|center| center.is_finite()))
+        .then(|| odd.iter().copied().fold(bounds, Bounds::including))
 }
 
 /// Centres are equal if their coordinates are, however they are stored.

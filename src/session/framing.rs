@@ -96,13 +96,16 @@ impl Items {
         // After a sample, few boxes reach further than those before, and their centres show which may.
         let sampled = (0..boxes.len()).step_by((boxes.len() / bulk::SAMPLED) | 1).fold(self.fit, add);
         let half = self.transform.matrix3.abs() * boxes.reach_of(0..boxes.len());
+        let is_placed = self.transform != DAffine3::IDENTITY;
         let of_rows = |rows| {
             let mut fit = sampled;
             boxes.centers.visit(rows, &mut |first, centers| {
                 let is_held = fit.already_holds(half);
-                let others =
-                    (first..).zip(centers).filter(|(_, center)| !is_held(self.transform.transform_point3(**center)));
-                fit = others.map(|(index, _)| index).fold(fit, add);
+                for (index, &center) in (first..).zip(centers) {
+                    if !is_held(if is_placed { self.transform.transform_point3(center) } else { center }) {
+                        fit = add(fit, index);
+                    }
+                }
             });
             fit
         };

@@ -36,7 +36,7 @@ provide_cross_compiler() {
 build_for_mali() {
     provide_cross_compiler
     CARGO_PROFILE_DEV_OPT_LEVEL=0 CARGO_INCREMENTAL=0 CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=$cache/cross/cc \
-        cargo_for $arm_target build --quiet --no-default-features --features cli --target-dir "$cache/target"
+        CC_aarch64_unknown_linux_gnu=$cache/cross/cc AR_aarch64_unknown_linux_gnu=ar cargo_for $arm_target build --quiet --no-default-features --features cli --target-dir "$cache/target"
     # shellcheck disable=SC2034  # tools/drivers reads it.
     program=$cache/target/$arm_target/debug/gigacube
 }

@@ -15,6 +15,8 @@ pub(super) enum View<'a> {
     F64(&'a [f64]),
     /// Doubles in records: their bytes, the stride, and how many there are.
     Strided(&'a [u8], usize, usize),
+    /// Singles likewise.
+    StridedSingles(&'a [u8], usize, usize),
     Any(&'a Column),
 }
 
@@ -22,7 +24,11 @@ impl<'a> View<'a> {
     pub fn of(column: &'a Column) -> Self {
         let floats = column.as_slice().map(Self::F32).or_else(|| column.as_slice().map(Self::F64));
         let (bytes, stride) = column.memory();
-        let floats = floats.or((column.scalar() == Scalar::F64).then_some(Self::Strided(bytes, stride, column.len())));
+        let floats = floats.or(match column.scalar() {
+            Scalar::F64 => Some(Self::Strided(bytes, stride, column.len())),
+            Scalar::F32 => Some(Self::StridedSingles(bytes, stride, column.len())),
+            _ => None,
+        });
         floats.filter(|_| column.encoding().stand_in.is_none()).unwrap_or(Self::Any(column))
     }
 
@@ -32,6 +38,9 @@ impl<'a> View<'a> {
             Self::F32(values) => values[row].into(),
             Self::F64(values) => values[row],
             Self::Strided(bytes, stride, _) => bytemuck::pod_read_unaligned(&bytes[row * stride..][..8]),
+            Self::StridedSingles(bytes, stride, _) => {
+                bytemuck::pod_read_unaligned::<f32>(&bytes[row * stride..][..4]).into()
+            }
             Self::Any(column) => Self::get_any(column, row),
         }
     }
@@ -45,7 +54,7 @@ impl<'a> View<'a> {
         match self {
             Self::F32(values) => parallel::all(values.len(), |row| test(values[row].into())),
             Self::F64(values) => parallel::all(values.len(), |row| test(values[row])),
-            Self::Strided(.., rows) => parallel::all(rows, |row| test(self.get(row))),
+            Self::Strided(.., rows) | Self::StridedSingles(.., rows) => parallel::all(rows, |row| test(self.get(row))),
             Self::Any(column) => parallel::all(column.len(), |row| test(Self::get_any(column, row))),
         }
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::{DVec3, Vec3, Vec3Swizzles};
 
 use super::codes::{Marks, SizeCodes};
-use super::gpu_sort::GpuSorted;
+use super::gpu_sort::{GpuSorted, SortRoom};
 use super::offsets::Offsets;
 use super::sort::{Entry, Sorter};
 use crate::gpu::{Result, Uploads};
@@ -34,31 +34,31 @@ pub(super) enum Slots<'a> {
 }
 
 impl<'a> Arranged<'a> {
-    /// The boxes of `range`, sorted into clusters if there is a `sorter`, as there must be for gaps. The GPU sorts them
-    /// only if `later_bytes` of its memory stay free.
+    /// The boxes of `range`, sorted into clusters if there is a `sorter`, as there must be for gaps. If there is `room`,
+    /// the GPU sorts them there.
     pub fn new(
         uploads: &mut Uploads,
         tuning: &Tuning,
         boxes: &'a Boxes,
         range: Range<usize>,
         sorter: Option<&'a mut Sorter>,
-        later_bytes: u64,
+        room: Option<SortRoom>,
     ) -> Result<Self> {
         let items = range.len();
         let has_gaps = boxes.centers.has_gaps();
         let offsets = Offsets::new(&boxes.centers, range.clone());
         let sorter = sorter.filter(|_| has_gaps || items > CLUSTER);
         let is_large = sorter.is_some() && items > tuning.plain_page_boxes as usize;
-        let is_for_gpu = sorter.is_some()
-            && !has_gaps
-            && items >= tuning.gpu_sorted_boxes as usize
-            && GpuSorted::is_possible(uploads.gpu(), items, later_bytes);
-        let gaps = if is_large || is_for_gpu { offsets.least_gaps() } else { DVec3::ZERO };
+        let gaps = if is_large || room.is_some() { offsets.least_gaps() } else { DVec3::ZERO };
         let marks = is_large.then(|| Marks::new(&offsets, gaps)).flatten();
-        let slots = match sorter {
-            _ if is_for_gpu => Slots::OnGpu(GpuSorted::new(uploads, &offsets, marks.as_ref(), gaps.as_vec3())?.into()),
-            Some(sorter) => Slots::OnHost(sorter.sort(items, has_gaps, &|items, visit| offsets.entries(items, visit))),
-            None => Slots::AsGiven,
+        let slots = match (sorter, room) {
+            (None, _) => Slots::AsGiven,
+            (Some(sorter), None) => {
+                Slots::OnHost(sorter.sort(items, has_gaps, &|items, visit| offsets.entries(items, visit)))
+            }
+            (_, Some(room)) => {
+                Slots::OnGpu(GpuSorted::new(uploads, room, &offsets, marks.as_ref(), gaps.as_vec3())?.into())
+            }
         };
         let size_codes = match &boxes.sizes {
             PerBox::Each(sizes) if is_large => SizeCodes::new(&sizes[range]),

@@ -75,9 +75,15 @@ impl Marks {
         let marks = [(); 3].map(|()| Vec::from_iter((0..last + 2).map(|_| AtomicU64::new(FREE))));
         let claim_all = |run: &[DVec3], axis: usize| {
             let (marks, origin) = (&marks[axis][..], origin[axis]);
+            let mut last = f64::NAN;
             run.iter().all(|center| {
+                // In a grid's own order, two of the three coordinates seldom change.
+                let coordinate = center.as_ref()[axis];
+                if !centers.has_gaps() && std::mem::replace(&mut last, coordinate) == coordinate {
+                    return true;
+                }
                 // Adding zero makes -0 and 0 one coordinate.
-                let offset = center.as_ref()[axis] - origin + 0.0;
+                let offset = coordinate - origin + 0.0;
                 let high = offset as f32;
                 let bits: u64 = bytemuck::cast([high, (offset - f64::from(high)) as f32]);
                 // A gap's other coordinates are not within the bounds.

@@ -51,30 +51,45 @@ struct Buffers {
     constants: SortConstants,
 }
 
-impl GpuSorted {
-    /// Whether `gpu` can sort `count` boxes now, and keep `later_bytes` free.
-    pub fn is_possible(gpu: &Gpu, count: usize, later_bytes: u64) -> bool {
-        // The page's own streams take the place of the second copy.
-        gpu.is_owned() && gpu.has_room_for((2 * size_of::<Entry>() as u64 + 4) * count as u64 + later_bytes)
-    }
+/// Room for two copies of a page's entries.
+#[derive(Clone)]
+pub(super) struct SortRoom([Buffer; 2]);
 
+impl SortRoom {
+    /// There is none unless `gpu` can be waited for, and `free_bytes` of its memory stay free beside it.
+    pub fn new(gpu: &Gpu, count: usize, free_bytes: u64) -> Result<Option<Self>> {
+        // The bins and the cuttings take less than another byte a box.
+        if !gpu.is_owned() || !gpu.has_room_for(((2 * size_of::<Entry>() + 1) * count) as u64 + free_bytes) {
+            return Ok(None);
+        }
+        let copy = || Buffer::of::<Entry>(gpu, "boxes being sorted", count);
+        Ok(Some(Self([copy()?, copy()?])))
+    }
+}
+
+impl GpuSorted {
     /// With `marks`, the numbers of those stand for the coordinates. `gaps` are the least between two on each axis.
-    pub fn new(uploads: &mut Uploads, offsets: &Offsets, marks: Option<&Marks>, gaps: Vec3) -> Result<Self> {
+    pub fn new(
+        uploads: &mut Uploads,
+        room: SortRoom,
+        offsets: &Offsets,
+        marks: Option<&Marks>,
+        gaps: Vec3,
+    ) -> Result<Self> {
+        let SortRoom([entries, mut moved]) = room;
+        uploads.fill_with(&entries, offsets.rows.len(), |first, staged| stage(offsets, marks, first, staged))?;
         let gpu = &uploads.gpu().clone();
         let count = offsets.rows.len() as u32;
         let clusters = count.div_ceil(CLUSTER_SIZE);
         let blocks = (clusters * CLUSTER_BINS).div_ceil(BLOCK_COUNTS);
         let (units, gaps) = marks.map_or((Vec3::ONE, gaps), |marks| (marks.steps(), Vec3::ONE));
         let mut buffers = Buffers {
-            entries: uploads.buffer_in_pieces("boxes to sort", count as usize, |first, staged| {
-                stage(offsets, marks, first, staged);
-            })?,
+            entries,
             cuttings: Buffer::of::<Cutting>(gpu, "cuttings", clusters as usize)?,
             counts: Buffer::of::<[u32; BLOCK_COUNTS as usize]>(gpu, "bins", blocks as usize + 1)?,
             report: Buffer::of::<u32>(gpu, "report of the sort", (CROWDED + clusters) as usize)?,
             constants: SortConstants { units, count, gaps, blocks, ..bytemuck::Zeroable::zeroed() },
         };
-        let mut moved = Buffer::of::<Entry>(gpu, "sorted boxes", count as usize)?;
         let mut errands = Errands::new(gpu)?;
         uploads.send_new(&mut errands)?;
         errands.send(|cmd| Ok(cmd.fill(&(&buffers.cuttings).into(), 0)))?;

@@ -7,6 +7,7 @@ use glam::{Quat, Vec3};
 use super::arrange::Arranged;
 use super::changes::Edits;
 use super::edit::BoxWriter;
+use super::gpu_sort::SortRoom;
 use super::page::{Node, Page};
 use super::sort::Sorter;
 use crate::gpu::{Gpu, Result, Uploads};
@@ -65,13 +66,22 @@ impl BoxLayer {
         let page_boxes = boxes.len().div_ceil(boxes.len().div_ceil(page_boxes).max(1)).max(1);
         let sorts = order == BoxOrder::Clustered;
         let mut sorter = Sorter::default();
+        let gpu = &uploads.gpu().clone();
+        let is_for_gpu = sorts && !boxes.centers.has_gaps() && page_boxes >= tuning.gpu_sorted_boxes as usize;
+        let room = |free_bytes| if is_for_gpu { SortRoom::new(gpu, page_boxes, free_bytes) } else { Ok(None) };
+        // Taking memory and giving it back is slower than sorting, so all pages use the same if the layer fits beside it.
+        let lasting_room = room(needed)?;
         let mut pages = Vec::new();
         for first in (0..boxes.len()).step_by(page_boxes) {
             let range = first..boxes.len().min(first + page_boxes);
             let later = (boxes.len() - range.end) as u64;
             let clusters = ((boxes.len() - first) as u64).div_ceil(CLUSTER_SIZE.into());
             let later_bytes = later * HOT_BYTES + clusters * CLUSTER_BYTES + list_bytes(page_boxes as u64);
-            let arranged = Arranged::new(uploads, tuning, boxes, range, sorts.then_some(&mut sorter), later_bytes)?;
+            // What the sort writes for the page takes the place of the second copy.
+            let room = lasting_room
+                .clone()
+                .map_or_else(|| room(later_bytes + 3 * range.len() as u64), |room| Ok(Some(room)))?;
+            let arranged = Arranged::new(uploads, tuning, boxes, range, sorts.then_some(&mut sorter), room)?;
             if arranged.count() > 0 {
                 pages.push(Page::new(uploads, tuning, boxes, infos, arranged, later_bytes)?);
             }

@@ -11,10 +11,10 @@ use crate::render::id::LayerId;
 use crate::scene::{AttributeInfo, Bounds, Boxes, Centers, Color, Like};
 
 impl Store {
-    /// Adds a layer of boxes, sorted into clusters on all cores. The host keeps 4 to 12 bytes for each, for edits.
+    /// Adds a layer of boxes, sorted into clusters. The host keeps up to 12 bytes for each, for edits.
     ///
-    /// On a [`Gpu`](crate::Gpu) that the library opened, a large layer is sent in pieces as it is made, and this waits
-    /// for each.
+    /// On a [`Gpu`](crate::Gpu) that the library opened, a large layer is sent as it is made, and may be sorted there.
+    /// This waits for that.
     ///
     /// # Errors
     /// If a box cannot be drawn, or the layer does not fit in the GPU's memory.
