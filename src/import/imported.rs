@@ -54,6 +54,11 @@ impl Imported {
         Self { layers, report }
     }
 
+    /// The same for an input of this `format` that only holds others. A lone one is left as it is.
+    pub(super) fn gathered(format: Format, mut parts: Vec<Self>) -> Self {
+        if parts.len() == 1 { parts.remove(0) } else { Self::joined(Report::new(format), parts) }
+    }
+
     /// Completes the report, for a caller who has that `spelling` of options.
     pub(super) fn finished(mut self, spelling: Spelling) -> Self {
         self.report.count_items(&self.layers);

@@ -141,7 +141,7 @@ pub fn sets_among(paths: &[impl AsRef<Path>]) -> Vec<Vec<usize>> {
     let open = |path: &Path| Source::file(path, &ReadOptions::default()).ok();
     let (places, files): (Vec<usize>, Vec<Source>) =
         files.filter_map(|(place, path)| Some((place, open(path.as_ref())?))).unzip();
-    let sets = drillholes::group(&workbook::as_tables(&files, workbook::HEAD_ROWS));
+    let sets = drillholes::group(&workbook::heads(&files));
     sets.into_iter().map(|set| set.into_iter().map(|number| places[number]).collect()).collect()
 }
 

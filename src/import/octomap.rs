@@ -83,7 +83,7 @@ pub(super) fn read(source: &Source, options: &ReadOptions) -> Result<Imported, F
         Content::Boxes(boxes)
     };
     let look = if has_colors { Look::default() } else { Look::color_by(HEIGHT) };
-    look.color.iter().for_each(|by| report.step(format!("coloured by {}", by.attribute)));
+    report.tell_colors(&look);
     Ok(Imported::single(Layer { look, ..Layer::new(source.name(), content) }, report))
 }
 

@@ -7,7 +7,7 @@ use glam::DVec3;
 
 use super::text::counted;
 use super::{Message, Plain, Series, Spelling};
-use crate::scene::{AttributeInfo, Bounds, Layer};
+use crate::scene::{AttributeInfo, Bounds, Layer, Look};
 
 /// The kinds of input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -207,6 +207,11 @@ impl Report {
 
     pub(super) fn step(&mut self, phrase: impl Into<Message>) {
         self.steps.push(phrase.into());
+    }
+
+    /// Says which attribute colours a layer with this `look`, if one does.
+    pub(super) fn tell_colors(&mut self, look: &Look) {
+        look.color.iter().for_each(|by| self.step(format!("coloured by {}", by.attribute)));
     }
 
     /// Says which of several volumes was read.

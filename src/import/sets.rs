@@ -24,16 +24,24 @@ struct Set {
 }
 
 const SETS: &[Set] = &[
-    Set { picks: pick_drillholes, read: drillholes::read },
+    Set { picks: pick_drillholes, read: read_drillholes },
     Set { picks: arrow::pick_parts, read: arrow::read_parts },
     Set { picks: tiff::pick_slices, read: tiff::read_slices },
 ];
 
-/// Any of their tables may be a workbook. Only those that are picked by their start are read whole.
+/// Any of their tables may be a workbook.
 fn pick_drillholes(files: &[Source]) -> Vec<Source> {
-    let picked = drillholes::pick(&workbook::as_tables(files, workbook::HEAD_ROWS));
-    let own = files.iter().filter(|file| picked.iter().any(|own| own.path == file.path));
-    workbook::as_tables(&own.cloned().collect::<Vec<_>>(), u32::MAX)
+    let picked = drillholes::pick(&workbook::heads(files));
+    files.iter().filter(|file| picked.iter().any(|own| own.path == file.path)).cloned().collect()
+}
+
+fn read_drillholes(name: &str, files: &[Source], options: &ReadOptions) -> Result<Imported, Fault> {
+    let mut notes = Report::new(Format::Workbook);
+    let tables =
+        files.iter().map(|file| workbook::as_table(file, u32::MAX, &mut notes).map_err(|fault| fault.of(file)));
+    let mut imported = drillholes::read(name, &tables.collect::<Result<Vec<_>, _>>()?, options)?;
+    imported.report.warnings.append(&mut notes.warnings);
+    Ok(imported)
 }
 
 /// Reads a file, or what it holds if it is an archive.
@@ -70,10 +78,7 @@ pub(super) fn read_file(source: &Source, options: &ReadOptions) -> Result<Import
         return Err(Fault::too_large(cause).help("unpack it, and name the files to open"));
     }
     let each = inputs.iter().map(|file| read_file(file, options).map_err(|fault| fault.of(file)));
-    let mut imported = match <[Imported; 1]>::try_from(each.collect::<Result<Vec<_>, _>>()?) {
-        Ok([only]) => only,
-        Err(several) => Imported::joined(Report::new(Format::Zip), several),
-    };
+    let mut imported = Imported::gathered(Format::Zip, each.collect::<Result<_, _>>()?);
     warn_of_others(&files, &inputs, &mut imported.report);
     Ok(imported)
 }

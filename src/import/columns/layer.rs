@@ -83,7 +83,7 @@ impl List {
                 _ => Content::Boxes(boxes),
             }
         };
-        look.color.iter().for_each(|by| report.step(format!("coloured by {}", by.attribute)));
+        report.tell_colors(&look);
         advice.into_iter().for_each(|advice| report.step(advice));
         Ok(Imported::single(Layer { look, ..Layer::new(name, content) }, report))
     }

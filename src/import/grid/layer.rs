@@ -106,8 +106,8 @@ impl Dense {
             _ => Content::Voxels(self.voxels(&data, summaries)?.with_grid(placement.origin, placement.size)?),
         };
         let mut layer = Layer { transform: placement.transform, ..Layer::new(name, content) };
-        shown.iter().for_each(|by| report.step(format!("coloured by {}", by.attribute)));
         layer.look.color = shown;
+        report.tell_colors(&layer.look);
         layer.look.volume.cloud = cloud::suggested(&layer);
         Ok(Imported::single(layer, report))
     }

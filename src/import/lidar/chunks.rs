@@ -1,7 +1,6 @@
 //! The compressed points of a LAZ file. Each length is checked against the file's own before `laz` allocates by it.
 
 use std::io::{Cursor, Read, Seek, SeekFrom};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use laz::laszip::{ChunkTable, ChunkTableEntry};
 use laz::record::{RecordDecompressor, SequentialPointRecordDecompressor};
@@ -9,6 +8,7 @@ use laz::{LasZipError, LazItem, LazItemRecordBuilder, LazItemType, LazVlr};
 
 use super::header::{COMPRESSION, Header, read_at};
 use crate::import::error::Fault;
+use crate::import::error::guarded;
 use crate::import::records::{BLOCK_BYTES, check_promise};
 use crate::import::source::Source;
 use crate::memory;
@@ -29,11 +29,6 @@ impl From<LasZipError> for Fault {
 
 fn damaged(cause: impl std::fmt::Display) -> Fault {
     Fault::malformed(format!("is damaged: {cause}"))
-}
-
-/// The decompressor trusts its input, and damage that no check of the headers can see may make it index wildly.
-fn guarded<T>(work: impl FnOnce() -> Result<T, Fault>) -> Result<T, Fault> {
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(damaged("its points cannot be decompressed")))
 }
 
 /// The chunks of a file, in order, each with its true number of points.

@@ -181,7 +181,7 @@ impl<'a> Body<'a> {
 
 /// Appends a line to `text` with only those of its values that are not in lists, if it has all that it should.
 fn copy_without_lists(element: &Element, line: &[u8], text: &mut Vec<u8>) -> Option<()> {
-    let mut words = line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
+    let mut words = words::split(line);
     for property in element.properties.iter().filter(|_| !line.trim_ascii().is_empty()) {
         let word = words.next()?;
         if property.length.is_some() {

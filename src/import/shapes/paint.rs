@@ -36,7 +36,7 @@ impl Paint {
 
 /// A layer that is coloured by the attribute that is to be `shown`, if there is one.
 pub(in crate::import) fn show(name: String, content: Content, shown: Option<Attribute>, report: &mut Report) -> Layer {
-    shown.iter().for_each(|attribute| report.step(format!("coloured by {}", attribute.name)));
     let look = shown.map_or_else(Look::default, |attribute| Look::color_by(attribute.name));
+    report.tell_colors(&look);
     Layer { look, ..Layer::new(name, content) }
 }

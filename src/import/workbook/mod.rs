@@ -18,7 +18,7 @@ use cells::{Cells, MAX_TEXT_BYTES, Workbook};
 pub(super) const COMPOUND_FILE: &[u8] = b"\xd0\xcf\x11\xe0";
 pub(super) const EXTENSIONS: &[&str] = &["xlsx", "xlsm", "xlsb", "xls", "ods"];
 /// So many first rows hold a table's header.
-pub(super) const HEAD_ROWS: u32 = 64;
+const HEAD_ROWS: u32 = 64;
 
 pub(super) fn read(source: &Source, options: &ReadOptions) -> Result<Imported, Fault> {
     let sheets = guarded(|| sheets(source, u32::MAX, options))?;
@@ -45,24 +45,34 @@ pub(super) fn read(source: &Source, options: &ReadOptions) -> Result<Imported, F
         imported.layers[0].name = if chosen.len() == 1 { source.name() } else { sheet.name.clone() };
         Ok(imported)
     };
+    if chosen.is_empty() {
+        return Err(Fault::malformed("has no cells that hold anything"));
+    }
     let mut imported =
-        match <[Imported; 1]>::try_from(chosen.iter().map(read_sheet).collect::<Result<Vec<_>, Fault>>()?) {
-            Ok([only]) => only,
-            Err(none) if none.is_empty() => return Err(Fault::malformed("has no cells that hold anything")),
-            Err(several) => Imported::joined(Report::new(Format::Workbook), several),
-        };
+        Imported::gathered(Format::Workbook, chosen.iter().map(read_sheet).collect::<Result<_, Fault>>()?);
     warn_of_others(&sheets, &chosen.iter().map(|sheet| &sheet.text).collect::<Vec<_>>(), &mut imported.report);
     Ok(imported)
 }
 
-/// `files`, of which each workbook with one sheet has become the text of its first `rows`, if it is not alone.
-pub(super) fn as_tables(files: &[Source], rows: u32) -> Vec<Source> {
-    let as_table = |file: &Source| {
-        (files.len() > 1 && EXTENSIONS.contains(&&*file.extension())).then_some(())?;
-        let [only] = <[Sheet; 1]>::try_from(guarded(|| sheets(file, rows, &ReadOptions::default())).ok()?).ok()?;
-        Some(file.holding(only.text.bytes(0, only.text.len).ok()?))
-    };
-    files.iter().map(|file| as_table(file).unwrap_or_else(|| file.clone())).collect()
+/// The text of the first `rows` of a workbook that has one sheet. Any other file stays as it is.
+pub(super) fn as_table(file: &Source, rows: u32, report: &mut Report) -> Result<Source, Fault> {
+    if EXTENSIONS.contains(&&*file.extension())
+        && let sheets @ [only] = &guarded(|| sheets(file, rows, &ReadOptions::default()))?[..]
+    {
+        warn_of_others(sheets, &[&only.text], report);
+        return Ok(file.holding(only.text.bytes(0, only.text.len)?));
+    }
+    Ok(file.clone())
+}
+
+/// Enough of each of `files` to find its header in, if they are several and so may be the tables of one set.
+pub(super) fn heads(files: &[Source]) -> Vec<Source> {
+    let head = |file: &Source| as_table(file, HEAD_ROWS, &mut Report::new(Format::Workbook)).ok();
+    if files.len() < 2 {
+        files.into()
+    } else {
+        files.iter().map(|file| head(file).unwrap_or_else(|| file.clone())).collect()
+    }
 }
 
 /// Names the `sheets` whose text was not `read`, and the notes around those whose text was.

@@ -130,7 +130,7 @@ fn only_the_tables_of_holes_are_gathered_into_one_input() {
 fn each_table_may_be_a_workbook_of_its_own() {
     let folder = tempfile::tempdir().unwrap();
     let more = String::from_iter((4..100).map(|top| format!("B1,{top},{},1\n", top + 1)));
-    let assays = ASSAYS.replace('<', "&lt;") + &more;
+    let assays = ASSAYS.replace('<', "&lt;") + &more + "\nChecked";
     let paths = [("a.xlsx", &*assays), ("b.xlsx", COLLARS), ("c.xlsx", SURVEYS)].map(|(name, text)| {
         std::fs::write(folder.path().join(name), workbook(&[("Sheet1", text)])).unwrap();
         folder.path().join(name)
@@ -139,4 +139,5 @@ fn each_table_may_be_a_workbook_of_its_own() {
     let read = Read(gigacube::import::read_together(&paths, &ReadOptions::default()).unwrap());
     assert_placed(&read);
     assert_eq!(read.0.report.count, 101);
+    assert!(read.0.report.warnings.concat().ends_with("left out: A104"), "{}", read.0.report);
 }

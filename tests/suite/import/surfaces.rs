@@ -155,8 +155,10 @@ fn strips_of_triangles_are_a_surface() {
 fn a_spiral_face_is_filled_exactly() {
     const STEPS: usize = 300;
     let at = |step: usize, width: f64| DVec2::from_angle(step as f64 / 5.0) * (9.0 + step as f64 / 10.0 + width);
-    let outline: Vec<DVec2> =
+    let mut outline: Vec<DVec2> =
         (0..STEPS).map(|step| at(step, 1.0)).chain((0..STEPS).rev().map(|step| at(step, 0.0))).collect();
+    // From the middle of an arm, most corners that turn the right way hold others.
+    outline.rotate_left(STEPS / 2);
     let inside: f64 = outline.iter().zip(outline.iter().cycle().skip(1)).map(|(a, b)| 0.5 * a.perp_dot(*b)).sum();
     let mut text = String::from_iter(outline.iter().map(|corner| format!("v {} {} 0\n", corner.x, corner.y)));
     text += &format!("p 1\nf{}\n", String::from_iter((1..=outline.len()).map(|number| format!(" {number}"))));
