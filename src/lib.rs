@@ -19,6 +19,7 @@ pub mod lab;
 #[cfg(feature = "import")]
 pub mod memory;
 mod pages;
+mod pairs;
 mod parallel;
 pub mod reference;
 pub mod render;

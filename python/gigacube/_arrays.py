@@ -3,7 +3,6 @@
 import mmap
 import numbers
 import os
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -74,6 +73,9 @@ def copied(array: Array, dtype: DTypeLike) -> Array:
     if rows >= len(copy):
         fill(0)
     else:
+        # Importing it takes as long as copying 50 MB.
+        from concurrent.futures import ThreadPoolExecutor
+
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             list(pool.map(fill, range(0, len(copy), rows)))
     return copy

@@ -32,8 +32,8 @@ impl Format {
     pub const ALL: [Self; 6] = [Self::Csv, Self::Parquet, Self::Npy, Self::Ply, Self::Vtu, Self::Glb];
 
     /// What the name of such a file ends in, after its dot.
-    pub fn extension(self) -> String {
-        format!("{self:?}").to_lowercase()
+    pub fn extension(self) -> &'static str {
+        ["csv", "parquet", "npy", "ply", "vtu", "glb"][self as usize]
     }
 
     /// The format that a file's name asks for.

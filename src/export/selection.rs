@@ -7,7 +7,7 @@ use super::error::ExportError;
 use super::field::Field;
 use crate::parallel;
 use crate::scene::passing::{Item, Passing};
-use crate::scene::{Attribute, Boxes, Centers, Color, Column, Content, Layer, PerBox, SceneError};
+use crate::scene::{Boxes, Color, Content, Layer, PerBox, SceneError};
 
 /// Edges whose directions' product is below this are square. A scan's header holds them to about seven digits.
 const MAX_SKEW: f64 = 1e-5;
@@ -28,7 +28,7 @@ impl<'a> Selection<'a> {
         Ok(match &layer.content {
             Content::Boxes(boxes) => {
                 let ids: Vec<i64> = passing.items().map(|item| item.id() as i64).collect();
-                Self { layer, boxes: gathered(boxes, &ids), ids, cell_size: None }
+                Self { layer, boxes: boxes.gathered(&ids), ids, cell_size: None }
             }
             Content::Voxels(voxels) => {
                 let voxel = |item| if let Item::Voxel(_, cell, voxel) = item { Some((cell, voxel)) } else { None };
@@ -138,28 +138,5 @@ impl<'a> Selection<'a> {
     fn split<const N: usize>(&self, names: [&str; N], values: impl Fn(usize) -> [f64; N] + Send + Sync) -> Vec<Field> {
         let column = |part: usize| parallel::collect(self.len(), |row| values(row)[part]);
         names.into_iter().enumerate().map(|(part, name)| Field::new(name, column(part))).collect()
-    }
-}
-
-/// The boxes with these `ids`, which rise.
-fn gathered(boxes: &Boxes, ids: &[i64]) -> Boxes {
-    fn pick<T: Copy + Send + Sync>(values: &PerBox<T>, ids: &[i64]) -> PerBox<T> {
-        match values {
-            PerBox::Shared(value) => PerBox::Shared(*value),
-            PerBox::Each(values) => PerBox::Each(parallel::map(&ids, |&id| values[id as usize])),
-        }
-    }
-    let gather = |values: &Column| match ids.len() == boxes.len() {
-        true => values.clone(),
-        false => values.gather(ids.len(), |row| ids[row] as usize),
-    };
-    let is_whole = |edges: &&[Column; 3]| edges.iter().all(|edges| edges.len() == boxes.len());
-    Boxes {
-        sizes: pick(&boxes.sizes, ids),
-        precise_sizes: boxes.precise_sizes.as_ref().filter(is_whole).map(|edges| edges.each_ref().map(gather)),
-        rotations: pick(&boxes.rotations, ids),
-        colors: pick(&boxes.colors, ids),
-        attributes: boxes.attributes.iter().map(|it| Attribute::new(&it.name, gather(&it.values))).collect(),
-        ..Boxes::new(Centers::from_axes(boxes.centers.axes().each_ref().map(gather)))
     }
 }

@@ -15,12 +15,8 @@ pub struct ShaderStatistics {
     /// The driver's name for the machine code. One shader can have several, such as one for each SIMD width.
     pub executable: String,
     /// Instructions, registers and the like, under the driver's own names.
-    #[serde(serialize_with = "as_map")]
+    #[serde(serialize_with = "crate::pairs::as_map")]
     pub figures: Vec<(String, f64)>,
-}
-
-fn as_map<S: serde::Serializer>(figures: &[(String, f64)], serializer: S) -> std::result::Result<S::Ok, S::Error> {
-    serializer.collect_map(figures.iter().map(|(name, value)| (name, value)))
 }
 
 impl Gpu {

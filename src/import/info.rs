@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Range;
 
 use glam::{DAffine3, DMat3, DVec3};
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
 use super::report::GridFigures;
 use super::text::{counted, figure, listed, quoted, rounded, widened};
@@ -330,7 +330,7 @@ enum ValueFigures {
     },
     Category {
         missing: u64,
-        #[serde(serialize_with = "as_map")]
+        #[serde(serialize_with = "crate::pairs::as_map")]
         categories: Vec<(String, u64)>,
         /// The least and the greatest label, if they are all numbers.
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -368,10 +368,6 @@ impl fmt::Display for Extreme {
             Self::Unsigned(value) => write!(f, "{value}"),
         }
     }
-}
-
-fn as_map<S: Serializer>(pairs: &[(String, u64)], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_map(pairs.iter().map(|(label, count)| (label, count)))
 }
 
 impl AttributeFigures {

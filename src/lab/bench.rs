@@ -72,7 +72,7 @@ pub struct Measurement {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub steps_per_ray: Option<f64>,
     /// The time of each innermost pass, in order, named by its path as in `newly visible/cull boxes`.
-    #[serde(serialize_with = "as_map")]
+    #[serde(serialize_with = "crate::pairs::as_map")]
     pub passes: Vec<(String, f64)>,
     /// How many pixels of the last frame were compared with the reference.
     pub checked_pixels: usize,
@@ -80,10 +80,6 @@ pub struct Measurement {
     pub wrong_pixels: usize,
     /// How many may be.
     pub allowed_wrong_pixels: usize,
-}
-
-fn as_map<S: serde::Serializer>(pairs: &[(String, f64)], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_map(pairs.iter().map(|(name, ms)| (name, ms)))
 }
 
 /// A measurement, or the reason for none.

@@ -184,6 +184,31 @@ impl Boxes {
         Self { centers: self.centers.with_gaps(), ..self }
     }
 
+    /// A copy of the boxes in these `rows`, which rise.
+    #[cfg(feature = "import")]
+    pub(crate) fn gathered(&self, rows: &[i64]) -> Self {
+        fn pick<T: Copy + Send + Sync>(values: &PerBox<T>, rows: &[i64]) -> PerBox<T> {
+            match values {
+                PerBox::Shared(value) => PerBox::Shared(*value),
+                PerBox::Each(values) => PerBox::Each(parallel::map(rows, |&row| values[row as usize])),
+            }
+        }
+        if rows.len() == self.len() {
+            return self.clone();
+        }
+        let gather = |values: &Column| values.gather(rows.len(), |row| rows[row] as usize);
+        let is_whole = |edges: &&[Column; 3]| edges.iter().all(|edges| edges.len() == self.len());
+        Self {
+            centers: Centers::from_axes(self.centers.axes().each_ref().map(gather)),
+            sizes: pick(&self.sizes, rows),
+            precise_sizes: self.precise_sizes.as_ref().filter(is_whole).map(|edges| edges.each_ref().map(gather)),
+            rotations: pick(&self.rotations, rows),
+            colors: pick(&self.colors, rows),
+            attributes: self.attributes.iter().map(|it| Attribute::new(&it.name, gather(&it.values))).collect(),
+            are_lines: self.are_lines,
+        }
+    }
+
     /// The number of boxes that are no [gaps](Self::with_gaps).
     pub fn count(&self) -> usize {
         match self.centers.has_gaps() {

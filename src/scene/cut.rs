@@ -149,8 +149,13 @@ impl Section {
     /// Where it is, in words: "Plan at Z = 250", or "Section through (10, 20, 5), azimuth 45°, dip 90°, 25 thick".
     pub fn caption(&self) -> String {
         let kind = if self.plane.normal.truncate() == DVec2::ZERO { "Plan" } else { "Section" };
-        let place = format!("{kind} {}", self.plane.place());
-        if self.thickness > 0.0 { format!("{place}, {} thick", without_noise(self.thickness)) } else { place }
+        if self.thickness <= 0.0 {
+            return format!("{kind} {}", self.plane.place());
+        }
+        // The slabs of a sweep divide a model evenly, and so have digits without end.
+        let short = |value: f64| rounded(value, (exponent(self.thickness) - 4).min(-3));
+        let plane = Plane { point: self.plane.point.map(short), ..self.plane };
+        format!("{kind} {}, {} thick", plane.place(), short(self.thickness))
     }
 
     /// The front face and the back face, each as the cut that makes it.

@@ -35,7 +35,7 @@ mod opacity;
 mod palette;
 pub(crate) mod passing;
 mod per;
-mod random;
+pub(crate) mod random;
 pub(crate) mod round;
 pub(crate) mod spreadsheet;
 mod stats;

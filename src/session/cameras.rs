@@ -166,10 +166,17 @@ impl Stage {
     /// # Errors
     /// If a camera makes no sense.
     pub fn frames(&self, session: &Session, cameras: &CameraList) -> Result<Vec<Frame>, CameraListError> {
-        let frame = |(number, listed): (usize, &Listed)| {
-            listed.frame(self, session).map_err(|cause| CameraListError { number: Some(number), cause })
-        };
-        cameras.0.iter().enumerate().map(frame).collect()
+        (0..cameras.count()).map(|number| self.listed_frame(session, cameras, number)).collect()
+    }
+
+    /// The same for one of them.
+    pub(crate) fn listed_frame(
+        &self,
+        session: &Session,
+        cameras: &CameraList,
+        number: usize,
+    ) -> Result<Frame, CameraListError> {
+        cameras.0[number].frame(self, session).map_err(|cause| CameraListError { number: Some(number), cause })
     }
 
     /// `count` frames in even steps once around the vertical, counter-clockwise from the camera of `session`.

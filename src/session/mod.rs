@@ -94,7 +94,7 @@ pub use {
     movie::{Movie, MovieError},
     options::{LookOption, Scope},
     recent::Recent,
-    shot::Shot,
+    shot::{PixelArray, Shot},
     stage::{Stage, Techniques},
     value::{Drawing, NamedView, PictureSettings, Session},
     viewpoint::{Framing, Viewpoint},

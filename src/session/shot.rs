@@ -1,6 +1,7 @@
 //! A finished picture, still in the memory that the GPU copied it to.
 
 use std::fmt;
+use std::io::{self, Write};
 use std::sync::Arc;
 #[cfg(feature = "legend")]
 use std::sync::OnceLock;
@@ -28,6 +29,17 @@ pub(super) struct SharedOverlay {
     pub annotations: Annotations,
     pub size: [u32; 2],
     pub laid_out: OnceLock<Overlay>,
+}
+
+/// What a picture tells of each pixel, beside its colour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PixelArray {
+    /// As [`Shot::fill_depths`] gives it.
+    Depth,
+    /// As [`Shot::fill_ids`] gives it.
+    Ids,
+    /// As [`Shot::fill_layers`] gives it.
+    Layers,
 }
 
 /// A finished picture with the [`Channels`](render::Channels) that were asked for. Each call converts one of them.
@@ -122,6 +134,35 @@ impl Shot {
     /// The number that each item's layer has in the session, or −1 for the background.
     pub fn fill_layers(&self, layers: &mut [i32]) {
         self.exposure.fill(layers, |id, _| id.and_then(|id| self.number_of(id)).map_or(-1, |number| number as i32));
+    }
+
+    /// Writes one of its arrays as a NumPy file of H×W values.
+    ///
+    /// # Errors
+    /// If writing fails.
+    pub fn write_npy(&self, array: PixelArray, out: &mut dyn Write) -> io::Result<()> {
+        match array {
+            PixelArray::Depth => self.write_filled("<f4", Self::fill_depths, out),
+            PixelArray::Ids => self.write_filled("<i8", Self::fill_ids, out),
+            PixelArray::Layers => self.write_filled("<i4", Self::fill_layers, out),
+        }
+    }
+
+    fn write_filled<T: bytemuck::Pod>(
+        &self,
+        type_name: &str,
+        fill: fn(&Self, &mut [T]),
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
+        /// The magic string, version 1.0, and the header's length, which starts the data at byte 128.
+        const START: &[u8] = b"\x93NUMPY\x01\x00\x76\x00";
+        let [width, height] = self.size();
+        let header = format!("{{'descr': '{type_name}', 'fortran_order': False, 'shape': ({height}, {width}), }}");
+        let mut values = bytemuck::zeroed_vec(self.pixel_count());
+        fill(self, &mut values);
+        out.write_all(START)?;
+        writeln!(out, "{header:117}")?;
+        out.write_all(bytemuck::cast_slice(&values))
     }
 
     #[inline]

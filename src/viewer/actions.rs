@@ -50,7 +50,7 @@ impl State {
         let steer = |state: &mut Self| {
             state.steering.advance(&mut state.navigator, &mut state.stage.loaded_mut().renderer, shown)
         };
-        let clicked = self.navigate(steer);
+        let clicked = self.navigate(steer).filter(|_| self.has_loaded);
         if let (Some(pick), Tool::Measure { .. }) = (clicked, self.tool) {
             self.measure_to(pick);
         } else if let Some(pick) = clicked {

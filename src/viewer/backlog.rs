@@ -42,7 +42,9 @@ impl Backlog {
 
 fn moves_focus(event: &Event) -> bool {
     match event {
-        Event::Key { key: Key::O | Key::S | Key::Z | Key::Y, pressed: true, modifiers, .. } => modifiers.command,
+        Event::Key { key: Key::O | Key::S | Key::E | Key::P | Key::Z | Key::Y, pressed: true, modifiers, .. } => {
+            modifiers.command
+        }
         Event::Key { key, pressed: true, .. } => [Key::Slash, Key::Enter, Key::Escape].contains(key),
         _ => false,
     }

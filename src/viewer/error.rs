@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::gpu::GpuError;
 use crate::import::Plain;
 use crate::render;
-use crate::session::{DemoError, MovieError, SessionError, SessionFileError};
+use crate::session::{CameraListError, DemoError, MovieError, SessionError, SessionFileError};
 
 /// Why a window ended early, or why something that its user asked for could not be done.
 #[derive(Debug, thiserror::Error)]
@@ -36,6 +36,17 @@ pub enum ViewerError {
     /// A movie cannot be written.
     #[error("cannot write the movie: {0}")]
     Movie(#[from] MovieError),
+    /// A file is no list of cameras that suit the scene.
+    #[error("cannot read {}: {cause}", shown(path))]
+    Cameras {
+        /// The file.
+        path: PathBuf,
+        /// Why not.
+        cause: String,
+    },
+    /// A camera of the list no longer suits the scene.
+    #[error(transparent)]
+    Camera(#[from] CameraListError),
     /// A file changed while it was being read again.
     #[error("{} is still being written", shown(.0))]
     BeingWritten(PathBuf),

@@ -18,7 +18,7 @@ pub enum Event {
     Warned(String),
     /// An item was clicked.
     Picked(Inspection),
-    /// A picture, a movie or a session was saved under this absolute path.
+    /// A picture, a movie, an export or a session was saved under this absolute path.
     Saved(PathBuf),
     /// This command was put on the clipboard.
     Copied(String),

@@ -54,8 +54,12 @@ pub enum Errand {
     Open,
     /// To stand for the file of this input.
     Find(usize),
+    /// To read a list of cameras from.
+    Cameras,
     /// To save the session in.
     Session,
+    /// To write what passes of the current layer to.
+    Export,
     Film(Footage),
 }
 
@@ -65,6 +69,8 @@ pub enum Footage {
     Picture,
     Turntable,
     Sweep,
+    /// A picture for each camera of the list.
+    Cameras,
 }
 
 /// A line of the list of controls: what to press, what it does, and the keys that it stands for.
@@ -126,9 +132,10 @@ pub const CONTROLS: &[(&str, &[Control])] = &[
         &[
             Control("Ctrl O", "Open; or drop files on the window", &[]),
             Control("Ctrl S", "Save the session; with Shift, as another file", &[]),
+            Control("Ctrl E", "Export what passes the filters", &[]),
             Control("Ctrl Z, Ctrl Y", "Undo, redo", &[]),
             Control("F5", "Read the files again", &[(Key::F5, Action::Reload)]),
-            Control("P", "Save a picture", &[(Key::P, Action::Screenshot)]),
+            Control("P", "Save a picture; with Ctrl, of any size", &[(Key::P, Action::Screenshot)]),
             Control("C", "Copy as command", &[(Key::C, Action::CopyCommand)]),
             Control("F9", "Capture a frame for RenderDoc", &[(Key::F9, Action::Capture)]),
             Control("N", "Hide the panel", &[(Key::N, Action::Panel)]),
@@ -149,9 +156,11 @@ pub fn as_labelled(text: &str) -> String {
 }
 
 /// Each key's action with Ctrl, and with Shift as well.
-const WITH_CONTROL: [(Key, [Action; 2]); 5] = [
+const WITH_CONTROL: [(Key, [Action; 2]); 7] = [
     (Key::O, [Action::Ask(Errand::Open); 2]),
     (Key::S, [Action::Save, Action::Ask(Errand::Session)]),
+    (Key::E, [Action::Ask(Errand::Export); 2]),
+    (Key::P, [Action::Ask(Errand::Film(Footage::Picture)); 2]),
     (Key::Z, [Action::Undo, Action::Redo]),
     (Key::Y, [Action::Redo; 2]),
     (Key::Q, [Action::Quit; 2]),

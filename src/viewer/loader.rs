@@ -11,9 +11,10 @@ use parking_lot::{Mutex, MutexGuard};
 use super::details::Details;
 use super::error::{Result, ViewerError};
 use super::host::Event;
+use super::sample;
 use super::watch::Watch;
 use crate::import::{self, Plain, ProgressCallback};
-use crate::session::{Contents, Input, Session, Stage, Techniques};
+use crate::session::{Contents, Drawing, Input, Session, Stage, Techniques};
 use crate::{Camera, Frame, Gpu, Renderer};
 
 /// The side of the frame that carries the uploads and compiles the pipelines before the window needs them.
@@ -57,6 +58,14 @@ pub struct Loaded {
     pub events: Vec<Event>,
 }
 
+/// A sample of what a [`Job`] will give.
+pub struct Preview {
+    pub purpose: Purpose,
+    /// As the stage shows it.
+    pub session: Session,
+    pub stage: Stage,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Progress {
     pub doing: String,
@@ -69,6 +78,7 @@ struct Shared {
     gpu: Gpu,
     techniques: Option<&'static dyn Techniques>,
     progress: Mutex<Progress>,
+    preview: Mutex<Option<Preview>>,
     /// Held while the thread uses the GPU, which it must not once this is true: the program may be ending.
     is_closed: Mutex<bool>,
     /// Set when a file has changed on disk.
@@ -86,7 +96,7 @@ pub struct Loader {
 }
 
 impl Loader {
-    /// `wake` is called, from any thread, when a file that was loaded changes.
+    /// `wake` is called, from any thread, when a file that was loaded changes or there is a preview.
     pub fn new(
         gpu: &Gpu,
         techniques: Option<&'static dyn Techniques>,
@@ -96,6 +106,7 @@ impl Loader {
             gpu: gpu.clone(),
             techniques,
             progress: Mutex::default(),
+            preview: Mutex::default(),
             is_closed: Mutex::new(false),
             is_stale: AtomicBool::new(false),
             wake: Box::new(wake),
@@ -128,9 +139,15 @@ impl Loader {
         self.progress().is_none() && self.shared.is_stale.swap(false, Ordering::Acquire)
     }
 
+    /// Gives the latest sample of the job that is under way, once.
+    pub fn take_preview(&self) -> Option<Preview> {
+        self.shared.preview.lock().take().filter(|_| self.waiting.is_none())
+    }
+
     /// Gives the result of a job that has ended, and starts the next.
     pub fn poll(&mut self) -> Option<Result<Loaded>> {
         let ended = self.running.take_if(|running| running.is_finished());
+        self.shared.preview.lock().take_if(|_| ended.is_some());
         if let Some(job) = self.waiting.take_if(|_| self.running.is_none()) {
             let shared = self.shared.clone();
             self.running = thread::Builder::new().name("load".into()).spawn(move || shared.load(job)).ok();
@@ -145,6 +162,7 @@ impl Loader {
 impl Drop for Loader {
     fn drop(&mut self) {
         *self.shared.is_closed.lock() = true;
+        *self.shared.preview.lock() = None;
     }
 }
 
@@ -162,6 +180,20 @@ impl Shared {
                     (shared.wake)();
                 }
             });
+        // What is read again, or in another way, is on the screen already.
+        let is_new = |input: &Input| {
+            matches!(purpose, Purpose::Start | Purpose::Open | Purpose::Resume(_) | Purpose::Add(_))
+                && kept.iter().all(|kept| kept.0 != *input)
+        };
+        let are_new: Vec<bool> = session.inputs.iter().map(is_new).collect();
+        let sample_of = |(input, &is_new): (&Input, &bool)| is_new.then(|| sample::of_text(input))?;
+        let samples: Vec<_> = session.inputs.iter().zip(&are_new).map(sample_of).collect();
+        if samples.iter().any(Option::is_some) {
+            let of_kept = |input: &Input| kept.iter().find(|kept| kept.0 == *input).map(|kept| sample::of(&kept.1));
+            let all = samples.into_iter().zip(&session.inputs).map(|(sample, input)| sample.or_else(|| of_kept(input)));
+            self.preview(&purpose, &session, all.map(|sample| sample.unwrap_or_else(sample::none)).collect());
+        }
+
         let mut events = Vec::new();
         let mut contents = Vec::new();
         for input in &session.inputs {
@@ -176,22 +208,47 @@ impl Shared {
         }
 
         self.begin("Preparing", &session.inputs);
+        if contents.iter().zip(are_new).any(|(contents, is_new)| is_new && sample::is_large(contents)) {
+            self.preview(&purpose, &session, contents.iter().map(sample::of).collect());
+        }
         let _gpu = self.lock_gpu()?;
         let asked_for = session.clone();
-        let mut contents = contents.into_iter();
-        let mut stage = Stage::new(Renderer::new(&self.gpu)?).with_techniques(self.techniques);
         // Culling is frozen for the window's own picture, whose size is not known here.
         session.drawing.frozen_at = None;
-        stage.show_with(&mut session, |_, _| contents.next().ok_or(ViewerError::Loader))?;
+        let mut stage = self.stage(&mut session, contents)?;
         let mut details = Vec::new();
         Details::update(&mut details, &stage);
-
-        let camera = stage.inputs().own_camera().unwrap_or_else(|| Camera::framing(stage.loaded().renderer.bounds()));
-        let renderer = &mut stage.loaded_mut().renderer;
-        renderer.render(&Frame::new(camera, [WARM_UP_PIXELS; 2]).at(session.time))?;
-        renderer.wait()?;
-        renderer.take_timings();
+        warm_up(&mut stage, session.time)?;
         Ok(Loaded { purpose, session: asked_for, stage, details, watch, events })
+    }
+
+    /// A new stage that shows `session`, whose inputs have these `contents`.
+    fn stage(&self, session: &mut Session, contents: Vec<Contents>) -> Result<Stage> {
+        let mut contents = contents.into_iter();
+        let mut stage = Stage::new(Renderer::new(&self.gpu)?).with_techniques(self.techniques);
+        stage.show_with(session, |_, _| contents.next().ok_or(ViewerError::Loader))?;
+        Ok(stage)
+    }
+
+    /// Offers the window these `samples` of the inputs. Whatever goes wrong with them, the whole will tell.
+    fn preview(&self, purpose: &Purpose, session: &Session, samples: Vec<Contents>) {
+        let Ok(_gpu) = self.lock_gpu() else { return };
+        let mut session = Session { drawing: Drawing::default(), ..session.clone() };
+        session.picture.samples = Some(1);
+        session.picture.highlight = None;
+        let changes = std::mem::take(&mut session.changes);
+        let Ok(mut stage) = self.stage(&mut session, samples) else { return };
+        // A sample may lack the category, or the layer, that a change names.
+        for change in changes {
+            let mut changed = Session { changes: vec![change], ..session.clone() };
+            if stage.show(&mut changed).is_ok() {
+                session = changed;
+            }
+        }
+        if warm_up(&mut stage, session.time).is_ok() {
+            *self.preview.lock() = Some(Preview { purpose: purpose.clone(), session, stage });
+            (self.wake)();
+        }
     }
 
     fn lock_gpu(&self) -> Result<MutexGuard<'_, bool>> {
@@ -213,6 +270,15 @@ impl Shared {
             _ => Ok(contents),
         }
     }
+}
+
+fn warm_up(stage: &mut Stage, time: f64) -> Result<()> {
+    let camera = stage.inputs().own_camera().unwrap_or_else(|| Camera::framing(stage.loaded().renderer.bounds()));
+    let renderer = &mut stage.loaded_mut().renderer;
+    renderer.render(&Frame::new(camera, [WARM_UP_PIXELS; 2]).at(time))?;
+    renderer.wait()?;
+    renderer.take_timings();
+    Ok(())
 }
 
 /// What changes when a file is written.

@@ -16,6 +16,7 @@
 
 mod actions;
 mod app;
+mod aside;
 mod backlog;
 mod clip;
 mod details;
@@ -40,8 +41,10 @@ mod pace;
 mod painter;
 mod panels;
 mod pointer;
+mod previewing;
 mod question;
 mod remote;
+mod sample;
 mod saving;
 mod screen;
 mod sectioning;

@@ -154,6 +154,8 @@ impl Navigator {
     }
 
     fn turn(&mut self, pivot: DVec3, angles: DVec2) {
+        // A camera that came with a roll is levelled, since its own up would tilt with every turn.
+        self.camera.up = DVec3::Z;
         let [right, _, forward] = self.camera.axes();
         let pitch = forward.z.clamp(-1.0, 1.0).asin();
         let tilt = (pitch - angles.y).clamp(-MAX_PITCH, MAX_PITCH) - pitch;

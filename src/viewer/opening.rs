@@ -23,8 +23,14 @@ pub fn typed_path(text: &str) -> PathBuf {
 }
 
 impl State {
-    /// Opens files, a session or built-in scenes, alone or beside what is open.
+    /// Opens files, a session or built-in scenes, alone or beside what is open. A JSON file is a list of cameras.
     pub fn open(&mut self, sources: Vec<Source>, is_added: bool) {
+        if let [Source::File(path)] = &sources[..]
+            && self.has_loaded
+            && path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
+        {
+            return self.open_cameras(path).unwrap_or_else(|error| self.notices.fail(error));
+        }
         let is_session = |source: &Source| source.path().is_some_and(Session::is_file_name);
         let (sessions, others): (Vec<_>, Vec<_>) = sources.into_iter().partition(is_session);
         let mut session = Session::default();
@@ -125,15 +131,28 @@ impl State {
         self.loader.request(Job { purpose, session, kept });
     }
 
-    /// Gives what has loaded. It is an error only if there is nothing else to show, and nothing to ask.
-    pub fn poll_loader(&mut self) -> Result<Option<Loaded>> {
+    /// Gives the result of a loading that has ended. It is an error if a question at the start was declined.
+    pub fn poll_loader(&mut self) -> Result<Option<Result<Loaded>>> {
         self.refusal.take().map_or(Ok(()), Err)?;
         if self.has_loaded && self.question.is_none() && self.loader.take_stale() {
             self.reload();
         }
-        let Some(result) = self.loader.poll() else { return Ok(None) };
+        Ok(self.loader.poll())
+    }
+
+    /// Acts on the `result` of a loading. It is an error only if there is nothing else to show, and nothing to ask.
+    /// No frame may be in flight.
+    pub fn finish_loading(&mut self, result: Result<Loaded>) -> Result<()> {
+        let steered = self.end_preview();
         let asked = self.question.take();
-        let Err(error) = result else { return result.map(Some) };
+        let error = match result {
+            Ok(loaded) => {
+                self.take(loaded);
+                self.session.camera = steered.map_or(self.session.camera, Viewpoint::Placed);
+                return Ok(());
+            }
+            Err(error) => error,
+        };
         let request = self.loader.take_request().filter(|_| self.may_ask);
         self.question = request.and_then(|(purpose, session)| Question::about(&error, purpose, session, asked));
         match self.question {
@@ -141,11 +160,11 @@ impl State {
             None if self.has_loaded => self.notices.fail(error),
             None => return Err(error),
         }
-        Ok(None)
+        Ok(())
     }
 
-    /// Changes to another stage. No frame of the old one may be in flight.
-    pub fn take(&mut self, Loaded { purpose, session, stage, details, watch, events }: Loaded) {
+    /// Changes to another stage.
+    fn take(&mut self, Loaded { purpose, session, stage, details, watch, events }: Loaded) {
         let warnings_of = |stage: &Stage| -> Vec<String> {
             let warnings = stage.inputs().reports().flat_map(|(_, report)| &report.warnings);
             warnings.map(|warning| warning.to_string()).collect()
@@ -239,6 +258,7 @@ impl State {
         self.session = loaded;
         self.clip = Clip::default();
         self.own_step = None;
+        self.cameras = None;
         self.tool = Default::default();
         self.has_own_size = true;
     }

@@ -240,9 +240,12 @@ impl Screen {
         if !self.dropped_files.is_empty() {
             self.state.open(self.dropped_files.drain(..).map(Source::File).collect(), false);
         }
-        if let Some(loaded) = self.state.poll_loader()? {
+        if let Some(result) = self.state.poll_loader()? {
             self.finish_frames()?;
-            self.state.take(loaded);
+            self.state.finish_loading(result)?;
+        } else if let Some(preview) = self.state.loader.take_preview() {
+            self.finish_frames()?;
+            self.state.begin_preview(preview);
         }
         Ok(())
     }
@@ -316,7 +319,7 @@ impl Screen {
     /// Saves a picture that is now finished, and says how soon another frame is needed.
     fn after_drawing(&mut self, rest: Duration) -> Result<Duration> {
         let is_converged = self.state.stage.loaded().renderer.is_converged(&self.state.frame());
-        if is_converged && std::mem::take(&mut self.state.wants_screenshot) {
+        if is_converged && self.state.has_loaded && std::mem::take(&mut self.state.wants_screenshot) {
             self.finish_frames()?;
             self.state.save_screenshot().unwrap_or_else(|error| self.state.notices.fail(error));
             return Ok(Duration::ZERO);

@@ -2,10 +2,11 @@
 
 use glam::DVec3;
 
+use super::aside::Aside;
 use super::clip::Clip;
 use super::details::Details;
 use super::error::{Result, ViewerError};
-use super::film::{Filming, Order};
+use super::film::{Cameras, Filming, Order};
 use super::host::Host;
 use super::inspect::Inspection;
 use super::loader::{Job, Loader, Purpose};
@@ -55,12 +56,15 @@ pub struct State {
     pub sums: Sums,
     pub notices: Notices,
     pub loader: Loader,
+    /// There is one while the stage shows a sample of what is loading.
+    pub aside: Option<Aside>,
     pub question: Option<Question>,
     /// Whether there is a user to ask.
     pub may_ask: bool,
     /// Why there is nothing to show, once a question at the start has been declined.
     pub refusal: Option<ViewerError>,
     pub work: Work,
+    pub cameras: Option<Cameras>,
     pub order: Option<Order>,
     pub filming: Option<Filming>,
     /// How to read a file that is opened in the window.
@@ -109,10 +113,12 @@ impl State {
             sums: Sums::default(),
             notices: Notices::default(),
             loader,
+            aside: None,
             question: None,
             may_ask: options.frames.is_none(),
             refusal: None,
             work: Work::new(options),
+            cameras: None,
             order: None,
             filming: None,
             reading: host.reading(),

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 use std::thread::{self, JoinHandle};
 
 use super::error::ViewerError;
+use super::host::Event;
 use super::notices::Notices;
-use crate::export::{self, ExportError, Format};
+use crate::export::{self, ExportError};
 use crate::scene::round::{exponent, round_steps, rounded};
 use crate::scene::{AttributeKind, ItemId, Layer, Look, Number, SceneError, Stats, StatsQuery, StatsRow};
 use crate::session::Stage;
@@ -80,13 +81,9 @@ impl Sums {
         self.running = thread::Builder::new().spawn(work).ok();
     }
 
-    /// Starts to write what layer `number` of `stage` shows to a file in the working folder, under a name that is free.
-    pub fn export(&mut self, stage: &Stage, number: usize, format: Format) {
+    /// Starts to write what layer `number` of `stage` shows.
+    pub fn export(&mut self, stage: &Stage, number: usize, path: PathBuf) {
         let Some(layer) = stage.layer_in_file(number) else { return };
-        let stem = layer.name.split('.').next().unwrap_or_default().replace(|it: char| !it.is_alphanumeric(), "_");
-        let mut names = (1..u32::MAX).map(|count| PathBuf::from(format!("{stem}-{count:03}.{}", format.extension())));
-        let is_free = |name: &PathBuf| !name.exists() && self.exports.iter().all(|(taken, _)| taken != name);
-        let Some(path) = names.find(is_free) else { return };
         let target = path.clone();
         self.exports
             .extend(thread::Builder::new().spawn(move || export::write(&layer, &target)).map(|work| (path, work)));
@@ -103,11 +100,19 @@ impl Sums {
         for (path, work) in self.exports.extract_if(.., |(_, work)| work.is_finished()) {
             let path = std::path::absolute(&path).unwrap_or(path);
             match work.join() {
-                Ok(Ok(count)) => notices.tell(format!("Wrote {count} items to {}", path.display())),
+                Ok(Ok(count)) => {
+                    notices.tell(format!("Wrote {} items to {}", indicatif::HumanCount(count), path.display()));
+                    notices.events.push(Event::Saved(path));
+                }
                 Ok(Err(error)) => notices.fail(ViewerError::Write { path, cause: std::io::Error::other(error) }),
                 Err(_) => notices.fail(ViewerError::Write { path, cause: std::io::ErrorKind::Other.into() }),
             }
         }
+    }
+
+    /// A file that is being exported to.
+    pub fn exporting(&self) -> Option<&PathBuf> {
+        self.exports.first().map(|(path, _)| path)
     }
 
     pub fn is_busy(&self) -> bool {

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use clap::Args;
 use gigacube::export::{self, Format};
-use gigacube::import::Plain;
 
 use crate::console;
 use crate::failure::WrongCall;
@@ -30,11 +29,8 @@ impl Export {
         output::check([&self.output], inputs.map(PathBuf::as_path))?;
         let layers = self.selection.layers(&session)?;
         let [layer] = &layers[..] else {
-            let names: Vec<String> = layers.iter().map(|layer| Plain(&layer.name).to_string()).collect();
-            bail!(
-                "a file takes one layer, and there are several: {}\n  help: choose one with --only",
-                names.join(", ")
-            );
+            let names: Vec<&str> = layers.iter().map(|layer| layer.name.as_str()).collect();
+            bail!("a file takes one layer, and there are several: {names:?}\n  help: choose one with --only");
         };
         let mut count = 0;
         let mut outputs = Outputs::default();

@@ -13,23 +13,6 @@ use crate::failure::WrongCall;
 use crate::interrupt;
 use crate::text::quoted;
 
-/// A type of number, and NumPy's name for it.
-pub trait ArrayItem: bytemuck::Pod {
-    const TYPE: &str;
-}
-
-impl ArrayItem for f32 {
-    const TYPE: &str = "<f4";
-}
-
-impl ArrayItem for i32 {
-    const TYPE: &str = "<i4";
-}
-
-impl ArrayItem for i64 {
-    const TYPE: &str = "<i8";
-}
-
 /// Checks, before any long work, that each of `outputs` can be written and would replace no input or other output.
 pub fn check<'a>(
     outputs: impl IntoIterator<Item = &'a PathBuf>,
@@ -86,18 +69,6 @@ impl Outputs {
     /// Adds a copy of the file `original`.
     pub fn add_copy(&mut self, path: &Path, original: &Path) -> Result<()> {
         self.add(path, |file| Ok(io::copy(&mut fs::File::open(original)?, file).map(drop)?))
-    }
-
-    /// Adds a NumPy array with a value for each pixel, top row first.
-    pub fn add_array<T: ArrayItem>(&mut self, path: &Path, [width, height]: [u32; 2], values: &[T]) -> Result<()> {
-        self.add(path, |file| {
-            /// The magic string, version 1.0, and the header's length, which starts the data at byte 128.
-            const START: &[u8] = b"\x93NUMPY\x01\x00\x76\x00";
-            let header = format!("{{'descr': '{}', 'fortran_order': False, 'shape': ({height}, {width}), }}", T::TYPE);
-            file.write_all(START)?;
-            writeln!(file, "{header:117}")?;
-            Ok(file.write_all(bytemuck::cast_slice(values))?)
-        })
     }
 
     pub fn append(&mut self, mut more: Self) {

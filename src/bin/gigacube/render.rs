@@ -9,13 +9,13 @@ use clap::builder::{PathBufValueParser, TypedValueParser};
 use gigacube::gpu::Capture;
 use gigacube::lab::Comparisons;
 use gigacube::render::Channels;
-use gigacube::session::{Cue, Movie, Session, Shot, Source, Stage};
+use gigacube::session::{Cue, Movie, PixelArray, Session, Shot, Source, Stage};
 use gigacube::{Frame, Gpu, Renderer};
 use parking_lot::Mutex;
 
 use crate::numbered::Names;
 use crate::options::{Film, FilmOptions, StageOptions};
-use crate::output::{self, ArrayItem, Outputs};
+use crate::output::{self, Outputs};
 use crate::{capture, console, input, interrupt};
 
 #[derive(Args, Debug)]
@@ -159,9 +159,11 @@ impl Files {
     fn write(&self, shot: &Shot, number: usize, movie: Option<&Movie>) -> Result<Outputs> {
         let mut outputs = Outputs::default();
         let path = |names: &Option<Names>| names.as_ref().map(|names| names.of(number));
-        add_array(&mut outputs, path(&self.depth), shot, Shot::fill_depths)?;
-        add_array(&mut outputs, path(&self.ids), shot, Shot::fill_ids)?;
-        add_array(&mut outputs, path(&self.layers), shot, Shot::fill_layers)?;
+        for (array, names) in
+            [(PixelArray::Depth, &self.depth), (PixelArray::Ids, &self.ids), (PixelArray::Layers, &self.layers)]
+        {
+            path(names).map_or(Ok(()), |path| outputs.add(&path, |file| Ok(shot.write_npy(array, file)?)))?;
+        }
         if let Some(path) = path(&self.png) {
             outputs.add(&path, |file| Ok(shot.picture().write_png(file)?))?;
         }
@@ -170,16 +172,4 @@ impl Files {
         }
         Ok(outputs)
     }
-}
-
-fn add_array<T: ArrayItem>(
-    outputs: &mut Outputs,
-    path: Option<PathBuf>,
-    shot: &Shot,
-    fill: fn(&Shot, &mut [T]),
-) -> Result<()> {
-    let Some(path) = path else { return Ok(()) };
-    let mut values = bytemuck::zeroed_vec(shot.pixel_count());
-    fill(shot, &mut values);
-    outputs.add_array(&path, shot.size(), &values)
 }

@@ -50,7 +50,7 @@ pub fn selection(ui: &mut Ui, item: &Inspection, height: f32) -> bool {
     theme::card().show(ui, content).inner
 }
 
-pub fn progress(ui: &mut Ui, progress: &Progress) {
+pub fn progress(ui: &mut Ui, progress: &Progress, remark: Option<&str>) {
     theme::card().show(ui, |ui| {
         ui.set_width(280.0);
         ui.add(Label::new(&progress.doing).truncate());
@@ -58,6 +58,7 @@ pub fn progress(ui: &mut Ui, progress: &Progress) {
         let share = progress.share.unwrap_or_else(|| (ui.input(|input| input.time) / 2.0).fract() as f32);
         let fill = if progress.share.is_some() { theme::accent() } else { theme::weak() };
         ui.add(ProgressBar::new(share).desired_height(4.0).fill(fill));
+        remark.into_iter().for_each(|remark| drop(ui.label(RichText::new(remark).small().weak())));
     });
 }
 

@@ -38,9 +38,9 @@ pub fn show(ui: &mut Ui, state: &mut State, actions: &mut Vec<Action>) {
     super::stretch::show(ui, state);
     ui.horizontal(|ui| {
         for (name, hint, footage) in [
-            ("Picture…", "A PNG of any size", Footage::Picture),
-            ("Turntable…", "A GIF or an MP4, once around the middle of the picture", Footage::Turntable),
-            ("Sweep…", "A GIF or an MP4 of the section, or of level slabs, moving through", Footage::Sweep),
+            ("Picture…", "A PNG of any size, or depths and ids", Footage::Picture),
+            ("Turntable…", "A movie or numbered pictures, once around the middle of the picture", Footage::Turntable),
+            ("Sweep…", "The same of the section, or of level slabs, moving through", Footage::Sweep),
         ] {
             actions.extend(ui.button(name).on_hover_text(hint).clicked().then_some(Action::Ask(Errand::Film(footage))));
         }

@@ -11,6 +11,7 @@ mod entry;
 mod figure;
 mod files;
 mod filters;
+mod folder;
 mod guides;
 mod layers;
 mod measure;
@@ -130,7 +131,7 @@ impl Panels {
             Tab::Look => self.look(ui, state),
             Tab::Cut if state.clip.model.is_empty() => {}
             Tab::Cut => Self::cut(ui, state, actions),
-            Tab::Numbers => numbers::section(ui, state),
+            Tab::Numbers => numbers::section(ui, state, actions),
             Tab::Figure => self.figure(ui, state, actions),
         }
         ui.separator();
@@ -169,7 +170,10 @@ impl Panels {
 
     fn figure(&mut self, ui: &mut Ui, state: &mut State, actions: &mut Vec<Action>) {
         theme::section(ui, "Figure", Some(true), |ui| figure::show(ui, state, actions));
-        theme::section(ui, "Views", Some(true), |ui| views::show(ui, state, &mut self.view_name));
+        theme::section(ui, "Views", Some(true), |ui| {
+            views::show(ui, state, &mut self.view_name);
+            views::cameras(ui, state, actions);
+        });
         theme::section(ui, "Picture", Some(false), |ui| picture::show(ui, state));
         theme::section(ui, "Sun", Some(false), |ui| sun::show(ui, &mut state.session));
         state.wants_statistics = theme::section(ui, "Performance", Some(false), |ui| performance::show(ui, state));
@@ -178,12 +182,14 @@ impl Panels {
     /// What lies over the `picture`.
     pub fn overlays(&mut self, ui: &Ui, picture: Rect, state: &mut State, actions: &mut Vec<Action>) {
         let context = ui.ctx();
-        if !self.is_hidden {
+        if !self.is_hidden && state.has_loaded {
             self.outline.show(ui, &state.clip, state.stage.inputs().stretch(), &state.navigator);
             measure::section_outline(ui, picture, state);
         }
-        let annotations = state.stage.annotations(&state.session).seen_from(state.navigator.camera);
-        self.overlay.show(ui, annotations, state.navigator.size);
+        if state.aside.is_none() {
+            let annotations = state.stage.annotations(&state.session).seen_from(state.navigator.camera);
+            self.overlay.show(ui, annotations, state.navigator.size);
+        }
         measure::tool(ui, picture, state);
         if let Some(pivot) = state.pivot() {
             guides::pivot(ui, pivot, &state.navigator);
@@ -203,6 +209,7 @@ impl Panels {
         state.session.picture.highlight.take_if(|_| is_deselected);
         self.messages(ui, picture, state);
         let middle = Align2::CENTER_CENTER;
+        self.dialog.take_if(|it| matches!(it, Dialog::File(card) if !state.has_loaded && card.errand != Errand::Open));
         let is_closed = match &mut self.dialog {
             Some(Dialog::Controls) => float(context, "controls", picture, middle, |ui| cards::controls(ui, height)),
             Some(Dialog::File(card)) => float(context, "file", picture, middle, |ui| card.show(ui, state, height)),
@@ -232,13 +239,20 @@ impl Panels {
     fn messages(&self, ui: &Ui, picture: Rect, state: &mut State) {
         let context = ui.ctx();
         if let Some(progress) = state.loader.progress() {
-            let at = if !state.has_loaded { Align2::CENTER_CENTER } else { Align2::CENTER_TOP };
-            float(context, "progress", picture, at, |ui| cards::progress(ui, &progress));
+            let remark = state.aside.as_ref().map(|_| "Until then, this is a coarse sample of it");
+            let at = if state.has_loaded || remark.is_some() { Align2::CENTER_TOP } else { Align2::CENTER_CENTER };
+            float(context, "progress", picture, at, |ui| cards::progress(ui, &progress, remark));
         }
         if let Some(filming) = &state.filming {
-            let name = filming.path.file_name().unwrap_or_default().display();
-            let progress = Progress { doing: format!("Writing {name}. Esc stops"), share: Some(filming.share()) };
-            float(context, "filming", picture, Align2::CENTER_CENTER, |ui| cards::progress(ui, &progress));
+            let name = filming.order.path.file_name().unwrap_or_default().display();
+            let progress = Progress { doing: format!("Writing {name}"), share: Some(filming.share()) };
+            float(context, "filming", picture, Align2::CENTER_CENTER, |ui| {
+                cards::progress(ui, &progress, Some("Esc stops"))
+            });
+        }
+        if let Some(name) = state.sums.exporting().and_then(|path| path.file_name()) {
+            let progress = Progress { doing: format!("Writing {}", name.display()), share: None };
+            float(context, "export", picture, Align2::CENTER_TOP, |ui| cards::progress(ui, &progress, None));
         }
         if ui.input(|input| !input.raw.hovered_files.is_empty()) {
             float(context, "drop", picture, Align2::CENTER_CENTER, |ui| cards::news(ui, "Drop to open"));

@@ -6,8 +6,8 @@ use egui::{Align, ComboBox, Label, Layout, RichText, ScrollArea, Ui};
 
 use super::entry::{mistake, parsed_text};
 use super::{curve, range, theme};
-use crate::export::Format;
 use crate::scene::{AttributeInfo, Density, ItemId, Kind, SceneError, Stats, StatsQuery, StatsRow};
+use crate::viewer::keys::{Action, Errand};
 use crate::viewer::state::State;
 use crate::viewer::sums::{Answer, amount, short};
 
@@ -23,11 +23,11 @@ const NONE: &str = "none";
 const CONSTANT: &str = "a constant";
 
 /// The section. It works only while it is open.
-pub fn section(ui: &mut Ui, state: &mut State) {
+pub fn section(ui: &mut Ui, state: &mut State, actions: &mut Vec<Action>) {
     theme::section(ui, "Tonnes and grade", Some(true), |ui| {
         match state.stage.loaded().scene.layers[state.current].content.kind() {
             Kind::Meshes => drop(ui.weak("Choose a layer of boxes or voxels")),
-            _ => show(ui, state),
+            _ => show(ui, state, actions),
         }
     });
     poll(ui, state);
@@ -41,13 +41,16 @@ pub fn poll(ui: &Ui, state: &mut State) {
     }
 }
 
-fn show(ui: &mut Ui, state: &mut State) {
+fn show(ui: &mut Ui, state: &mut State, actions: &mut Vec<Action>) {
     let attributes = &state.details[state.current].attributes;
     let shown = &state.stage.loaded().scene.layers[state.current].look;
     let colored = shown.color.as_ref().map(|by| by.attribute.as_str());
     let mut query = suited(&state.session.stats, attributes, colored);
     if shown.section.is_some() || !shown.cuts.is_empty() {
         ui.label(RichText::new("Of all that passes the filters, also off the section").small().weak());
+    }
+    if state.stage.inputs().report_of(state.current).is_some_and(|report| report.are_points) {
+        ui.label(RichText::new("These are points, so their volume is a guess").small().color(theme::warning()));
     }
     let before = query.clone();
     edit(ui, &mut query, attributes);
@@ -73,16 +76,8 @@ fn show(ui: &mut Ui, state: &mut State) {
     if let Some(item) = greatest {
         state.go_to(ItemId { layer: state.current, item });
     }
-    ui.horizontal_wrapped(|ui| {
-        ui.spacing_mut().item_spacing.x = 3.0;
-        ui.spacing_mut().button_padding.x = 4.0;
-        ui.weak("Export");
-        for format in Format::ALL {
-            if ui.small_button(format.extension()).on_hover_text("Write what passes to the working folder").clicked() {
-                state.sums.export(&state.stage, state.current, format);
-            }
-        }
-    });
+    let export = ui.button("Export…").on_hover_text("Write what passes as a table, or for ParaView or Blender");
+    actions.extend(export.clicked().then_some(Action::Ask(Errand::Export)));
 }
 
 /// `query` less what a layer with these attributes lacks. Its grade is by default what `colored` names, or any number.

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use egui::{Button, CollapsingHeader, ComboBox, Grid, Key, RichText, ScrollArea, TextEdit, Ui};
 
 use super::theme;
-use crate::import::{AxisOrder, BoxSize, DecimalMark, FirstRows, LayerKind, ReadOption, ReadOptions};
+use crate::import::{AxisOrder, BoxSize, DecimalMark, DipSign, FirstRows, LayerKind, ReadOption, ReadOptions};
 use crate::viewer::loader;
 use crate::viewer::question::Question;
 
@@ -165,6 +165,12 @@ impl ReadingForm {
             grid("rare").show(ui, |ui| {
                 let marks = [(DecimalMark::Point, "point: 1,234.5"), (DecimalMark::Comma, "comma: 1.234,5")];
                 choice(ui, "Decimal mark", &mut self.chosen.decimal, marks);
+                let dips = [
+                    (DipSign::PositiveDown, "+ is down"),
+                    (DipSign::NegativeDown, "− is down"),
+                    (DipSign::FromVertical, "from the vertical"),
+                ];
+                choice(ui, "Dips of drillholes", &mut self.chosen.dip, dips);
                 field(ui, "Array", &mut self.array, "its name or number, if the file has several");
                 field(ui, "Turn about Z", &mut self.rotate_z, "degrees, counter-clockwise");
                 choice(

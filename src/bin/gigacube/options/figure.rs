@@ -1,6 +1,5 @@
 //! What makes a picture a figure.
 
-use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
 use gigacube::Color;
 use gigacube::render::Settings;
@@ -46,10 +45,7 @@ pub struct FigureOptions {
 }
 
 impl FigureOptions {
-    pub fn set(&self, picture: &mut PictureSettings) -> Result<()> {
-        if cfg!(not(feature = "legend")) && (self.axes || self.scale_bar || self.title.is_some()) {
-            bail!("this build has no font, so it draws no title, axes or scale bar: add the cargo feature `legend`");
-        }
+    pub fn set(&self, picture: &mut PictureSettings) {
         if let Some(title) = &self.title {
             picture.title.clone_from(title);
         }
@@ -64,7 +60,6 @@ impl FigureOptions {
             Some(Theme::Light) => Color::WHITE,
             None => picture.background,
         };
-        Ok(())
     }
 
     #[cfg(feature = "viewer")]

@@ -69,7 +69,7 @@ impl InputOptions {
     /// Gives an input, over the options that it has, those for all inputs and then its own.
     fn set(&self, number: usize, input: &mut Input) -> Result<(), WrongCall> {
         let mut all = CommandLine::default();
-        ReadingOptions::write(&self.all.read_options(), &mut all);
+        ReadingOptions::write(&self.all.clone().read_options(), &mut all);
         let mut given: Vec<String> = all.settings().collect();
         for (_, option) in self.own.iter().filter(|own| own.0 == number) {
             match option.strip_prefix("path=") {

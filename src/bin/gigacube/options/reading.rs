@@ -53,34 +53,20 @@ fn columns(text: &str) -> Result<[String; 3], String> {
 }
 
 impl ReadingOptions {
-    pub fn read_options(&self) -> ReadOptions {
-        let Self {
-            position,
-            box_size,
-            axis_order,
-            rotate_z,
-            kind,
-            voxel_size,
-            empty,
-            keep_stand_ins,
-            dip,
-            copies,
-            decimal,
-            array,
-        } = self.clone();
+    pub fn read_options(self) -> ReadOptions {
         ReadOptions {
-            position,
-            box_size,
-            axis_order,
-            rotate_z,
-            kind,
-            voxel_size,
-            empty,
-            keep_stand_ins,
-            dip,
-            copies,
-            decimal,
-            array,
+            position: self.position,
+            box_size: self.box_size,
+            axis_order: self.axis_order,
+            rotate_z: self.rotate_z,
+            kind: self.kind,
+            voxel_size: self.voxel_size,
+            empty: self.empty,
+            keep_stand_ins: self.keep_stand_ins,
+            dip: self.dip,
+            copies: self.copies,
+            decimal: self.decimal,
+            array: self.array,
             progress: None,
             spelling: crate::flags::SPELLING,
         }

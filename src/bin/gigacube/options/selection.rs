@@ -5,7 +5,7 @@ use clap::Args;
 use gigacube::Layer;
 use gigacube::import::Plain;
 use gigacube::scene::Kind;
-use gigacube::session::{Session, Source};
+use gigacube::session::{Input, Session, Source};
 
 use super::inputs::InputOptions;
 use super::look::LookOptions;
@@ -34,7 +34,14 @@ impl SelectionOptions {
 
     /// Reads the layer that was asked for, or else those that are visible boxes or voxels. There is at least one.
     pub fn layers(&self, session: &Session) -> Result<Vec<Layer>> {
-        let mut layers = session.read_layers_with(|input| input::read_aloud(input, None))?;
+        let read = |input: &Input| {
+            let contents = input::read_aloud(input, None)?;
+            if contents.report.as_ref().is_some_and(|report| report.are_points) {
+                console::say("  warning: these are points, so their size and volume are a guess: give --box-size");
+            }
+            anyhow::Ok(contents)
+        };
+        let mut layers = session.read_layers_with(read)?;
         if layers.iter().any(|layer| layer.look.section.is_some() || !layer.look.cuts.is_empty()) {
             console::say("warning: items count whole, so cuts and sections take nothing away: use --clip or --filter");
         }

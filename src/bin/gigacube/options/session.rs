@@ -54,7 +54,7 @@ pub struct SessionOptions {
 impl SessionOptions {
     pub fn session(&self, sources: &[Source]) -> Result<Session> {
         let mut session = self.scene.session(sources)?;
-        self.figure.set(&mut session.picture)?;
+        self.figure.set(&mut session.picture);
         self.picture.set(&mut session.picture);
         self.drawing.set(&mut session.drawing);
         Ok(session)
