@@ -91,6 +91,14 @@ def _json(value: object) -> str:
 def edit(options: Mapping[str, Any]) -> tuple[str, list[Change]]:
     """The settings of the session among `options`, as JSON, and the changes to the looks of all layers."""
     settings = {key: value for key, value in options.items() if key not in _LOOK}
+    if (theme := settings.pop("theme", "")) not in ("", None, "dark", "light"):
+        raise ValueError(f"theme must be 'dark' or 'light', not {theme!r}")
+    if theme != "":
+        settings.setdefault("background", "ffffff" if theme == "light" else None)
+    if "measure" in settings:
+        settings["measurements"] = settings.pop("measure")
+    if (lines := settings.get("measurements")) is not None:
+        settings["measurements"] = [_text(line, "X,Y,Z:X,Y,Z") for line in (lines if _is_several(lines) else [lines])]
     if _is_list(settings.get("background")):
         settings["background"] = _text(settings["background"], "RRGGBB")
     if (highlight := settings.get("highlight")) is not None:

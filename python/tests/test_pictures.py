@@ -24,9 +24,18 @@ def pit(model: pd.DataFrame, tmp_path: Path) -> Path:
     "flags, options",
     [
         (
-            "--color-by grade --colormap magma --range 0..3 --filter grade>0.5 --samples 2 --title Pit --axes",
+            "--color-by grade --colormap magma --range 0..3 --filter grade>0.5 --samples 2 --title Pit --axes"
+            " --theme light --measure 0,0,20:80,60,20",
             dict(
-                color_by="grade", colormap="magma", range=(0, 3), filter="grade>0.5", samples=2, title="Pit", axes=True
+                color_by="grade",
+                colormap="magma",
+                range=(0, 3),
+                filter="grade>0.5",
+                samples=2,
+                title="Pit",
+                axes=True,
+                theme="light",
+                measure=((0, 0, 20), (80, 60, 20)),
             ),
         ),
         (

@@ -22,6 +22,7 @@ mod outer;
 mod parquet;
 mod pieces;
 mod ply;
+mod records;
 mod selection;
 mod vtu;
 

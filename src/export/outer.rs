@@ -3,7 +3,7 @@
 //! A face is inner if faces of neighbours, in its plane and turned toward it, cover all of it. So a block hides the
 //! faces of the sub-blocks beside it, and they together hide its own.
 
-use glam::{DMat3, DVec3};
+use glam::{DMat3, DVec3, I64Vec3};
 use rayon::prelude::*;
 
 use super::selection::Selection;
@@ -39,35 +39,66 @@ impl Patch {
     }
 }
 
-/// The outer faces, in the order of their boxes. Boxes that are each turned their own way hide none.
-pub(super) fn outer_faces(selection: &Selection) -> Vec<Face> {
-    let boxes = &selection.boxes;
+/// A box in that frame and those steps.
+#[derive(Clone, Copy)]
+struct Block {
+    low: I64Vec3,
+    high: I64Vec3,
+    row: usize,
+}
 
-    let rotations = boxes.rotations.as_slice();
-    let are_alike = rotations.iter().all(|rotation| *rotation == rotations[0]);
+impl Block {
+    fn patch(&self, axis: usize, is_high: bool) -> Patch {
+        let across = [(axis + 1) % 3, (axis + 2) % 3];
+        Patch {
+            plane: if is_high { self.high[axis] } else { self.low[axis] },
+            low: across.map(|axis| self.low[axis]),
+            high: across.map(|axis| self.high[axis]),
+            face: Face { row: self.row, axis, is_high },
+            is_solid: self.low[axis] < self.high[axis],
+        }
+    }
+
+    /// Whether its high face across `axis` is the very same as the low one of `next`.
+    fn abuts(&self, next: &Self, axis: usize) -> bool {
+        let [own, other] = [self.patch(axis, true), next.patch(axis, false)];
+        own.is_solid && other.is_solid && (own.plane, own.low, own.high) == (other.plane, other.low, other.high)
+    }
+}
+
+fn blocks_of(selection: &Selection) -> Vec<Block> {
+    let boxes = &selection.boxes;
     let least_edge = |row| selection.size(row).map(|edge| if edge > 0.0 { edge } else { f64::MAX }).min_element();
     let step = parallel::reduce(selection.len(), f64::MAX, least_edge, f64::min) * TOLERANCE;
     let to_frame = DMat3::from_quat(boxes.unit_rotation(0)).transpose();
-    let patch = |face: Face| {
-        let half = selection.size(face.row) / 2.0;
+    parallel::collect(selection.len(), |row| {
+        let half = selection.size(row) / 2.0;
         // From a corner of the first box, a grid's faces lie at whole steps, as far as can be from being rounded apart.
-        let center = to_frame * (boxes.centers.get(face.row) - boxes.centers.get(0)) + selection.size(0) / 2.0;
+        let center = to_frame * (boxes.centers.get(row) - boxes.centers.get(0)) + selection.size(0) / 2.0;
         let far = DVec3::splat((i64::MAX / 4) as f64);
-        let [low, high] =
-            [center - half, center + half].map(|corner| (corner / step).round().clamp(-far, far).as_i64vec3());
-        let across = [1, 2].map(|turn| (face.axis + turn) % 3);
-        Patch {
-            plane: if face.is_high { high[face.axis] } else { low[face.axis] },
-            low: across.map(|axis| low[axis]),
-            high: across.map(|axis| high[axis]),
-            face,
-            is_solid: low[face.axis] < high[face.axis],
-        }
-    };
+        let [low, high] = [center - half, center + half].map(|at| (at / step).round().clamp(-far, far).as_i64vec3());
+        Block { low, high, row }
+    })
+}
+
+/// The outer faces, in the order of their boxes. Boxes that are each turned their own way hide none.
+pub(super) fn outer_faces(selection: &Selection) -> Vec<Face> {
+    let rotations = selection.boxes.rotations.as_slice();
+    let are_alike = rotations.iter().all(|rotation| *rotation == rotations[0]);
+    let mut blocks = blocks_of(selection);
     let mut outer = Vec::new();
     for axis in 0..3 {
-        let mut patches = parallel::flat_map(2 * selection.len(), |it| {
-            Some(patch(Face { row: it / 2, axis, is_high: it % 2 == 1 })).filter(|patch| patch.area_within(patch) > 0)
+        // Nearly all faces of a model are shared whole with the next box in line, and need no search.
+        let [along, across, up] = [axis, (axis + 1) % 3, (axis + 2) % 3];
+        blocks.par_sort_unstable_by_key(|block| [up, across, along].map(|axis| block.low.as_ref()[axis]));
+        let abuts_next = parallel::collect(blocks.len(), |place| {
+            are_alike && blocks.get(place + 1).is_some_and(|next| blocks[place].abuts(next, axis))
+        });
+        let mut patches = parallel::flat_map(2 * blocks.len(), |number| {
+            let place = number / 2;
+            let is_high = number % 2 == 1;
+            let is_shared = if is_high { abuts_next[place] } else { place > 0 && abuts_next[place - 1] };
+            (!is_shared).then(|| blocks[place].patch(axis, is_high)).filter(|patch| patch.area_within(patch) > 0)
         });
         patches.par_sort_unstable_by_key(|patch| (patch.plane, patch.face.is_high, patch.low));
         let sides = patches.chunk_by(|a, b| a.plane == b.plane).flat_map(|plane| {

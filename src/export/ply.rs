@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 
 use super::field::Field;
-use super::pieces::write_rows;
+use super::records::{Cell, write_records};
 use crate::import::ply::names::ENCODED_NAMES;
 use crate::scene::{Number, Scalar};
 
@@ -27,9 +27,7 @@ pub(super) fn write(fields: &[Field], out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, "property {} {}", type_name(*scalar), word(&field.name))?;
     }
     writeln!(out, "end_header")?;
-    write_rows(out, rows, |row, record| {
-        fields.iter().zip(&scalars).for_each(|(field, scalar)| field.push(row, *scalar, record));
-    })
+    write_records(out, fields, &scalars.into_iter().map(Cell::Number).collect::<Vec<_>>())
 }
 
 /// Few readers know integers of 64 bits, so they are written only where nothing else holds the values.

@@ -7,28 +7,31 @@ use super::error::ExportError;
 use super::field::Field;
 use crate::parallel;
 use crate::scene::passing::{Item, Passing};
-use crate::scene::{Boxes, Color, Content, Layer, PerBox, SceneError};
+use crate::scene::{Boxes, Color, Column, Content, Layer, PerBox, SceneError};
 
 /// Edges whose directions' product is below this are square. A scan's header holds them to about seven digits.
 const MAX_SKEW: f64 = 1e-5;
+const AXES: [&str; 3] = ["x", "y", "z"];
 
 pub(super) struct Selection<'a> {
     pub layer: &'a Layer,
     ids: Vec<i64>,
     /// In the layer's coordinates, with all its attributes.
     pub boxes: Boxes,
-    /// That of voxels, which has more digits than `boxes` can hold.
-    cell_size: Option<DVec3>,
+    /// That of every item, if it is the same. Of voxels, it has more digits than `boxes` can hold.
+    shared_size: Option<DVec3>,
 }
 
 impl<'a> Selection<'a> {
     /// `layer` must have the attributes that its look derives.
     pub fn of(layer: &'a Layer) -> Result<Self, ExportError> {
         let passing = Passing::new(layer)?;
+        let shared_size = passing.shared_size();
         Ok(match &layer.content {
             Content::Boxes(boxes) => {
-                let ids: Vec<i64> = passing.items().map(|item| item.id() as i64).collect();
-                Self { layer, boxes: boxes.gathered(&ids), ids, cell_size: None }
+                let ids =
+                    parallel::flat_map(boxes.len(), |row| passing.has(&Item::Box(boxes, row)).then_some(row as i64));
+                Self { layer, boxes: boxes.gathered(&ids), ids, shared_size }
             }
             Content::Voxels(voxels) => {
                 let voxel = |item| if let Item::Voxel(_, cell, voxel) = item { Some((cell, voxel)) } else { None };
@@ -36,7 +39,7 @@ impl<'a> Selection<'a> {
                 let boxes = voxels.boxes_of(&mut kept);
                 let space = voxels.id_space();
                 let ids = parallel::map(&kept, |(cell, _)| space.index_of(*cell) as i64);
-                Self { layer, ids, boxes, cell_size: Some(voxels.cell_size()) }
+                Self { layer, ids, boxes, shared_size }
             }
             Content::Meshes(_) => return Err(SceneError::NotSolid { layer: layer.name.clone() }.into()),
         })
@@ -49,7 +52,7 @@ impl<'a> Selection<'a> {
     /// In the layer's coordinates.
     #[inline]
     pub fn size(&self, row: usize) -> DVec3 {
-        self.cell_size.unwrap_or_else(|| self.boxes.precise_size(row))
+        self.shared_size.unwrap_or_else(|| self.boxes.precise_size(row))
     }
 
     /// From the cube between −1 and 1 to one item's place. It never mirrors.
@@ -96,10 +99,17 @@ impl<'a> Selection<'a> {
             let [x, y, z] = columns(self.axes(row)).map(DVec3::normalize);
             if is_only_moved { self.boxes.rotations.get(row).as_dquat() } else { DQuat::from_rotation_axes(x, y, z) }
         };
-        let mut fields =
-            self.split(["x", "y", "z"], |row| transform.transform_point3(self.boxes.centers.get(row)).into());
-        fields.extend(self.split(["dx", "dy", "dz"], |row| size(row).into()));
-        let turns = (!is_upright).then(|| self.split(["qx", "qy", "qz", "qw"], |row| rotation(row).to_array()));
+        let center = |row| transform.transform_point3(self.boxes.centers.get(row)).into();
+        let mut fields = match *transform == DAffine3::IDENTITY {
+            true => AXES.iter().zip(self.boxes.centers.axes()).map(|it| Field::of_doubles(it.0, it.1)).collect(),
+            false => self.split(AXES, false, center),
+        };
+        let are_turned_alike = matches!(self.boxes.rotations, PerBox::Shared(_));
+        fields.extend(
+            self.split(["dx", "dy", "dz"], are_turned_alike && self.shared_size.is_some(), |row| size(row).into()),
+        );
+        let turns = (!is_upright)
+            .then(|| self.split(["qx", "qy", "qz", "qw"], are_turned_alike, |row| rotation(row).to_array()));
         Ok(self.fields(fields, turns.unwrap_or_default()))
     }
 
@@ -134,9 +144,17 @@ impl<'a> Selection<'a> {
         fields
     }
 
-    /// A field for each of the numbers that `values` gives a row.
-    fn split<const N: usize>(&self, names: [&str; N], values: impl Fn(usize) -> [f64; N] + Send + Sync) -> Vec<Field> {
-        let column = |part: usize| parallel::collect(self.len(), |row| values(row)[part]);
+    /// A field for each of the numbers that `values` gives a row, which may be the same for all.
+    fn split<const N: usize>(
+        &self,
+        names: [&str; N],
+        is_shared: bool,
+        values: impl Fn(usize) -> [f64; N] + Sync,
+    ) -> Vec<Field> {
+        let column = |part: usize| match is_shared {
+            true => Column::repeated(values(0)[part], self.len()),
+            false => parallel::collect(self.len(), |row| values(row)[part]).into(),
+        };
         names.into_iter().enumerate().map(|(part, name)| Field::new(name, column(part))).collect()
     }
 }

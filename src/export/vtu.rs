@@ -1,6 +1,6 @@
 //! VTK's unstructured grid, as ParaView reads it: a hexahedron for each item, and its attributes as cell data.
 
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 
 use base64::engine::general_purpose::STANDARD;
 use base64::write::EncoderWriter;
@@ -8,10 +8,13 @@ use glam::DVec3;
 
 use super::field::Field;
 use super::pieces::write_rows;
+use super::records::{Cell, write_records};
 use super::selection::Selection;
 use crate::parallel;
 use crate::scene::Scalar;
 
+/// The encoder gives its text a kilobyte at a time.
+const BUFFER_BYTES: usize = 1 << 18;
 /// VTK's number for the type of cell.
 const HEXAHEDRON: u8 = 12;
 /// Its corners: counter-clockwise around the bottom, and then around the top.
@@ -39,10 +42,13 @@ pub(super) fn write(selection: &Selection, out: &mut dyn Write) -> io::Result<()
         bytes.extend(bytemuck::bytes_of(&CORNERS.map(|corner| placement.transform_point3(corner.into()))));
     })?;
     writeln!(out, "</Points>\n<Cells>")?;
-    Array::of("connectivity", Scalar::I64, points)
-        .write(out, |point, bytes| bytes.extend((point as i64).to_le_bytes()))?;
-    let end_of = |cell: usize| (CORNERS.len() * (cell + 1)) as i64;
-    Array::of("offsets", Scalar::I64, cells).write(out, |cell, bytes| bytes.extend(end_of(cell).to_le_bytes()))?;
+    let index = if i32::try_from(points).is_ok() { Scalar::I32 } else { Scalar::I64 };
+    let push = |point: usize, bytes: &mut Vec<u8>| match index {
+        Scalar::I32 => bytes.extend_from_slice(&(point as i32).to_le_bytes()),
+        _ => bytes.extend_from_slice(&(point as i64).to_le_bytes()),
+    };
+    Array::of("connectivity", index, points).write(out, push)?;
+    Array::of("offsets", index, cells).write(out, |cell, bytes| push(CORNERS.len() * (cell + 1), bytes))?;
     Array::of("types", Scalar::U8, cells).write(out, |_, bytes| bytes.push(HEXAHEDRON))?;
     writeln!(out, "</Cells>\n<CellData>")?;
     selection.fields(Vec::new(), Vec::new()).iter().try_for_each(|field| write_field(field, out))?;
@@ -53,7 +59,8 @@ fn write_field(field: &Field, out: &mut dyn Write) -> io::Result<()> {
     let rows = field.values.len();
     if field.values.labels().is_none() {
         let scalar = field.binary_scalar();
-        return Array::of(&field.name, scalar, rows).write(out, |row, bytes| field.push(row, scalar, bytes));
+        let fill = |out: &mut dyn Write| write_records(out, std::slice::from_ref(field), &[Cell::Number(scalar)]);
+        return Array::of(&field.name, scalar, rows).write_with(out, &fill);
     }
     // A zero ends each string, so none may be within one.
     let text = |row| field.values.label(row).unwrap_or_default().bytes().filter(|&byte| byte != 0).chain([0]);
@@ -89,6 +96,10 @@ impl<'a> Array<'a> {
     }
 
     fn write(&self, out: &mut dyn Write, encode: impl Fn(usize, &mut Vec<u8>) + Sync) -> io::Result<()> {
+        self.write_with(out, &|out| write_rows(out, self.rows, &encode))
+    }
+
+    fn write_with(&self, out: &mut dyn Write, fill: &dyn Fn(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
         let Self { type_name, components, .. } = self;
         // XML can hold no control character, escaped or not.
         let name = self.name.replace(|it: char| it.is_control() || matches!(it, '\u{fffe}' | '\u{ffff}'), " ");
@@ -97,9 +108,11 @@ impl<'a> Array<'a> {
             out,
             r#"<DataArray type="{type_name}" Name="{name}" NumberOfComponents="{components}" format="binary">"#
         )?;
-        let mut encoder = EncoderWriter::new(out, &STANDARD);
+        let mut encoder = EncoderWriter::new(BufWriter::with_capacity(BUFFER_BYTES, out), &STANDARD);
         encoder.write_all(&(self.bytes as u64).to_le_bytes())?;
-        write_rows(&mut encoder, self.rows, encode)?;
-        writeln!(encoder.finish()?, "</DataArray>")
+        fill(&mut encoder)?;
+        let mut out = encoder.finish()?;
+        writeln!(out, "</DataArray>")?;
+        out.flush()
     }
 }

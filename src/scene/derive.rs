@@ -125,8 +125,12 @@ impl Maker<'_> {
         count: usize,
         column: impl Fn(usize) -> &'c Column + Sync,
     ) -> Attribute {
-        let value = |row| computation.program.run(|attribute| column(self.positions[attribute]).value(row));
-        self.attribute(parallel::collect(count, value))
+        const TASK_ROWS: usize = 1 << 14;
+        let mut values = parallel::collect(count, |_| f64::NAN);
+        parallel::for_each_chunk(&mut values, TASK_ROWS, |first, values| {
+            computation.program.run_rows(&|attribute| column(self.positions[attribute]), first, values);
+        });
+        self.attribute(values)
     }
 
     fn for_boxes(&self, boxes: &Boxes) -> Attribute {

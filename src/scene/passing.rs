@@ -83,17 +83,21 @@ impl<'a> Passing<'a> {
         self.content.either(|boxes| is_shared(boxes).then(|| boxes.precise_size(0)), |voxels| Some(voxels.cell_size()))
     }
 
+    /// Whether `item` counts.
+    #[inline]
+    pub fn has(&self, item: &Item) -> bool {
+        !matches!(*item, Item::Box(boxes, row) if boxes.centers.is_gap(row))
+            && self.look.clip.is_none_or(|clip| clip.contains(self.layer.transform.transform_point3(item.center())))
+            && self.look.keeps(|attribute| item.value(attribute))
+    }
+
     /// Boxes come in the order of their ids.
     pub fn items(&self) -> impl ParallelIterator<Item = Item<'a>> {
         let of_boxes = |boxes: &'a Boxes| {
-            let rows = (0..boxes.len()).into_par_iter().with_min_len(1 << 14);
-            rows.filter(|&row| !boxes.centers.is_gap(row)).map(move |row| Item::Box(boxes, row))
+            (0..boxes.len()).into_par_iter().with_min_len(1 << 14).map(move |row| Item::Box(boxes, row))
         };
         let of_voxels =
             |voxels: &'a Voxels| voxels.par_iter().map(move |(cell, voxel)| Item::Voxel(voxels, cell, voxel));
-        self.content.map_either(of_boxes, of_voxels).filter(|item| {
-            self.look.clip.is_none_or(|clip| clip.contains(self.layer.transform.transform_point3(item.center())))
-                && self.look.keeps(|attribute| item.value(attribute))
-        })
+        self.content.map_either(of_boxes, of_voxels).filter(|item| self.has(item))
     }
 }

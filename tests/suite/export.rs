@@ -120,3 +120,24 @@ fn program_keeps_formulas_as_text_and_leaves_the_old_file_when_it_fails() {
     assert_eq!(fs::read_to_string(folder.path("ore.csv")).unwrap(), expected);
     assert_eq!(folder.names(), ["ore.csv", "pit.csv"]);
 }
+
+#[test]
+fn many_rows_with_repeats_and_gaps_read_back_across_pieces() {
+    let rows = || 0..20_000_u32;
+    let grade = |at: u32| if at / 3 % 7 == 0 { f64::NAN } else { f64::from(at / 3) / 8.0 };
+    let boxes = Boxes::new(rows().map(|at| [at % 50, at / 50 % 20, at / 1000].map(|at| at as f32)).collect::<Vec<_>>())
+        .attribute("au", rows().map(grade).collect::<Column>())
+        .attribute("zone", rows().map(|at| (at / 5 % 9) as i8 - 4).collect::<Column>());
+    let look = Look::default().derive("twice = 2 * au + zone").unwrap();
+    let layer = Layer { look, ..Layer::new("pit", Content::Boxes(boxes.clone())) };
+    let twice: Column = rows().map(|at| 2.0 * grade(at) + f64::from(at / 5 % 9) - 4.0).collect();
+    for format in [Format::Csv, Format::Parquet, Format::Ply] {
+        let back = exported(&layer, format);
+        let back = boxes_of(&back);
+        let column = |name| &back.attributes.iter().find(|it| it.name == name).unwrap().values;
+        assert!(back.centers == boxes.centers && *column("twice") == twice, "{format:?}");
+        assert!(*column("zone") == boxes.attributes[1].values, "{format:?}");
+    }
+    let Content::Meshes(shell) = exported(&layer, Format::Glb).content else { panic!() };
+    assert_eq!(shell.triangles(), 4 * (50 * 20 + 50 * 20 + 20 * 20));
+}

@@ -1,8 +1,8 @@
 //! `gigacube stats`, against sums that are made here.
 
 use gigacube::glam::{DAffine3, DVec3};
-use gigacube::scene::{Content, Stats, StatsQuery, VoxelData};
-use gigacube::{Bounds, Layer, Look, Voxels};
+use gigacube::scene::{Column, Content, Stats, StatsQuery, VoxelData};
+use gigacube::{Bounds, Boxes, Layer, Look, Voxels};
 use serde_json::{Value, json};
 
 use crate::support::program::Folder;
@@ -116,4 +116,15 @@ fn picture_sums_and_export_agree_on_what_passes() {
         text.lines().skip(1).map(|line| line.split(',').nth(6).unwrap().parse::<i64>().unwrap()).eq(drawn),
         "{text}"
     );
+}
+
+#[test]
+fn long_integers_keep_their_extremes_and_the_first_greatest_among_many_rows() {
+    const LONG: i64 = 1 << 60;
+    let id = |at: i64| LONG + [(17_000, -1), (300, 2), (39_000, 2)].iter().find(|it| it.0 == at).map_or(0, |it| it.1);
+    let boxes = Boxes::new(vec![[0.0_f32; 3]; 40_000]).attribute("id", (0..40_000).map(id).collect::<Column>());
+    let row = &Stats::of(&Layer::new("pit", Content::Boxes(boxes)), &StatsQuery::default()).unwrap().rows[0];
+    let ids = &row.attributes[0];
+    assert_eq!((row.count, ids.greatest), (40_000, Some(300)));
+    assert_eq!([ids.min, ids.max], [LONG - 1, LONG + 2].map(|end| Some(end.into())));
 }

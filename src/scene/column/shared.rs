@@ -219,6 +219,20 @@ impl Column {
         typed!(self.scalar(), read(&self.bytes[first * self.stride..], self.stride, keys));
     }
 
+    /// Fills `numbers` with the [`get`](Self::get) of the items from `first` on, and with NaN for a missing value.
+    pub(crate) fn read_numbers(&self, first: usize, numbers: &mut [f64]) {
+        fn decode<T: Element>(encoding: &Encoding, keys: &mut [u64]) {
+            // With the type a constant, the loop has no branch on it.
+            let encoding = Encoding { scalar: T::SCALAR, ..*encoding };
+            for key in keys {
+                *key = encoding.value(*key).map_or(f64::NAN, Number::to_f64).to_bits();
+            }
+        }
+        let keys = bytemuck::cast_slice_mut(numbers);
+        self.read_keys(first, keys);
+        typed!(self.scalar(), decode(&self.encoding, keys));
+    }
+
     /// The least and the greatest key among `items`, if they lie so that vector instructions can find them, and none is NaN.
     pub(in crate::scene) fn key_range(&self, items: Range<usize>) -> Option<[u64; 2]> {
         const LANES: usize = 16;

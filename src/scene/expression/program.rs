@@ -1,10 +1,13 @@
 //! A list of operations on registers. `shaders/expression/run.hlsl` runs the same list, and gets the same bits.
 
-use crate::scene::column::Number;
+use crate::scene::column::{Column, Number};
 use crate::scene::value_test::ValueTest;
 
 /// Results below this, which is 2^−996 or about 1.5e-300, are zero. The GPU then needs no subnormal numbers.
 const TINY: f64 = f64::from_bits(27 << 52);
+
+/// So many items take each step together. Their registers fit the first-level cache.
+const LANES: usize = 128;
 
 /// Makes a number of one or two others. NaN is a missing value, and a condition is 1 or 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,6 +53,20 @@ impl Operation {
             Self::Either => a,
         })
     }
+
+    /// Each operation gets a loop of its own, which vector instructions can run.
+    fn apply_to_all(self, a: &[f64; LANES], b: &[f64; LANES], results: &mut [f64]) {
+        macro_rules! loops {
+            ($($name:ident)*) => {
+                match self {
+                    $(Self::$name => for ((result, a), b) in results.iter_mut().zip(a).zip(b) {
+                        *result = Self::$name.apply(*a, *b);
+                    })*
+                }
+            };
+        }
+        loops!(Add Subtract Multiply Divide SquareRoot Floor Exponent PowerOfTwo Less AtMost Equal Keep Either);
+    }
 }
 
 /// Leaves three kinds of number: one zero, ordinary ones, and NaN for all that is not finite.
@@ -67,6 +84,16 @@ pub(crate) enum Operand {
     Constant(f64),
     /// What earlier work gave: in a graph that work's position, and in a program its register.
     Result(usize),
+}
+
+impl Operand {
+    /// Its value for each of the items that are worked on together. A constant is spread over `room`.
+    fn lanes<'a>(&self, registers: &'a [[f64; LANES]], room: &'a mut Option<[f64; LANES]>) -> &'a [f64; LANES] {
+        match *self {
+            Self::Constant(constant) => room.insert([constant; LANES]),
+            Self::Result(register) => &registers[register],
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -121,6 +148,37 @@ impl Program {
             registers[*register] = result;
         }
         result
+    }
+
+    /// Fills `results` as [`run`](Self::run) would for the rows from `first` on, of attributes that have these `columns`.
+    pub(crate) fn run_rows<'c>(&self, columns: &dyn Fn(usize) -> &'c Column, first: usize, results: &mut [f64]) {
+        let mut registers = vec![[0.0; LANES]; Self::REGISTERS];
+        for (first, results) in (first..).step_by(LANES).zip(results.chunks_mut(LANES)) {
+            for (work, register) in &self.steps {
+                match work {
+                    Work::Load(attribute) => {
+                        columns(*attribute).read_numbers(first, results);
+                        results.iter_mut().for_each(|value| *value = tidy(*value));
+                    }
+                    Work::Test(test) => {
+                        let column = columns(test.attribute);
+                        for (row, result) in (first..).zip(&mut *results) {
+                            *result = f64::from(test.passes(column.value(row)));
+                        }
+                    }
+                    Work::Apply(operation, [a, b]) => {
+                        let mut constants = [None; 2];
+                        let [first_room, second_room] = &mut constants;
+                        operation.apply_to_all(
+                            a.lanes(&registers, first_room),
+                            b.lanes(&registers, second_room),
+                            results,
+                        );
+                    }
+                }
+                registers[*register][..results.len()].copy_from_slice(results);
+            }
+        }
     }
 
     /// Whether a condition holds for such an item.

@@ -56,6 +56,21 @@ impl Values {
         greatest: None,
     };
 
+    /// Takes in an item whose `value` of `attribute` is at or beyond an end of the range.
+    fn offer(&mut self, item: &Item, attribute: usize, value: f64) {
+        // Ties are common, as of zeros, and only long integers can differ where their doubles do not.
+        let may_differ = value.abs() >= LONG;
+        let is_earlier = || self.greatest.is_some_and(|(_, first)| item.id() < first);
+        let may_be_least = value < self.range[0] || (value == self.range[0] && may_differ);
+        let may_be_greatest = value > self.range[1] || (value == self.range[1] && (may_differ || is_earlier()));
+        if (may_be_least || may_be_greatest)
+            && let Some(number) = item.value(attribute)
+        {
+            self.offer_least(number);
+            self.offer_greatest((number, item.id()));
+        }
+    }
+
     fn offer_least(&mut self, value: Number) {
         if self.least.is_none_or(|least| value < least) {
             self.least = Some(value);
@@ -86,33 +101,32 @@ impl Sums {
         Self { count: 0, without_density: 0, volume: zero, mass: zero, values: vec![Values::NONE; attributes] }
     }
 
-    /// Takes in an item's values of `attributes`. With no density given, its `mass` is its volume.
+    /// Takes in an item's values of `attributes`. `nearest` gives each as a double, or NaN if it is missing. With no
+    /// density given, its `mass` is its volume.
     #[inline]
-    pub fn add(&mut self, item: &Item, attributes: &[usize], volume: f64, mass: Option<f64>) {
+    pub fn add(
+        &mut self,
+        item: &Item,
+        nearest: impl Fn(usize) -> f64,
+        attributes: &[usize],
+        volume: f64,
+        mass: Option<f64>,
+    ) {
         let weight = mass.unwrap_or(0.0);
         self.count += 1;
         self.without_density += u64::from(mass.is_none());
         self.volume.add(volume);
         self.mass.add(weight);
         for (values, &attribute) in self.values.iter_mut().zip(attributes) {
-            let Some(number) = item.value(attribute) else { continue };
-            let value = number.to_f64();
+            let value = nearest(attribute);
+            if value.is_nan() {
+                continue;
+            }
             values.present += 1;
             values.weight.add(weight);
             values.weighted.add(weight * value);
-            // Ties are common, as of zeros, and only long integers can differ where their doubles do not.
-            let may_differ = value.abs() >= LONG;
-            if value < values.range[0] {
-                values.least = Some(number);
-                values.range[0] = value;
-            } else if may_differ && value == values.range[0] {
-                values.offer_least(number);
-            }
-            if value > values.range[1] {
-                values.greatest = Some((number, item.id()));
-                values.range[1] = value;
-            } else if value == values.range[1] && (may_differ || values.greatest.is_some_and(|it| item.id() < it.1)) {
-                values.offer_greatest((number, item.id()));
+            if value <= values.range[0] || value >= values.range[1] {
+                values.offer(item, attribute, value);
             }
         }
     }

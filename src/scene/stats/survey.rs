@@ -4,15 +4,19 @@
 //! its cut-off up.
 
 use std::cmp::Ordering;
+use std::ops::Range;
 
+use glam::DVec3;
 use rayon::prelude::*;
 
 use super::query::{Density, StatsQuery};
 use super::result::{Stats, StatsRow};
 use super::sums::Sums;
+use crate::parallel;
+use crate::scene::boxes::Boxes;
 use crate::scene::column::Number;
 use crate::scene::error::SceneError;
-use crate::scene::layer::Layer;
+use crate::scene::layer::{Content, Layer};
 use crate::scene::passing::{Item, Passing};
 use crate::scene::value_test::find_attribute;
 
@@ -52,6 +56,8 @@ impl Stats {
                 Some(Density::Constant(value)) => return Err(SceneError::BadLook(format!("{value} is no density"))),
                 _ => 1.0,
             },
+            scale: layer.transform.matrix3.determinant().abs(),
+            shared_size: passing.shared_size(),
         };
         at_most(survey.groups.labels.len().max(1) * survey.cutoffs.bins(), MAX_ROWS, "rows of groups and cut-offs")?;
         let name = |attribute: usize| infos[attribute].name.clone();
@@ -105,12 +111,12 @@ impl Groups {
 
     /// The position of an item's label, or one past the last if it has none.
     #[inline]
-    fn of(&self, item: &Item) -> usize {
-        match (self.attribute.and_then(|attribute| item.value(attribute)), &self.numbers) {
-            (Some(value), Some(numbers)) => numbers.partition_point(|number| *number < value),
-            (Some(code), None) => code.to_f64() as usize,
-            (None, _) => self.labels.len(),
-        }
+    fn of(&self, item: &Item, nearest: impl Fn(usize) -> f64) -> usize {
+        let place = self.attribute.and_then(|attribute| match &self.numbers {
+            Some(numbers) => item.value(attribute).map(|value| numbers.partition_point(|number| *number < value)),
+            None => Some(nearest(attribute)).filter(|code| !code.is_nan()).map(|code| code as usize),
+        });
+        place.unwrap_or(self.labels.len())
     }
 }
 
@@ -143,9 +149,9 @@ impl Cutoffs {
 
     /// The position of the highest that an item reaches, if it counts at all.
     #[inline]
-    fn of(&self, item: &Item) -> Option<usize> {
+    fn of(&self, nearest: impl Fn(usize) -> f64) -> Option<usize> {
         let Some(attribute) = self.attribute else { return Some(0) };
-        let grade = item.value(attribute)?.to_f64();
+        let grade = nearest(attribute);
         self.rising.partition_point(|&cutoff| cutoff <= grade).checked_sub(1)
     }
 }
@@ -159,34 +165,78 @@ struct Survey<'a> {
     density: Option<usize>,
     /// Where no attribute gives one. It is 1 if no mass is wanted, which weights means by volume.
     constant_density: f64,
+    /// What the layer's transform multiplies a volume by.
+    scale: f64,
+    shared_size: Option<DVec3>,
 }
 
 /// For each group, a bin for each cut-off. Only those that get an item are made.
 type Bins = Vec<Option<Box<Sums>>>;
 
+fn merged(mut bins: Bins, more: Bins) -> Bins {
+    for (bin, more) in bins.iter_mut().zip(more) {
+        match (bin.as_mut(), more) {
+            (Some(sums), Some(more)) => sums.merge(&more),
+            (Some(_), None) => {}
+            (None, more) => *bin = more,
+        }
+    }
+    bins
+}
+
 impl Survey<'_> {
     fn bins(&self) -> Bins {
-        let scale = self.passing.layer.transform.matrix3.determinant().abs();
-        let shared_volume = self.passing.shared_size().map(|size| size.element_product() * scale);
-        let empty = || vec![None; (self.groups.labels.len() + 1) * self.cutoffs.bins()];
-        let new = || Box::new(Sums::new(self.summed.len()));
-        let add = |mut bins: Bins, item: Item| {
-            if let Some(cutoff) = self.cutoffs.of(&item) {
-                let volume = shared_volume.unwrap_or_else(|| item.size().element_product() * scale);
-                let density = self.density.map_or(Some(self.constant_density), |it| item.value(it).map(Number::to_f64));
-                let mass = density.filter(|&density| density >= 0.0).map(|density| density * volume);
-                let bin = &mut bins[self.groups.of(&item) * self.cutoffs.bins() + cutoff];
-                bin.get_or_insert_with(new).add(&item, &self.summed, volume, mass);
+        let parts: Vec<Bins> = match &self.passing.layer.content {
+            Content::Boxes(boxes) => {
+                // There may be many bins, so each core gets only a few tasks.
+                let task_rows = boxes.len().div_ceil(4 * rayon::current_num_threads()).max(1 << 14);
+                parallel::runs(boxes.len(), task_rows, |rows| self.bins_of(boxes, rows))
             }
-            bins
-        };
-        let merge = |mut bins: Bins, more: Bins| {
-            for (bin, more) in bins.iter_mut().zip(more) {
-                more.into_iter().for_each(|more| bin.get_or_insert_with(new).merge(&more));
+            _ => {
+                let add = |mut bins: Bins, item: Item| {
+                    self.add(&mut bins, &item, |attribute| item.value(attribute).map_or(f64::NAN, Number::to_f64));
+                    bins
+                };
+                self.passing.items().fold(|| self.no_bins(), add).reduce_with(merged).into_iter().collect()
             }
-            bins
         };
-        self.passing.items().fold(empty, add).reduce_with(merge).unwrap_or_else(empty)
+        parts.into_iter().fold(self.no_bins(), merged)
+    }
+
+    fn no_bins(&self) -> Bins {
+        vec![None; (self.groups.labels.len() + 1) * self.cutoffs.bins()]
+    }
+
+    /// Decoding a column's values a run at a time is several times quicker than one by one.
+    fn bins_of(&self, boxes: &Boxes, rows: Range<usize>) -> Bins {
+        const RUN: usize = 256;
+        let mut bins = self.no_bins();
+        let mut numbers = vec![[0.0; RUN]; boxes.attributes.len()];
+        for first in rows.clone().step_by(RUN) {
+            let count = RUN.min(rows.end - first);
+            for (attribute, numbers) in boxes.attributes.iter().zip(&mut numbers) {
+                attribute.values.read_numbers(first, &mut numbers[..count]);
+            }
+            for place in 0..count {
+                let item = Item::Box(boxes, first + place);
+                if self.passing.has(&item) {
+                    self.add(&mut bins, &item, |attribute| numbers[attribute][place]);
+                }
+            }
+        }
+        bins
+    }
+
+    /// `nearest` gives the item's value of an attribute as a double, or NaN if it is missing.
+    #[inline]
+    fn add(&self, bins: &mut Bins, item: &Item, nearest: impl Fn(usize) -> f64 + Copy) {
+        let Some(cutoff) = self.cutoffs.of(nearest) else { return };
+        let volume = self.shared_size.unwrap_or_else(|| item.size()).element_product() * self.scale;
+        let density = self.density.map_or(self.constant_density, nearest);
+        let mass = (density >= 0.0).then_some(density * volume);
+        let bin = &mut bins[self.groups.of(item, nearest) * self.cutoffs.bins() + cutoff];
+        let sums = bin.get_or_insert_with(|| Box::new(Sums::new(self.summed.len())));
+        sums.add(item, nearest, &self.summed, volume, mass);
     }
 
     fn rows(&self, query: &StatsQuery) -> Vec<StatsRow> {
