@@ -109,14 +109,19 @@ def readable(array: Array, what: str, *, keep: bool = False) -> Array:
     return array if array.dtype == dtype and is_forward and (is_frozen(array) or not keep) else copied(array, dtype)
 
 
+def _hex_color(text: str) -> list[int]:
+    digits = text.removeprefix("#")
+    if len(digits) not in (6, 8) or digits.strip("0123456789abcdefABCDEF"):
+        raise ValueError(f"{text!r} is not a colour: write six hex digits, as in '1a2b3c', or three numbers")
+    return list(bytes.fromhex(digits.ljust(8, "f")))
+
+
 def colors_of(values: object) -> Array:
-    """N×4 bytes, from `"RRGGBB"`, or from three or four channels that run to 1 or to 255."""
-    if isinstance(values, str):
-        digits = values.removeprefix("#")
-        if len(digits) not in (6, 8) or digits.strip("0123456789abcdefABCDEF"):
-            raise ValueError(f"{values!r} is not a colour: write six hex digits, as in '1a2b3c', or three numbers")
-        values = np.frombuffer(bytes.fromhex(digits), np.uint8)
-    channels = np.atleast_2d(numbers_of(values, "colors"))
+    """N×4 bytes, from `"RRGGBB"` or a list of such, or from three or four channels that run to 1 or to 255."""
+    if (given := np.asanyarray(values)).dtype.kind == "U" or any(isinstance(it, str) for it in given.flat[:1]):
+        distinct, places = np.unique(given.ravel(), return_inverse=True)
+        return np.array([_hex_color(str(text)) for text in distinct], np.uint8).reshape(-1, 4)[places]
+    channels = np.atleast_2d(numbers_of(given, "colors"))
     if channels.ndim != 2 or channels.shape[1] not in (3, 4):
         raise ValueError(f"colors must have the shape (N, 3) or (N, 4), not {channels.shape}")
     if channels.dtype != np.uint8:
@@ -135,6 +140,8 @@ def sizes_of(values: object, count: int) -> Array:
     sizes = numbers_of(values, "size")
     if sizes.ndim == 0 or (sizes.shape in ((count,), (count, 1)) and sizes.shape != (3,)):
         sizes = np.broadcast_to(sizes.reshape(-1, 1), (sizes.size, 3))
+    elif sizes.ndim == 1 and len(sizes) != 3:
+        raise ValueError(f"there are {count} boxes but {len(sizes)} sizes")
     return packed(rows_of(sizes, 3, "size"), np.float32)
 
 

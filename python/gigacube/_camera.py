@@ -12,10 +12,12 @@ from ._arrays import numbers_of, point
 
 Size = tuple[int, int]
 
+_VIEWS = ("top", "front", "side", "iso", "section")
+
 
 def size_of(size: Any) -> Size:
     """A width and a height in pixels."""
-    sides = [operator.index(side) for side in size]
+    sides = [operator.index(side) for side in size] if np.ndim(size) == 1 else []
     if len(sides) != 2 or not all(0 < side < 1 << 31 for side in sides):
         raise ValueError(f"a size is a width and a height of at least one pixel, not {size!r}")
     return sides[0], sides[1]
@@ -55,6 +57,8 @@ class Camera:
             raise ValueError("give fov or ortho, not both")
         if eye is not None and view is not None:
             raise ValueError("give eye or view, not both")
+        if view is not None and view not in _VIEWS:
+            raise ValueError(f"there is no view {view!r}; choose from {', '.join(_VIEWS)}")
         if fov is not None and not 0 < fov < 180:
             raise ValueError(f"fov must be between 0 and 180 degrees, not {fov}")
         if ortho is not None and not 0 < ortho < np.inf:
@@ -147,6 +151,6 @@ class Camera:
 def view_of(camera: Camera | None, size: Size | None) -> tuple[str | None, Size | None]:
     """A camera and a size as the extension takes them. What is None is left to the scene."""
     if camera is not None and not isinstance(camera, Camera):
-        raise TypeError(f"a camera must be a gigacube.Camera, not a {type(camera).__name__}")
+        raise TypeError(f"a camera must be a gigacube.Camera, not {type(camera).__name__}")
     own = None if camera is None else camera.size
     return None if camera is None else camera._json, own if size is None else size_of(size)

@@ -1,5 +1,6 @@
 """From columns and tables as people have them to what the extension reads."""
 
+import os
 import sys
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
@@ -98,6 +99,8 @@ def named_columns(table: Any) -> list[tuple[str, Any]]:
     """The names and the columns of a mapping, a structured array, or a pandas, Polars or Arrow table."""
     if isinstance(table, Mapping) or _is_pandas(table, "DataFrame"):
         return [(str(name), values) for name, values in table.items()]
+    if isinstance(table, str | os.PathLike):
+        raise TypeError("that is a path and no table: scene.open() reads files")
     names = table.dtype.names if isinstance(table, np.ndarray) else None
     names = names or getattr(table, "column_names", None) or getattr(table, "columns", None)
     if names is None:

@@ -5,6 +5,8 @@ import os
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from . import _native, _options
 from ._options import Path
 
@@ -24,36 +26,41 @@ def stats(
     input: Inputs,
     of: str | None = None,
     *,
-    cutoffs: Sequence[float] = (),
+    cutoffs: float | Sequence[float] = (),
     by: str | None = None,
     density: str | float | None = None,
-    layer: int | None = None,
+    layer: int | str | None = None,
     **options: Any,
 ) -> list[dict[str, Any]]:
     """`Layer.stats` of a file, with no GPU.
 
     Args:
-        layer: Which of the file's layers, if it has several.
+        layer: The name or the number of one of the file's layers, if it has several.
         options: Reading options, and look options such as `filter`, `clip` and `derive`.
     """
     return stats_of(_layer(input, layer, options), of, cutoffs, by, density)
 
 
-def export(input: Inputs, path: Path, *, layer: int | None = None, **options: Any) -> int:
+def export(input: Inputs, path: Path, *, layer: int | str | None = None, **options: Any) -> int:
     """`Layer.export` of a file, with no GPU. `layer` and `options` are as for `stats`."""
-    if os.path.exists(path) and any(os.path.exists(it) and os.path.samefile(it, path) for it in _options.paths(input)):
-        raise ValueError(f"{os.fspath(path)!r} is also the input: choose another name")
+    check_output(path, _options.paths(input))
     return _native.export(_layer(input, layer, options), os.fspath(path))
 
 
+def check_output(path: Path, inputs: list[str]) -> None:
+    if os.path.exists(path) and any(os.path.exists(it) and os.path.samefile(it, path) for it in inputs):
+        raise ValueError(f"{os.fspath(path)!r} is also the input: choose another name")
+
+
 def stats_of(
-    items: "Items", of: str | None, cutoffs: Sequence[float], by: str | None, density: str | float | None
+    items: "Items", of: str | None, cutoffs: float | Sequence[float], by: str | None, density: str | float | None
 ) -> list[dict[str, Any]]:
-    text = _native.stats(items, of, list(map(float, cutoffs)), by, None if density is None else str(density))
+    grades = np.array(cutoffs, np.float64).ravel().tolist()
+    text = _native.stats(items, of, grades, by, None if density is None else str(density))
     return json.loads(text)["rows"]  # type: ignore[no-any-return]
 
 
-def _layer(input: Inputs, layer: int | None, options: dict[str, Any]) -> "Items":
+def _layer(input: Inputs, layer: int | str | None, options: dict[str, Any]) -> "Items":
     reading = _options.reading({key: value for key, value in options.items() if key in _options.READING})
     looks = _options.changes({key: value for key, value in options.items() if key not in _options.READING})
-    return _native.read_layer(_options.paths(input), reading, looks, layer)
+    return _native.read_layer(_options.paths(input), reading, looks, None if layer is None else str(layer))

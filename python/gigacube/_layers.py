@@ -98,7 +98,7 @@ class Layer(Looks):
         self,
         of: str | None = None,
         *,
-        cutoffs: Sequence[float] = (),
+        cutoffs: float | Sequence[float] = (),
         by: str | None = None,
         density: str | float | None = None,
     ) -> list[dict[str, Any]]:
@@ -114,6 +114,7 @@ class Layer(Looks):
 
     def export(self, path: Path) -> int:
         """Writes what passes to a .csv, .parquet, .npy, .ply, .vtu or .glb file. Gives the number of items."""
+        _files.check_output(path, self._facts()["paths"])
         return _native.export(self._shown(), os.fspath(path))
 
     def __eq__(self, other: object) -> bool:
@@ -128,7 +129,8 @@ class Layer(Looks):
         except ValueError:
             return f"<gigacube.{type(self).__name__}, removed>"
         look = "".join(f", {name}={value!r}" for name, value in self.look.items())
-        return f"<gigacube.{type(self).__name__} {facts['name']!r}: {facts['count']:,} {facts['kind']}{look}>"
+        kind = facts["kind"] if facts["count"] != 1 else {"boxes": "box", "voxels": "voxel"}.get(facts["kind"], "mesh")
+        return f"<gigacube.{type(self).__name__} {facts['name']!r}: {facts['count']:,} {kind}{look}>"
 
 
 class _Own(Layer):

@@ -51,6 +51,8 @@ class Looks(ABC):
 
     def filter(self, expression: str | Sequence[str] | None) -> "Self":
         """Shows only what passes, as in `'au > 2 and rock == "ore"'`. It replaces earlier filters. None clears."""
+        if not all(isinstance(part, str) for part in (() if expression is None else expression)):
+            raise TypeError("a filter is text, as in 'grade > 2'. To filter by a mask, make that an attribute")
         return self._with({"filter": expression})
 
     def derive(self, formula: str) -> "Self":

@@ -91,6 +91,11 @@ def _json(value: object) -> str:
 def edit(options: Mapping[str, Any]) -> tuple[str, list[Change]]:
     """The settings of the session among `options`, as JSON, and the changes to the looks of all layers."""
     settings = {key: value for key, value in options.items() if key not in _LOOK}
+    for key in settings.keys() & {"eye", "target", "fov", "ortho", "view"}:
+        raise TypeError(f"{key} belongs to the camera: give gigacube.Camera({key}=...)")
+    for key in ("sun", "stretch"):
+        if isinstance(settings.get(key), str):
+            settings[key] = [float(number) for number in settings[key].split(",")]
     if (theme := settings.pop("theme", "")) not in ("", None, "dark", "light"):
         raise ValueError(f"theme must be 'dark' or 'light', not {theme!r}")
     if theme != "":

@@ -302,10 +302,7 @@ class Scene(Looks):
         if sweep is not None and len(views) != 1:
             raise ValueError("a sweep has one camera")
         steps = None if sweep is None else (sweep, None if normal is None else point(normal, "normal"))
-        name = os.fspath(path)
-        is_numbered = name.lower().endswith(".png") and "%" in name
-        paths = [name % number for number in range(sweep or len(views))] if is_numbered else [name]
-        _native.film(self._stage, _options.edit(options), views, steps, paths, fps)
+        _native.film(self._stage, _options.edit(options), views, steps, os.fspath(path), fps)
 
     def keep_view(self, name: str) -> None:
         """Keeps the camera and the section under a name, which the viewer and a saved session then have."""

@@ -5,7 +5,7 @@ use std::path::{self, PathBuf};
 use gigacube::export::{self, ExportError};
 use gigacube::import::{Imported, ReadOptions};
 use gigacube::scene::{Stats, StatsQuery};
-use gigacube::session::{Contents, Input, Session, Source};
+use gigacube::session::{Contents, Input, Session, Source, choose_layers};
 
 use crate::bind::Handle;
 use crate::error::{Failure, Result};
@@ -54,18 +54,16 @@ pub fn read_layer(
     paths: Vec<PathBuf>,
     reading: String,
     changes: Vec<LookChange>,
-    layer: Option<usize>,
+    layer: Option<String>,
 ) -> Result<Handle<Items>> {
     let mut session = session_of(paths, &reading)?;
-    options::change_looks(&mut session, layer, &changes)?;
-    let mut layers = session.read_layers()?;
-    match layer.or((layers.len() == 1).then_some(0)) {
-        Some(number) if number < layers.len() => Ok(Items::of(vec![layers.swap_remove(number)], None)),
-        _ => {
-            let names: Vec<_> = layers.iter().zip(0..).map(|(layer, at)| format!("{at} ({:?})", layer.name)).collect();
-            Err(Failure::value(format!("choose a layer from {}", names.join(", "))))
-        }
+    options::change_looks(&mut session, None, &changes)?;
+    let layers = choose_layers(session.read_layers()?, layer.as_deref())?;
+    if layers.len() > 1 {
+        let names: Vec<_> = layers.iter().map(|layer| &layer.name).collect();
+        return Err(Failure::value(format!("choose a layer from {names:?}")));
     }
+    Ok(Items::of(layers, None))
 }
 
 pub fn info(items: Handle<Items>) -> Result<String> {

@@ -118,7 +118,10 @@ pub fn describe(stage: Handle<Shared>, place: Place) -> Result<String> {
         (option.name.to_owned(), value)
     });
     let attributes = state.stage.attributes()[number].iter().filter(|info| !info.is_coordinate());
+    let input = state.entries.iter().zip(&state.session.inputs).filter(|(entry, _)| entry.key == place.0);
+    let paths: Vec<_> = input.flat_map(|(_, input)| input.source.paths()).map(|path| path.to_string_lossy()).collect();
     let facts = json!({
+        "paths": paths,
         "index": number,
         "name": layer.name,
         "kind": layer.content.kind().name(),

@@ -78,7 +78,7 @@ fn fill(module: &Bound<'_, PyModule>) -> PyResult<()> {
         pictures::settings(stage);
         pictures::configure(stage, edit, viewpoint);
         pictures::render(stage, edit, views, colors, depths, ids, layers);
-        pictures::film(stage, edit, views, sweep, paths, rate);
+        pictures::film(stage, edit, views, sweep, path, rate);
         pictures::annotate(stage, edit, view, color);
         pictures::pick(stage, view, pixel);
         pictures::picked(stage);

@@ -6,7 +6,7 @@ use gigacube::glam::DVec2;
 use gigacube::gpu::DeviceClass;
 use gigacube::render::{Channels, Overlay};
 use gigacube::scene::ItemId;
-use gigacube::session::{Cue, Movie, Shot, Stage};
+use gigacube::session::{Cue, Movie, Names, Shot, Stage};
 use gigacube::viewer::Inspection;
 use gigacube::{Color, Frame, Picture, draft};
 
@@ -142,7 +142,7 @@ pub fn film(
     edit: Edit,
     views: Vec<View>,
     sweep: Option<(u32, Option<[f64; 3]>)>,
-    paths: Vec<PathBuf>,
+    path: PathBuf,
     rate: Option<u32>,
 ) -> Result<()> {
     let mut state = stage.lock()?;
@@ -154,20 +154,19 @@ pub fn film(
         }
         _ => views.iter().map(|view| cameras::frame(stage, &session, view).map(Cue::from)).collect::<Result<_>>()?,
     };
-    let movie = match (&paths[..], cues.first()) {
-        (_, None) => return Err(Failure::value("there is no picture to take")),
-        ([path], Some(first)) if Movie::is_file_name(path) => {
-            Some(Movie::create(path, first.frame.size, rate.unwrap_or(Movie::DEFAULT_RATE))?)
-        }
-        _ if paths.len() == cues.len() => None,
-        _ => return Err(Failure::value("end the name in .gif or .mp4, or give it a number, as in turn-%03d.png")),
-    };
+    let size = cues.first().ok_or_else(|| Failure::value("there is no picture to take"))?.frame.size;
+    let is_movie = Movie::is_file_name(&path);
+    if !is_movie && !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
+        return Err(Failure::value("end the name in .gif or .mp4, or give it a number, as in turn-%03d.png"));
+    }
+    let names = Names::new(&path, (!is_movie).then_some(cues.len())).map_err(Failure::value)?;
+    let movie = is_movie.then(|| Movie::create(&path, size, rate.unwrap_or(Movie::DEFAULT_RATE))).transpose()?;
     let interest = Interest::current();
     stage.film(&session, Channels::COLOR, cues.into_iter().zip(0..), |shot, number: usize| {
         interest.check()?;
         match &movie {
             Some(movie) => Ok(movie.put(number, &shot.picture())?),
-            None => save(&shot.picture(), &paths[number]),
+            None => save(&shot.picture(), &names.of(number)),
         }
     })?;
     Ok(movie.map_or(Ok(()), Movie::finish)?)

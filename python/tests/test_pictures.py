@@ -117,7 +117,7 @@ def test_layers_are_numbered_as_the_scene_lists_them(scene: gc.Scene) -> None:
     scene.remove(first)
     second.visible = False
     assert (scene.layers, third.index, np.unique(flat(scene).layers).tolist()) == ([second, third], 1, [-1, 1])
-    assert "1: <gigacube.Boxes 'at 70': 1 boxes>" in repr(scene)
+    assert "1: <gigacube.Boxes 'at 70': 1 box>" in repr(scene)
     with pytest.raises(ValueError, match="removed"):
         first.filter(None)
     scene.remove(second)
@@ -190,3 +190,23 @@ def test_what_a_layer_no_longer_has_is_a_warning(scene: gc.Scene) -> None:
 def test_the_packages_own_example_runs() -> None:
     failed, tried = doctest.testmod(gc)
     assert tried > 0 and failed == 0
+
+
+def test_files_are_named_and_guarded_as_by_the_program(scene: gc.Scene, pit: Path) -> None:
+    (layer,) = scene.open(pit)
+    scene.film(pit.with_name("50%-%02d.png"), scene.turntable(2, size=(8, 8)), flat=True)
+    assert sorted(path.name for path in pit.parent.glob("*.png")) == ["50%-00.png", "50%-01.png"]
+    with pytest.raises(ValueError, match="also the input"):
+        layer.filter("grade > 2").export(pit)
+
+    pit.with_name("rich.csv").write_text("x,y,z,grade\n0,0,0,5\n1,0,0,1\n")
+    both = [pit, pit.with_name("rich.csv")]
+    assert gc.stats(both, "grade", cutoffs=2, layer="rich.csv")[0]["count"] == 1
+    with pytest.raises(ValueError, match="choose a layer"):
+        gc.stats(both)
+
+
+def test_each_box_may_have_a_colour_in_hex(scene: gc.Scene) -> None:
+    scene.add_boxes([[0, 0, 0], [1, 0, 0], [2, 0, 0]], colors=pd.Series(["#00ff00", "FF0000", "#00ff00"]))
+    picture = scene.render(gc.Camera((1, 0, 9), (1, 0, 0), ortho=1), (3, 1), flat=True)
+    assert picture.color.tolist() == [[[0, 255, 0], [255, 0, 0], [0, 255, 0]]]

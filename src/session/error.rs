@@ -34,6 +34,20 @@ pub enum SessionError {
         /// The names of the layers, in order.
         names: Vec<String>,
     },
+    /// Text is neither the name nor the number of a layer.
+    #[error("there is no layer {name:?}; choose from {}", numbered(names))]
+    NoLayerCalled {
+        /// The text given.
+        name: String,
+        /// The names of the layers, in order.
+        names: Vec<String>,
+    },
+    /// No layer has anything to sum or export.
+    #[error("there is no visible layer of boxes or voxels among: {}", numbered(names))]
+    NoSolidLayer {
+        /// The names of the layers, in order.
+        names: Vec<String>,
+    },
     /// A name that none of the session's views has.
     #[error("there is no view {name:?}; the session has {known:?}")]
     NoSuchView {

@@ -52,6 +52,8 @@ mod looks;
 #[cfg(feature = "import")]
 mod movie;
 #[cfg(feature = "import")]
+mod numbered;
+#[cfg(feature = "import")]
 mod options;
 #[cfg(feature = "import")]
 mod recent;
@@ -92,10 +94,12 @@ pub use {
     history::History,
     input::{Data, Input, LayerSettings, Source},
     movie::{Movie, MovieError},
+    numbered::{Names, UnnumberedError},
     options::{LookOption, Scope},
     recent::Recent,
     shot::{PixelArray, Shot},
     stage::{Stage, Techniques},
+    unstaged::choose_layers,
     value::{Drawing, NamedView, PictureSettings, Session},
     viewpoint::{Framing, Viewpoint},
 };

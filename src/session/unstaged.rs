@@ -6,7 +6,7 @@ use super::held::in_file;
 use super::input::{Input, LayerSettings};
 use super::looks;
 use super::value::Session;
-use crate::scene::Layer;
+use crate::scene::{Kind, Layer};
 
 impl Session {
     /// Reads the inputs, and gives each layer with its settings, in its file's coordinates.
@@ -63,4 +63,24 @@ impl Session {
         }
         Ok(layers)
     }
+}
+
+/// The layers to sum or export: the `only` one with this name or number, or else those that are visible boxes or voxels.
+///
+/// # Errors
+/// If there is none.
+pub fn choose_layers(mut layers: Vec<Layer>, only: Option<&str>) -> Result<Vec<Layer>, SessionError> {
+    let names: Vec<String> = layers.iter().map(|layer| layer.name.clone()).collect();
+    if let Some(only) = only {
+        let by_number = || only.parse().ok().filter(|&number| number < names.len());
+        return match names.iter().position(|name| name == only).or_else(by_number) {
+            Some(number) => Ok(vec![layers.swap_remove(number)]),
+            None => Err(SessionError::NoLayerCalled { name: only.into(), names }),
+        };
+    }
+    // Of a single layer of meshes, summing it says what is wrong.
+    if layers.len() > 1 {
+        layers.retain(|layer| layer.visible && layer.content.kind() != Kind::Meshes);
+    }
+    if layers.is_empty() { Err(SessionError::NoSolidLayer { names }) } else { Ok(layers) }
 }

@@ -11,7 +11,6 @@ mod info;
 mod input;
 mod interrupt;
 mod manual;
-mod numbered;
 mod options;
 mod output;
 mod render;

@@ -9,11 +9,11 @@ use clap::builder::{PathBufValueParser, TypedValueParser};
 use gigacube::gpu::Capture;
 use gigacube::lab::Comparisons;
 use gigacube::render::Channels;
-use gigacube::session::{Cue, Movie, PixelArray, Session, Shot, Source, Stage};
+use gigacube::session::{Cue, Movie, Names, PixelArray, Session, Shot, Source, Stage};
 use gigacube::{Frame, Gpu, Renderer};
 use parking_lot::Mutex;
 
-use crate::numbered::Names;
+use crate::failure::WrongCall;
 use crate::options::{Film, FilmOptions, StageOptions};
 use crate::output::{self, Outputs};
 use crate::{capture, console, input, interrupt};
@@ -62,7 +62,8 @@ struct Files {
 impl Render {
     pub fn run(self) -> Result<()> {
         let film = self.film.film()?;
-        let names = |path: Option<&PathBuf>| path.map(|path| Names::new(path, film.count())).transpose();
+        let numbered = |path: &PathBuf| Names::new(path, film.count()).map_err(|error| WrongCall(error.to_string()));
+        let names = |path: Option<&PathBuf>| path.map(numbered).transpose();
         let files = Files {
             png: names(self.output.as_ref().filter(|_| self.movie().is_none()))?,
             depth: names(self.depth.as_ref())?,

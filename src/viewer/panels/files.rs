@@ -144,7 +144,7 @@ impl FileCard {
                 Errand::Session | Errand::Export | Errand::Film(_) => self.saving(ui, state),
             });
             if self.lacks_browser {
-                ui.weak("This desktop has no file dialog. On Linux, a desktop portal or zenity gives it one");
+                ui.weak("This desktop has no file dialog. Installing zenity gives it one");
             }
             is_closed || is_done.inner
         };

@@ -111,7 +111,7 @@ fn list_of_cameras_is_looked_through_and_filmed_and_what_passes_is_exported() {
 
     desktop.drop_file("poses.json");
     desktop.shows(COLORS, [false, false, true]);
-    let [figure, next, film] = [[891, 85], [700, 500], [870, 470]];
+    let [figure, next, film] = [[891, 85], [700, 532], [865, 504]];
     desktop.click(figure);
     desktop.click(next);
     desktop.shows(COLORS, [true, false, false]);

@@ -1,11 +1,9 @@
 //! The options of commands that work on what passes the filters, with no GPU.
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use clap::Args;
 use gigacube::Layer;
-use gigacube::import::Plain;
-use gigacube::scene::Kind;
-use gigacube::session::{Input, Session, Source};
+use gigacube::session::{Input, Session, Source, choose_layers};
 
 use super::inputs::InputOptions;
 use super::look::LookOptions;
@@ -41,30 +39,10 @@ impl SelectionOptions {
             }
             anyhow::Ok(contents)
         };
-        let mut layers = session.read_layers_with(read)?;
+        let layers = session.read_layers_with(read)?;
         if layers.iter().any(|layer| layer.look.section.is_some() || !layer.look.cuts.is_empty()) {
             console::say("warning: items count whole, so cuts and sections take nothing away: use --clip or --filter");
         }
-        let names = numbered(&layers);
-        if let Some(only) = &self.only {
-            let by_number = || only.parse().ok().filter(|&number| number < layers.len());
-            let Some(number) = layers.iter().position(|layer| layer.name == *only).or_else(by_number) else {
-                bail!("there is no layer {only:?}; choose from {names}");
-            };
-            return Ok(vec![layers.swap_remove(number)]);
-        }
-        // Of a single layer of meshes, the library says what is wrong.
-        if layers.len() > 1 {
-            layers.retain(|layer| layer.visible && layer.content.kind() != Kind::Meshes);
-        }
-        if layers.is_empty() {
-            bail!("there is no visible layer of boxes or voxels among: {names}");
-        }
-        Ok(layers)
+        Ok(choose_layers(layers, self.only.as_deref())?)
     }
-}
-
-fn numbered(layers: &[Layer]) -> String {
-    let names = layers.iter().enumerate().map(|(number, layer)| format!("{number} ({})", Plain(&layer.name)));
-    names.collect::<Vec<_>>().join(", ")
 }
