@@ -1,6 +1,7 @@
 //! The inputs whose layers are in a renderer, and how they become those of another session.
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::{DAffine3, DVec3};
 
@@ -12,6 +13,9 @@ use super::scene::Scene;
 use crate::gpu::Gpu;
 use crate::import::{ReadOptions, Report};
 use crate::scene::{Camera, Content};
+
+/// How many inputs have been taken in. It counts for all stages, since a window changes to a new one as it reloads.
+static TAKEN: AtomicU64 = AtomicU64::new(0);
 
 /// An input whose layers are in the renderer.
 #[derive(Debug)]
@@ -44,14 +48,13 @@ impl Held {
 #[derive(Debug)]
 pub struct HeldInputs {
     inputs: Vec<Held>,
-    taken: u64,
     /// The session's own stretch.
     exaggeration: DVec3,
 }
 
 impl Default for HeldInputs {
     fn default() -> Self {
-        Self { inputs: Vec::new(), taken: 0, exaggeration: DVec3::ONE }
+        Self { inputs: Vec::new(), exaggeration: DVec3::ONE }
     }
 }
 
@@ -121,7 +124,7 @@ impl HeldInputs {
         self.inputs.iter().flat_map(|held| held.transforms.iter().map(|own| in_file(own, held.report.as_ref())))
     }
 
-    /// For each layer, a value that changes when its items do.
+    /// For each layer, a value that changes when its items do, and that no layer of another stage has.
     pub fn versions(&self) -> impl Iterator<Item = (u64, usize)> {
         self.inputs.iter().flat_map(|held| (0..held.defaults.len()).map(|layer| (held.version, layer)))
     }
@@ -206,11 +209,10 @@ impl HeldInputs {
             camera: scene.camera,
             defaults: scene.layers.iter().map(LayerSettings::of).collect(),
             transforms: scene.layers.iter().map(|layer| layer.transform).collect(),
-            version: self.taken,
+            version: TAKEN.fetch_add(1, Ordering::Relaxed),
         };
         loaded.splice(self.layers_of(places.clone()), scene)?;
         self.inputs.splice(places, [held]);
-        self.taken += 1;
         Ok(())
     }
 }

@@ -258,6 +258,7 @@ impl State {
         self.navigator.scene = self.clip.model.scaled(self.stage.inputs().stretch());
         self.current = self.current.min(self.details.len().saturating_sub(1));
         self.selection = None;
+        self.sums.forget_layer();
         self.pointer.forget_aim();
     }
 }

@@ -89,6 +89,11 @@ impl Sums {
             .extend(thread::Builder::new().spawn(move || export::write(&layer, &target)).map(|work| (path, work)));
     }
 
+    /// Frees the copy of a layer whose items have changed.
+    pub fn forget_layer(&mut self) {
+        self.layer = None;
+    }
+
     /// Takes in the work that has ended.
     pub fn poll(&mut self, notices: &mut Notices) {
         if let Some(Ok((question, layer, outcome))) =

@@ -123,3 +123,24 @@ fn list_of_cameras_is_looked_through_and_filmed_and_what_passes_is_exported() {
     }
     desktop.quit();
 }
+
+#[test]
+fn sums_follow_a_file_that_changes() {
+    let mut desktop = open("pit.csv --size 640x700 --flat");
+    let [numbers, go_to_greatest] = [[822, 85], [855, 604]];
+    desktop.click(numbers);
+    for (table, greatest) in [(PIT.to_owned(), "2"), (PIT.replace(",0.5,", ",9.5,"), "0")] {
+        fs::write(desktop.folder.path("pit.csv"), table).unwrap();
+        // The button waits for the sums.
+        let commands = std::iter::repeat_with(|| {
+            desktop.click(go_to_greatest);
+            desktop.answer_to("key c")
+        });
+        let is_found = |command: String| {
+            let highlight = command.split(' ').skip_while(|word| *word != "--highlight").nth(1);
+            highlight.is_some_and(|item| item.trim_end_matches('\'').ends_with(greatest))
+        };
+        assert!(commands.take(100).any(is_found), "the greatest never was row {greatest}");
+    }
+    desktop.quit();
+}
