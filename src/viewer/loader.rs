@@ -180,6 +180,7 @@ impl Shared {
                     (shared.wake)();
                 }
             });
+        self.begin("Reading", &session.inputs);
         // What is read again, or in another way, is on the screen already.
         let is_new = |input: &Input| {
             matches!(purpose, Purpose::Start | Purpose::Open | Purpose::Resume(_) | Purpose::Add(_))

@@ -239,7 +239,7 @@ impl Panels {
     fn messages(&self, ui: &Ui, picture: Rect, state: &mut State) {
         let context = ui.ctx();
         if let Some(progress) = state.loader.progress() {
-            let remark = state.aside.as_ref().map(|_| "Until then, this is a coarse sample of it");
+            let remark = state.aside.as_ref().map(|_| "Meanwhile, this is a coarse sample of it");
             let at = if state.has_loaded || remark.is_some() { Align2::CENTER_TOP } else { Align2::CENTER_CENTER };
             float(context, "progress", picture, at, |ui| cards::progress(ui, &progress, remark));
         }
