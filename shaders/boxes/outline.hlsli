@@ -57,8 +57,11 @@ Lines lines_between(Outline own, Outline other, Wide entry, Wide exit, bool3 is_
     // The sideways change is one of direction in perspective, and otherwise one of origin.
     float3 own_weight = ORTHOGRAPHIC ? other.middle.high : exit.high;
     float3 other_weight = ORTHOGRAPHIC ? own.middle.high : entry.high;
-    lines.per_x = is_needed ? own_weight * own.across_x - other_weight * other.across_x : (float3)0;
-    lines.per_y = is_needed ? own_weight * own.across_y - other_weight * other.across_y : (float3)0;
+    // Two boxes that share an edge have these products the other way round, and must get just the opposite line.
+    precise float3 per_x = own_weight * own.across_x - other_weight * other.across_x;
+    precise float3 per_y = own_weight * own.across_y - other_weight * other.across_y;
+    lines.per_x = is_needed ? per_x : (float3)0;
+    lines.per_y = is_needed ? per_y : (float3)0;
     lines.at_middle = is_needed ? lines.at_middle + widening * (abs(lines.per_x) + abs(lines.per_y)) : (float3)0;
     return lines;
 }
@@ -71,16 +74,17 @@ Outline with_next_axes(Outline outline) {
 }
 
 // Lines move outward by their rounding error, so that no ray slips between two boxes that touch. A needle's move
-// inward, since it would else cover many times the pixels that it does.
-float widening_of(float3 half_size, float3 near_planes) {
+// inward, since it would else cover many times the pixels that it does. Those of a box that `tiles` stay, so that a ray
+// counts only one of two translucent neighbours.
+float widening_of(float3 half_size, float3 near_planes, bool tiles) {
     float distance = ORTHOGRAPHIC ? 1 : length(max(near_planes, 0));
     float3 is_thin = step(2 * half_size * page.view.pixel_scale, NEEDLE_PIXELS * distance);
     float3 is_long = step(distance, 2 * half_size * page.view.pixel_scale);
     bool is_needle = dot(is_thin, 1) == 2 && dot(is_long, 1) == 1;
-    return (is_needle ? -LINE_ROUNDING : LINE_ROUNDING) * max(frame.half_size.x, frame.half_size.y);
+    return (is_needle ? -LINE_ROUNDING : tiles ? 0 : LINE_ROUNDING) * max(frame.half_size.x, frame.half_size.y);
 }
 
-Outline outline_of(uint slot, Box box) {
+Outline outline_of(uint slot, Box box, bool tiles) {
     Wide center = minus(wide(center_at(slot), residual_at(slot)), wide(page.view.eye_high, page.view.eye_low));
     Wide middle = wide(page.view.middle_high.xyz, page.view.middle_low.xyz);
     if (ROTATION != UNROTATED) {
@@ -101,7 +105,7 @@ Outline outline_of(uint slot, Box box) {
 
     // An eye between the planes of an axis is in that slab from the start. Its ray may leave it through either plane.
     bool3 is_outside = ORTHOGRAPHIC ? (bool3)true : near_planes.high > 0;
-    float widening = widening_of(half_size, near_planes.high);
+    float widening = widening_of(half_size, near_planes.high, tiles);
     Outline next = with_next_axes(outline);
     Wide exits = either(is_outside, next_axes(far_planes), next_axes(near_planes));
     outline.next = lines_between(outline, next, near_planes, exits, is_outside || is_outside.yzx, widening);
@@ -112,15 +116,17 @@ Outline outline_of(uint slot, Box box) {
 
 // Narrows the stretch `span` of the row at `y` to the inner side of three lines.
 float2 inside(float2 span, Lines lines, float y) {
-    float3 at_row = lines.at_middle + lines.per_y * y;
+    precise float3 at_row = lines.at_middle + lines.per_y * y;
     // A level line keeps all of a row or none of it.
-    float3 crossing = lines.per_x == 0 ? (at_row < 0 ? (float3)1e9 : (float3)-1e9) : -at_row / lines.per_x;
+    bool3 is_outside = at_row < 0 || (at_row == 0 && lines.per_y < 0);
+    float3 crossing = lines.per_x == 0 ? (is_outside ? (float3)1e9 : (float3)-1e9) : -at_row / lines.per_x;
     float3 starts = lines.per_x >= 0 ? crossing : (float3)-1e9;
     float3 ends = lines.per_x < 0 ? crossing : (float3)1e9;
     return float2(max(span.x, greatest(starts)), min(span.y, -greatest(-ends)));
 }
 
 // The first and last pixel that the box covers in one row. There is none if the last is before the first.
+// As in a rasterizer, a centre that is on a line belongs to the box on its right, or below a level one.
 int2 covered_pixels(Outline outline, uint row) {
     float y = screen_of(uint2(0, row)).y;
     float2 span = inside(inside(float2(-1e9, 1e9), outline.next, y), outline.previous, y);
@@ -128,7 +134,7 @@ int2 covered_pixels(Outline outline, uint row) {
     float whole = floor(frame.half_size.x - 0.5);
     span += frame.half_size.x - 0.5 - whole;
     float width = 2 * frame.half_size.x;
-    return int2(clamp(ceil(span.x) + whole, 0, width), clamp(floor(span.y) + whole, -1, width - 1));
+    return int2(clamp(ceil(span.x) + whole, 0, width), clamp(ceil(span.y) - 1 + whole, -1, width - 1));
 }
 
 // The distance along a pixel's ray to each near plane that it crosses. It enters the box at the greatest.

@@ -18,7 +18,7 @@ void cs_main(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
     }
     Box box = load_box(job.entry);
     Footprint footprint = box_footprint(box);
-    Outline outline = outline_of(job.entry, box);
+    Outline outline = outline_of(job.entry, box, BY_SPANS && is_translucent(box.item));
     CutBox cut = cut_box(job.entry);
     Veil veil = veil_of_box(job.entry, box);
 

@@ -144,7 +144,7 @@ bool shows_at(Veil veil, Box box, CutBox cut, uint2 pixel, inout float distance,
     }
     float pace = length(view_ray(frame.world, screen_of(pixel), ORTHOGRAPHIC).direction);
     float opacity = shows ? opacity_over(veil.strength, crossed * pace, veil.absorbs) : 0;
-    // Spans draw the views in which these planes are too coarse.
+    // Spans draw the views in which these planes are too coarse, and there the outlines tile.
     if (!BY_SPANS && opacity < 1 && is_grazed(veil, box, pixel)) {
         opacity = 0;
     }

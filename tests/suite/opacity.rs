@@ -3,7 +3,7 @@
 use gigacube::glam::{DAffine3, DVec3};
 use gigacube::reference::{Reference, Tolerance};
 use gigacube::render::{CullMode, Shading};
-use gigacube::scene::{Content, Instance, ItemId, Lens, OpacityMap, demo};
+use gigacube::scene::{CellBox, Content, Instance, ItemId, Lens, OpacityMap, demo};
 use gigacube::{Boxes, Camera, Color, Frame, Layer, Look, Mesh, Meshes};
 
 use crate::meshes::looks;
@@ -122,6 +122,17 @@ fn ray_past_an_edge_of_far_blocks_counts_only_one_of_those_beside_it() {
     let mut gpu = flat(1);
     gpu.show(&layers);
     assert!(covered(&gpu.assert_draws(&layers, &camera, [56, 56])) > 3000);
+}
+
+#[test]
+fn ray_in_a_face_between_blocks_counts_only_one_of_them_under_a_long_lens() {
+    let centers = CellBox::new([-5, -5, -4], [5, 5, 0]).cells().map(|cell| cell.as_dvec3() + 0.5);
+    let mut gpu = flat(1);
+    gpu.show(&[boxes(Boxes::new(centers.collect::<Vec<_>>()), Look::default().opacity(0.3))]);
+    // The middle row and column lie in faces. Two blocks hide a half, and so a pixel shows the second from the top.
+    let camera = Camera::look_at([0.0, 0.0, 1000.0], [0.0; 3]).with_lens(Lens::Perspective { fov: 0.1 });
+    let depths = gpu.surface(&camera, [9, 9]).depths;
+    assert!(depths.iter().all(|depth| (depth - 1001.0).abs() < 0.01), "{depths:?}");
 }
 
 #[test]
