@@ -205,7 +205,7 @@ impl Look {
         Some(self.clone().opacity(1.0).absorption(cloud.absorption).opacity_map(map))
     }
 
-    fn is_maximum(&self) -> bool {
+    pub(crate) fn is_maximum(&self) -> bool {
         self.volume.mode == VolumeMode::Max
             || (!self.volume.channels.is_empty() && self.own_opacity() == Opacity::OPAQUE)
     }

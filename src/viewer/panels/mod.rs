@@ -44,7 +44,7 @@ use super::keys::{Action, Errand};
 use super::loader::Progress;
 use super::state::State;
 use super::tools::Tool;
-use crate::scene::Kind;
+use crate::scene::{Kind, Volume};
 
 /// The side panel's width at first, in points.
 pub const WIDTH: f32 = 300.0;
@@ -153,10 +153,13 @@ impl Panels {
             let shown = &state.stage.loaded().scene.layers[state.current];
             theme::section(ui, "Opacity", Some(is_used), |ui| opacity::show(ui, &mut settings.look, shown, layer));
         }
-        let holds_voxels = state.stage.loaded().scene.layers[state.current].content.kind() == Kind::Voxels;
+        let shown = &state.stage.loaded().scene.layers[state.current];
+        let holds_voxels = shown.content.kind() == Kind::Voxels;
         if let Some(settings) = state.session.layers_mut().nth(state.current).filter(|_| holds_voxels) {
-            let is_open = settings.look.volume.cloud.is_some();
-            theme::section(ui, "Volume", Some(is_open), |ui| volume::show(ui, &mut settings.look, &layer.attributes));
+            let is_open = settings.look.volume != Volume::default();
+            theme::section(ui, "Volume", Some(is_open), |ui| {
+                volume::show(ui, &mut settings.look, shown, &layer.attributes)
+            });
         }
         color::keep_shared(&mut state.session, state.current, colors_before);
     }

@@ -44,9 +44,14 @@ fn share(value: &mut f64, least: f64) -> Slider<'_> {
     Slider::new(value, least..=1.0).clamping(SliderClamping::Edits)
 }
 
-fn strength(ui: &mut Ui, opacity: &mut Opacity, layer: &Layer) {
+/// A round absorption through which `layer` shows its inside.
+pub fn usual_absorption(layer: &Layer) -> f64 {
     let usual = Some(FIRST_DEPTH / layer.bounds().size().length()).filter(|usual| usual.is_normal()).unwrap_or(1.0);
-    let usual = egui::emath::smart_aim::best_in_range_f64(0.8 * usual, 1.25 * usual);
+    egui::emath::smart_aim::best_in_range_f64(0.8 * usual, 1.25 * usual)
+}
+
+fn strength(ui: &mut Ui, opacity: &mut Opacity, layer: &Layer) {
+    let usual = usual_absorption(layer);
     ui.horizontal(|ui| {
         let each = ui.selectable_label(!opacity.absorbs(), "For each item");
         if each.on_hover_text("Each item hides this share of what is behind it").clicked() {

@@ -1,31 +1,32 @@
 //! How a layer of voxels shows what is inside it.
 
-use egui::{Button, DragValue, Ui};
+use egui::{Button, Checkbox, DragValue, Ui};
 
-use crate::scene::{AttributeInfo, AttributeKind, Channel, Color, Look, VolumeMode};
+use super::opacity::usual_absorption;
+use crate::scene::{AttributeInfo, AttributeKind, Channel, Color, Layer, Look, Opacity, VolumeMode};
 
-/// Edits the `look` of voxels that have these `attributes`.
-pub fn show(ui: &mut Ui, look: &mut Look, attributes: &[AttributeInfo]) {
-    let cloud = look.as_cloud(attributes);
+/// Edits the `look` of a `layer` of voxels that have these `attributes`.
+pub fn show(ui: &mut Ui, look: &mut Look, layer: &Layer, attributes: &[AttributeInfo]) {
     ui.horizontal(|ui| {
-        ui.selectable_value(&mut look.volume.mode, VolumeMode::Blend, "Blend")
-            .on_hover_text("Blend the voxels on each ray by their opacity");
-        ui.selectable_value(&mut look.volume.mode, VolumeMode::Max, "Maximum")
-            .on_hover_text("Show the greatest value on each ray");
-        ui.checkbox(&mut look.volume.gradient, "Smooth light")
+        let is_maximum = look.is_maximum();
+        if ui
+            .selectable_label(!is_maximum, "Blend")
+            .on_hover_text("Blend the voxels on each ray by their opacity")
+            .clicked()
+        {
+            look.volume.mode = VolumeMode::Blend;
+            // Channels are maxima until they have an opacity.
+            if look.is_maximum() {
+                let of_cloud = look.volume.cloud.as_ref().map(|cloud| cloud.absorption);
+                look.opacity = Opacity::Absorption(of_cloud.unwrap_or_else(|| usual_absorption(layer)));
+            }
+        }
+        if ui.selectable_label(is_maximum, "Maximum").on_hover_text("Show the greatest value on each ray").clicked() {
+            look.volume.mode = VolumeMode::Max;
+        }
+        ui.add_enabled(!is_maximum, Checkbox::new(&mut look.volume.gradient, "Smooth light"))
             .on_hover_text("Light voxels by the slope of their values");
     });
-    if let Some(cloud) = cloud {
-        ui.horizontal(|ui| {
-            ui.label("Shown as a cloud");
-            if ui.add(Button::new("Edit").small()).on_hover_text("Make its absorption and curve your own").clicked() {
-                *look = cloud;
-            }
-            if ui.add(Button::new("Solid").small()).on_hover_text("Show every voxel opaque").clicked() {
-                look.volume.cloud = None;
-            }
-        });
-    }
     let numbers = attributes.iter().filter_map(|info| match info.kind {
         AttributeKind::Number { typical, .. } => Some((&info.name, typical)),
         AttributeKind::Category { .. } => None,
@@ -35,6 +36,18 @@ pub fn show(ui: &mut Ui, look: &mut Look, attributes: &[AttributeInfo]) {
         for (number, (name, typical)) in numbers.enumerate() {
             ui.horizontal(|ui| channel(ui, &mut look.volume.channels, Channel::new(name, number), typical));
         }
+    }
+    // This row comes last, since choosing a channel removes it.
+    if let Some(cloud) = look.as_cloud(attributes) {
+        ui.horizontal(|ui| {
+            ui.label("Shown as a cloud");
+            if ui.add(Button::new("Edit").small()).on_hover_text("Make its absorption and curve your own").clicked() {
+                *look = cloud;
+            }
+            if ui.add(Button::new("Solid").small()).on_hover_text("Show every voxel opaque").clicked() {
+                look.volume.cloud = None;
+            }
+        });
     }
 }
 
@@ -58,7 +71,7 @@ fn channel(ui: &mut Ui, channels: &mut Vec<Channel>, fresh: Channel, typical: [f
             for end in &mut range {
                 ui.add(DragValue::new(end).speed((typical[1] - typical[0]) / 300.0).range(f64::MIN..=f64::MAX));
             }
-            if range != before {
+            if range != before && range[0] < range[1] {
                 channel.range = Some(range);
             }
         }
