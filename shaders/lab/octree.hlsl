@@ -39,7 +39,7 @@ int3 last_empty_cell(uint mask, uint slot, int3 cell, uint shift) {
 void cs_main(uint3 thread : SV_DispatchThreadID, uint lane : SV_GroupIndex) {
     uint2 pixel = slab.first_pixel + thread.xy;
     Walk walk;
-    if (!begin_walk(pixel, walk)) {
+    if (!begin_walk(pixel, 0, walk)) {
         return;
     }
     uint flip = octant_slot(walk.flip, 0);

@@ -18,10 +18,6 @@ bool wants_more() {
     return through >= DARKEST;
 }
 
-bool wants_rank(uint rank) {
-    return true;
-}
-
 [numthreads(GROUP_SIDE, GROUP_SIDE, 1)]
 void cs_main(uint3 thread : SV_DispatchThreadID, uint lane : SV_GroupIndex) {
     medium = media[0];

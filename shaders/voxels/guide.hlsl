@@ -1,11 +1,12 @@
 // Works out a page's *guide*, by which rays skip all that cannot change their pixel. It has the tree's layout:
 //
-//   at a node's address   the mask of its children that hold anything to cross, and their highest rank
+//   at a node's address   the mask of its children that hold anything to cross, and their highest rank or fullness
 //   at a leaf's address   where its records start, and their highest rank
 //
 // It runs only when the look or the voxels change, from the bricks up.
 #include "common/dispatch.hlsli"
 #include "voxels/family.hlsli"
+#include "voxels/fullness.hlsli"
 #include "voxels/matter.hlsli"
 
 // Whether rays look for the highest rank, to which every voxel counts.
@@ -30,13 +31,14 @@ struct GuideConstants {
 struct Contents {
     uint2 crossed;
     uint2 solid;
-    uint rank;
+    // With RANKS the highest rank, and otherwise the fullness.
+    uint summary;
 };
 
-void add_child(inout Contents contents, uint2 bit, bool is_crossed, bool is_solid, uint rank) {
+void add_child(inout Contents contents, uint2 bit, bool is_crossed, bool is_solid, uint summary) {
     contents.crossed |= is_crossed ? bit : (uint2)0;
     contents.solid |= is_solid ? bit : (uint2)0;
-    contents.rank = max(contents.rank, rank);
+    contents.summary = RANKS ? max(contents.summary, summary) : joined_fullness(contents.summary, summary);
 }
 
 void store_solid(uint address, uint2 mask) {
@@ -46,10 +48,10 @@ void store_solid(uint address, uint2 mask) {
     }
 }
 
-void store_node(uint address, Contents contents) {
+void store_node(uint address, Node node, Contents contents) {
     guide[address] = contents.crossed.x;
     guide[address + 1] = contents.crossed.y;
-    guide[address + 2] = contents.rank;
+    guide[address + 2] = contents.summary | (RANKS || all(node.mask == ~0u) ? 0 : HAS_GAPS);
     store_solid(address, contents.solid);
 }
 
@@ -70,6 +72,10 @@ Contents contents_of_leaf(uint leaf, uint at) {
         }
         at += job.substance.record_bytes;
     }
+    if (!RANKS) {
+        bool is_full = all((load_mask(leaf) & passing) == ~0u);
+        contents.summary = (is_full ? 0 : HAS_HOLES) | (any(contents.crossed != 0) ? CROSSED_LEAF : 0);
+    }
     return contents;
 }
 
@@ -86,12 +92,12 @@ void cs_bricks(uint3 group : SV_GroupID, uint slot : SV_GroupIndex) {
     for (uint2 leaves = brick.mask; any(leaves != 0); leaves ^= lowest_bit(leaves), leaf += LEAF_WORDS) {
         Contents own = contents_of_leaf(leaf, at + job.substance.value_offset);
         guide[leaf] = at;
-        guide[leaf + 1] = own.rank;
+        guide[leaf + 1] = own.summary;
         store_solid(leaf, own.solid);
-        add_child(contents, lowest_bit(leaves), any(own.crossed != 0), any(own.solid != 0), own.rank);
+        add_child(contents, lowest_bit(leaves), any(own.crossed != 0), any(own.solid != 0), own.summary);
         at += child_count(load_mask(leaf)) * job.substance.record_bytes;
     }
-    store_node(sibling_address(family, slot), contents);
+    store_node(sibling_address(family, slot), brick, contents);
 }
 
 [numthreads(64, 1, 1)]
@@ -110,5 +116,5 @@ void cs_nodes(uint3 group : SV_GroupID, uint slot : SV_GroupIndex) {
         }
         add_child(contents, lowest_bit(children), (guide[child] | guide[child + 1]) != 0, is_solid, guide[child + 2]);
     }
-    store_node(sibling_address(family, slot), contents);
+    store_node(sibling_address(family, slot), node, contents);
 }

@@ -15,12 +15,14 @@ struct Haze {
     // When the ray passes that point, if it was drawn in this pass. Otherwise negative.
     float receiver;
     uint luck;
+    // The point is where the opacity passes this, if it ever does. Evenly spread over the samples, it leaves less grain.
+    float goal;
 };
 
 // `pass` tells this pass from the others over the same pixel.
 Haze resume_haze(float4 stored, uint2 pixel, uint pass) {
     uint luck = scramble(scramble(pixel.x | pixel.y << 16) + scramble(pass + frame.run_start + frame.run_place));
-    Haze haze = {stored.rgb, 1 - stored.a, -1, luck};
+    Haze haze = {stored.rgb, 1 - stored.a, -1, luck, chance(seed_of(0, 0), pixel)};
     return haze;
 }
 
@@ -31,12 +33,15 @@ float4 stored_haze(Haze haze) {
 // Adds what is met at a time, and lets the share `passing` of light through.
 void blend(inout Haze haze, float3 color, float passing, float time) {
     float share = haze.through - haze.through * passing;
+    bool is_open = 1 - haze.through <= haze.goal;
     haze.light += share * color;
     haze.through -= share;
     if (RECEIVES) {
-        // A reservoir of one: each point ends up drawn with a probability equal to its share of the haze.
+        // Until then, a reservoir of one. Either way a point is drawn with a probability equal to its share of the haze.
         haze.luck = haze.luck * 747796405 + 2891336453u;
-        haze.receiver = float(haze.luck >> 8) / 16777216 * (1 - haze.through) < share ? time : haze.receiver;
+        float opacity = 1 - haze.through;
+        bool is_drawn = opacity > haze.goal || float(haze.luck >> 8) / 16777216 * opacity < share;
+        haze.receiver = is_open && is_drawn ? time : haze.receiver;
     }
 }
 

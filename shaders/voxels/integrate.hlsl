@@ -13,6 +13,8 @@ static const uint BY_GRADIENT = 2;
 [[vk::constant_id(19)]] const uint LIGHTING = 0;
 // Whether voxels are only listed, for `merge.hlsl` to blend with those of other layers.
 [[vk::constant_id(22)]] const bool LISTS = false;
+// Whether the pass only gives the highlighted voxel its pixels of the surface.
+[[vk::constant_id(24)]] const bool MARKS = false;
 
 // What multiplies the light of a slope that is seen edge on, and of one that faces the eye. It stands in for ambient
 // occlusion. A voxel that has no slope gets an even light.
@@ -84,6 +86,12 @@ void take_voxel(Crossing crossing) {
     float3 color;
     Stretch stretch = stretch_of(crossing, end, world_length, color);
     float passing = passing_stretch(stretch, DENSITIES, GHOSTS);
+    if (MARKS) {
+        if (passing < 1 && all(crossing.cell + page.corner == medium.highlighted)) {
+            write_cell(pixel, crossing.cell);
+        }
+        return;
+    }
     if (PEELING) {
         take_for_tally(crossing, 1 - passing);
         return;
@@ -104,11 +112,7 @@ void take_voxel(Crossing crossing) {
 }
 
 bool wants_more() {
-    return PEELING ? !is_done(tally) : haze.through >= FAINTEST;
-}
-
-bool wants_rank(uint rank) {
-    return true;
+    return MARKS || (PEELING ? !is_done(tally) : haze.through >= FAINTEST);
 }
 
 void begin_ray(Walk walk) {
@@ -156,7 +160,7 @@ void cs_main(uint3 thread : SV_DispatchThreadID, uint lane : SV_GroupIndex) {
         lists[head].first_word = listed;
     } else if (PEELING) {
         tallies[tally_index(pixel)] = tally;
-    } else {
+    } else if (!MARKS) {
         output[pixel] = stored_haze(haze);
         if (RECEIVES && haze.receiver >= 0) {
             faces[pixel] = entry_depth(pixel, haze.receiver, NO_AXIS);

@@ -7,6 +7,7 @@
 // The nodes above a voxel. They mean nothing if the cell is empty.
 struct Place {
     bool is_filled;
+    bool has_brick;
     Node chunk;
     Node brick;
     uint leaf;
@@ -19,9 +20,9 @@ Place locate(uint3 cell) {
     for (; shift > 4 && has_child(place.chunk.mask, child_slot(cell, shift)); shift -= 2) {
         place.chunk = load_node(child_address(place.chunk, child_slot(cell, shift), shift));
     }
-    bool has_brick = shift == 4 && has_child(place.chunk.mask, child_slot(cell, 4));
-    place.brick = load_node(has_brick ? child_address(place.chunk, child_slot(cell, 4), 4) : ROOT);
-    bool has_leaf = has_brick && has_child(place.brick.mask, child_slot(cell, 2));
+    place.has_brick = shift == 4 && has_child(place.chunk.mask, child_slot(cell, 4));
+    place.brick = load_node(place.has_brick ? child_address(place.chunk, child_slot(cell, 4), 4) : ROOT);
+    bool has_leaf = place.has_brick && has_child(place.brick.mask, child_slot(cell, 2));
     place.leaf = has_leaf ? child_address(place.brick, child_slot(cell, 2), 2) : ROOT;
     place.is_filled = has_leaf && has_child(load_mask(place.leaf), child_slot(cell, 0));
     return place;

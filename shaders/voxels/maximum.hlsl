@@ -3,6 +3,7 @@
 // `output` holds the best so far: its bits, its depth, which is 0 if there is none, and its item word. `faces` has its
 // page word.
 #define OUTPUT uint4
+#define RANKED
 
 #include "common/dispatch.hlsli"
 #include "voxels/cross.hlsli"

@@ -4,8 +4,12 @@
 [numthreads(GROUP_SIDE, GROUP_SIDE, 1)]
 void cs_main(uint3 thread : SV_DispatchThreadID, uint lane : SV_GroupIndex) {
     uint2 pixel = slab.first_pixel + thread.xy;
+    float start = 0;
+    if (SCOUTED) {
+        start = asfloat(starts[pixel_index(min(pixel, frame.size - 1))]);
+    }
     Walk walk;
-    if (!begin_walk(pixel, walk)) {
+    if (!begin_walk(pixel, start, walk)) {
         return;
     }
     Work work = {0, 0};

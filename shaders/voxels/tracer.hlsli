@@ -6,11 +6,26 @@
 
 [[vk::constant_id(1)]] const bool FILTERED = false;
 [[vk::constant_id(2)]] const bool COUNTED = false;
+// Whether `scout.hlsl` has filled `starts`.
+[[vk::constant_id(3)]] const bool SCOUTED = false;
 
 // At the address of each node and leaf, the mask of its children that hold a voxel which passes the filters.
 [[vk::binding(0, 2)]] StructuredBuffer<uint> shown;
 // Node loads and steps, summed for each thread of a workgroup so that no sum overflows.
 [[vk::binding(1, 2)]] RWStructuredBuffer<uint> counts;
+// For each pixel, the bits of a time before which its ray meets nothing.
+[[vk::binding(2, 2)]] RWStructuredBuffer<uint> starts;
+
+uint pixel_index(uint2 pixel) {
+    return pixel.y * frame.size.x + pixel.x;
+}
+
+uint2 shown_voxels(uint leaf) {
+    if (FILTERED) {
+        return uint2(shown[leaf], shown[leaf + 1]);
+    }
+    return load_mask(leaf);
+}
 
 struct Work {
     uint loads;

@@ -158,8 +158,11 @@ void stop_at_surface(inout Walk walk, uint2 pixel) {
 }
 
 // Puts a pixel's ray in its first cell of the page. Returns false if it has none in front of what the pixel shows.
-bool begin_walk(uint2 pixel, out Walk walk) {
+// Up to the time `start`, it must meet no voxel.
+bool begin_walk(uint2 pixel, float start, out Walk walk) {
     walk = aim_through(pixel);
+    walk.axis = start > walk.t ? NO_AXIS : walk.axis;
+    walk.t = max(walk.t, start);
     stop_at_surface(walk, pixel);
     return enter_page(walk) && all(pixel < frame.size);
 }

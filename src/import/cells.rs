@@ -16,9 +16,12 @@ pub(super) const REGION_SIDE: i32 = 64;
 pub(super) fn tree_bytes(voxels: u64, regions: u64, record_bytes: u64) -> u64 {
     /// A region's node and its lists, with its share of the nodes above.
     const REGION_BYTES: u64 = 256;
+    /// Regions of few voxels share a node, so those come to no more than this for each voxel.
+    const VOXEL_BYTES: u64 = 20;
     // A region has room for 4³ bricks, 16³ leaves and 64³ records.
     let levels = [(1 << 6, 16), (1 << 12, 8), (1 << 18, record_bytes)];
-    regions * REGION_BYTES + levels.map(|(room, bytes)| voxels.min(regions * room) * bytes).iter().sum::<u64>()
+    let nodes = (regions * REGION_BYTES).min(voxels * VOXEL_BYTES);
+    nodes + levels.map(|(room, bytes)| voxels.min(regions * room) * bytes).iter().sum::<u64>()
 }
 
 /// Refuses cells that no layer of voxels can span.

@@ -68,7 +68,8 @@ fn encode(root: &Subtree) -> Vec<u8> {
 fn below(subtree: &Subtree) -> Vec<u8> {
     let mut bytes = Vec::new();
     match &subtree.below {
-        Below::Subtrees(children) => {
+        Below::Subtrees(_) | Below::Scatter(_) => {
+            let children = subtree.unpacked_children();
             let parts = parallel::each(children.iter(), |child| below(child));
             bytes.reserve(parts.iter().map(|part| part.len() + 2 * NODE_BYTES).sum());
             two_levels(

@@ -40,6 +40,11 @@ pub(crate) trait Items: Any + Send {
         self.is_noisy(look)
     }
 
+    /// Whether `look` leaves the items no faces, and so no edges for more samples to smooth.
+    fn is_fog(&self, _look: &GpuLook) -> bool {
+        false
+    }
+
     /// Whether the picture changes with the frame's time.
     fn is_animated(&self) -> bool {
         false

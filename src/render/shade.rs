@@ -33,7 +33,7 @@ impl Shade {
         if frame.settings.shading == Shading::Full || blend.is_noisy || blend.haze.is_some() {
             let light = match &mut self.light {
                 Some(light) => light,
-                none => none.insert(Light::new(cmd.gpu(), self.picture.size())?),
+                none => none.insert(Light::new(cmd.gpu())?),
             };
             return light.run(cmd, frame, blend, &self.picture);
         }

@@ -14,7 +14,7 @@ use super::steady::ShownColors;
 use super::value::{Drawing, PictureSettings, Session};
 use super::viewpoint::Viewpoint;
 use super::{framing, looks};
-use crate::gpu::Gpu;
+use crate::gpu::{DeviceClass, Gpu};
 #[cfg(feature = "legend")]
 use crate::render::Overlay;
 use crate::render::{CullMode, Frame, Renderer, Shading};
@@ -224,7 +224,13 @@ impl Stage {
     fn show_picture(&mut self, picture: &PictureSettings, has_shadows: bool) -> Result<(), SessionError> {
         picture.highlight.map_or(Ok(()), |item| self.check_layer(item.layer))?;
         self.extents.follow(self.inputs.versions().zip(&self.loaded.scene.layers).filter(|_| picture.axes));
-        let default_samples = self.default_samples * if self.loaded.renderer.is_noisy() { NOISY_SAMPLES } else { 1 };
+        let renderer = &self.loaded.renderer;
+        let on_cpu = renderer.gpu().adapter().class == DeviceClass::Cpu;
+        let default_samples = match renderer.is_noisy() {
+            true => self.default_samples * NOISY_SAMPLES,
+            false if on_cpu && renderer.store().is_fog() && !has_shadows => 1,
+            false => self.default_samples,
+        };
         let settings = self.loaded.renderer.settings_mut();
         settings.highlight =
             picture.highlight.map(|item| ItemId { layer: self.loaded.ids[item.layer].index(), ..item });

@@ -143,8 +143,11 @@ fn shadows_grow_soft_and_fall_on_volumes() {
         row
     };
     let hard = greys(1);
-    assert!(hard.len() <= 3 && hard[0] < 130 && hard[hard.len() - 1] > 170, "{hard:?}");
-    assert!(greys(8).len() >= 6, "{:?}", greys(8));
+    // Just below its top the mist shades itself, so there are several darks.
+    let between = |greys: &[u8]| greys.iter().filter(|grey| (130..=170).contains(*grey)).count();
+    assert!(between(&hard) == 0 && hard[0] < 130 && hard[hard.len() - 1] > 170, "{hard:?}");
+    let soft = greys(8);
+    assert!(soft.len() >= 6 && between(&soft) > 0, "{soft:?}");
 }
 
 #[test]

@@ -4,8 +4,8 @@ use gigacube::glam::{DAffine3, DVec3, IVec3, dvec3};
 use gigacube::reference::Reference;
 use gigacube::render::{Settings, Shading};
 use gigacube::scene::{
-    Attribute, Bounds, CellBox, Channel, Column, Content, Lens, OpacityMap, Paint, Plane, Section, Voxel, VoxelData,
-    Voxels,
+    Attribute, Bounds, CellBox, Channel, Column, Content, ItemId, Lens, OpacityMap, Paint, Plane, Section, Voxel,
+    VoxelData, Voxels,
 };
 use gigacube::{Boxes, Camera, Color, Layer, Look};
 
@@ -76,6 +76,40 @@ fn translucent_voxels_blend_exactly_in_one_sample() {
     let opened = Look::color_by("float").opacity_map(ramp(0.0, 2.0)).filter("byte", 70..).ghost(0.05).clip(clip);
     let opened = opened.cut(Plane::from_angles([62.1, 4.0, 5.0], 120.0, 50.0));
     assert_shows(&mut renderer, &[stack(opened)], outside().with_lens(Lens::Orthographic { height: 21.0 }));
+}
+
+#[test]
+fn dense_chunks_and_bricks_blend_exactly_with_and_without_holes() {
+    let array = CellBox::new(IVec3::ZERO, [83, 64, 64]);
+    let values: Vec<u8> = array.cells().map(|cell| (wave(cell.as_dvec3()) * 15.0 + 40.0) as u8).collect();
+    let full = Voxels::from_array([83, 64, 64], &VoxelData::numbers(values), |_| true).unwrap();
+    let mut pitted = full.clone();
+    pitted.clear(CellBox::new([0, 9, 41], [83, 11, 44]));
+    let fog = Look::color_by("value").absorption(0.03);
+    let mut renderer = Checked::new();
+    for (voxels, look, eye) in [
+        (full, fog.clone(), [121.3, -39.1, 87.2]),
+        (pitted, fog.filter("value", 90..).ghost(0.01), [-41.3, -19.1, 57.2]),
+    ] {
+        let layer = Layer { look, ..Layer::new("scan", Content::Voxels(voxels)) };
+        assert_shows(&mut renderer, &[layer], Camera::look_at(eye, [41.23, 30.17, 34.31]));
+    }
+}
+
+#[test]
+fn translucent_voxel_is_highlighted_wherever_nothing_opaque_hides_it() {
+    let voxels = Voxels::from_array([3; 3], &VoxelData::default(), |_| true).unwrap();
+    let fog = Layer { look: Look::default().absorption(0.3), ..Layer::new("fog", Content::Voxels(voxels)) };
+    let lid = Layer::new("lid", Content::Boxes(Boxes::new(vec![[0.75, 1.5, 4.0]]).size([1.5, 3.0, 1.0])));
+    let above = Camera::look_at([1.5, 1.5, 9.0], [1.5; 3]).with_lens(Lens::Orthographic { height: 3.0 });
+    let mut renderer = Checked::new();
+    let layer = renderer.show(&[fog, lid])[0].index();
+    let plain = renderer.render_image(&above, [12; 2]).unwrap().pixels;
+    renderer.settings_mut().highlight = Some(ItemId { layer, item: 13 });
+    let marked = renderer.render_image(&above, [12; 2]).unwrap().pixels;
+    for (at, (plain, marked)) in plain.iter().zip(&marked).enumerate() {
+        assert_eq!(plain != marked, (6..8).contains(&(at % 12)) && (4..8).contains(&(at / 12)), "pixel {at}");
+    }
 }
 
 #[test]
@@ -195,6 +229,15 @@ fn dense_scan_opens_as_a_cloud_until_it_is_given_a_look() {
     for options in ["--flat", "--opacity 1", "--filter value>0"] {
         assert_eq!(middle_and_corner(options), (15, true), "{options}");
     }
+    let picture = |options: &str| {
+        folder.run(&format!("render scan.npy -o scan.png --size 16x16 --no-legend {options}"));
+        std::fs::read(folder.path("scan.png")).unwrap()
+    };
+    let on_cpu = Checked::new().gpu().adapter().class == gigacube::gpu::DeviceClass::Cpu;
+    assert_eq!(picture("") == picture("--samples 1"), on_cpu, "a CPU driver takes one sample of a fog");
     assert!((7..=8).contains(&middle_and_corner("--volume max").0));
+    let as_boxes =
+        folder.command("render scan.npy -o scan.png --size 4x4 --flat --as boxes --volume max").output().unwrap();
+    assert!(String::from_utf8_lossy(&as_boxes.stderr).contains("change only voxels"), "{as_boxes:?}");
     folder.fails("render scan.npy -o scan.png --volume min", 2, "blend or max");
 }

@@ -5,11 +5,13 @@ use gigacube::glam::{DAffine3, DQuat, DVec3, IVec3, dvec3};
 use gigacube::gpu::GpuError;
 use gigacube::reference::{Reference, Tolerance};
 use gigacube::render::{Shading, SurfaceData};
-use gigacube::scene::{Attribute, CellBox, Content, ItemId, Lens, Paint, Shape, Voxel, VoxelColors, VoxelData, demo};
+use gigacube::scene::{
+    Attribute, CellBox, Content, ItemId, Lens, Paint, Plane, Shape, Voxel, VoxelColors, VoxelData, demo,
+};
 use gigacube::{Bounds, Camera, Color, Error, Layer, Look, Voxels};
 
 use crate::support::gpu::{Checked, assert_right, covered};
-use crate::voxel_tree::{any_shape, clumps};
+use crate::voxel_tree::{any_shape, clumps, dust};
 
 const SIZE: [u32; 2] = [97, 61];
 
@@ -78,6 +80,46 @@ fn random_voxels_are_exact_under_any_transform_and_lens() {
 }
 
 #[test]
+fn dust_is_exact_and_rays_through_it_take_few_steps() {
+    let (voxels, _) = dust(&mut Rng::with_seed(1), 70, 3000);
+    let mut renderer = Checked::new();
+    renderer.settings_mut().statistics = true;
+    let outside = Camera::look_at([190.3, -131.7, 90.1], [0.0; 3]);
+    let mut layers = [layer_of(&voxels)];
+    let id = renderer.show(&layers)[0];
+    let mut steps = |look: Look, lens| {
+        renderer.set_look(id, look).unwrap();
+        assert!(covered(&assert_exact(&mut renderer, &layers, &outside.with_lens(lens))) > 200);
+        renderer.voxel_counts().unwrap().steps
+    };
+    let parallel = Lens::Orthographic { height: 90.0 };
+    // A layer that is cut is never scouted, though this cut removes nothing.
+    let walked = steps(Look::default().cut(Plane::new([0.0, 0.0, 999.0], DVec3::Z)), parallel);
+    for lens in [parallel, Lens::Perspective { fov: 25.0 }] {
+        let scouted = steps(Look::default(), lens);
+        assert!(5 * scouted < walked, "{scouted} against {walked}");
+    }
+    // From inside, many threads share each of the nearer voxels, and the nearest are not scouted.
+    let inside = Camera::look_at([-30.3, 21.7, -9.1], [5.0; 3]).with_lens(Lens::Perspective { fov: 12.0 });
+    assert_exact(&mut renderer, &layers, &inside);
+
+    let hole = Shape::Sphere { center: DVec3::splat(9.0), radius: 4.0 };
+    let mut edited = voxels.clone();
+    edited.clear(hole);
+    renderer.replace_voxels(id, &edited).unwrap();
+    let clip = Bounds::new([-99.0; 3], [40.5, 99.0, 99.0]);
+    let look = Look::color_by("y").filter("y", -20..).clip(clip);
+    let transform = DAffine3::from_rotation_z(0.3) * DAffine3::from_scale(dvec3(-1.0, 0.7, 1.5));
+    renderer.set_look(id, look.clone()).unwrap();
+    renderer.set_transform(id, transform).unwrap();
+    layers[0] = Layer { look, transform, ..layer_of(&edited) };
+    assert!(covered(&assert_exact(&mut renderer, &layers, &inside)) > 200);
+    let passes = |cell: &IVec3| cell.y >= -20 && clip.contains(transform.transform_point3(edited.center(*cell)));
+    let passing = edited.iter().map(|(cell, _)| cell).filter(passes);
+    assert_eq!(renderer.passing_count(id).unwrap(), Some(passing.count() as u64));
+}
+
+#[test]
 fn long_lens_stays_exact_from_one_end_of_the_widest_tree_to_the_other() {
     let (mut voxels, _) = clumps(&mut Rng::with_seed(1), 3, 3000);
     let far_end = IVec3::new(65_000, -51_000, 37_000);
@@ -89,6 +131,21 @@ fn long_lens_stays_exact_from_one_end_of_the_widest_tree_to_the_other() {
         let camera = Camera::look_at(far_end.as_dvec3() - dvec3(90.0, 0.0, 0.0), [0.0; 3]).with_lens(lens);
         assert!(covered(&assert_exact(&mut renderer, &layers, &camera)) > 4000);
     }
+}
+
+#[test]
+fn lone_voxels_that_share_a_node_are_drawn_filtered_and_counted() {
+    let (voxels, _) = dust(&mut Rng::with_seed(2), 150, 400);
+    let clip = Bounds::new([-999.0; 3], [90.0, 999.0, 999.0]);
+    let layers = [Layer { look: Look::color_by("y").filter("y", -99..).clip(clip), ..layer_of(&voxels) }];
+    let mut renderer = Checked::new();
+    let id = renderer.show(&layers)[0];
+    let shown = || voxels.iter().map(|(cell, _)| cell).filter(|cell| cell.y >= -99 && cell.x < 90);
+    for cell in shown().step_by(120) {
+        let camera = Camera::look_at(voxels.center(cell) + dvec3(5.0, -7.0, 3.0), voxels.center(cell));
+        assert!(covered(&assert_exact(&mut renderer, &layers, &camera)) > 20);
+    }
+    assert_eq!(renderer.passing_count(id).unwrap(), Some(shown().count() as u64));
 }
 
 #[test]

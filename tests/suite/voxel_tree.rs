@@ -6,7 +6,7 @@ use fastrand::Rng;
 use gigacube::glam::{DVec3, IVec3, dvec3};
 use gigacube::reference::Reference;
 use gigacube::scene::{
-    Attribute, CellBox, Column, Content, Material, Paint, Ray, Shape, Voxel, VoxelColors, VoxelData, demo,
+    Attribute, CellBox, Column, Content, Material, Paint, Ray, Shape, Voxel, VoxelColors, VoxelData, VoxelRef, demo,
 };
 use gigacube::{Camera, Color, Layer, Voxels};
 
@@ -27,6 +27,16 @@ pub fn clumps(random: &mut Rng, reach: i32, count: usize) -> (Voxels, Plain) {
     let colors: Vec<_> = cells.iter().map(|_| any_color(random)).collect();
     let plain = cells.iter().map(IVec3::to_array).zip(colors.clone()).collect();
     (Voxels::from_cells(&cells, &VoxelColors::Each(colors).into()).unwrap(), plain)
+}
+
+/// Lone cells within `reach` of zero, and a solid cube of 6 cells a side among them.
+pub fn dust(random: &mut Rng, reach: i32, count: usize) -> (Voxels, Plain) {
+    let solid = CellBox::cube(IVec3::splat(3), 6).cells();
+    let cells: Vec<_> = (0..count).map(|_| cell_within(random, reach)).chain(solid).collect();
+    let colors: Vec<_> = cells.iter().map(|_| any_color(random)).collect();
+    let plain = cells.iter().map(IVec3::to_array).zip(colors.clone()).collect();
+    let attributes = vec![Attribute::new("y", cells.iter().map(|cell| cell.y).collect::<Vec<_>>())];
+    (Voxels::from_cells(&cells, &VoxelData { colors: VoxelColors::Each(colors), attributes }).unwrap(), plain)
 }
 
 /// A cell, a box or a sphere within about `reach` of zero.
@@ -120,6 +130,26 @@ fn random_edits_match_the_plain_set_and_leave_clones_alone() {
         voxels.clear(CellBox::new(IVec3::MIN, IVec3::MAX));
         assert_eq!((voxels.len(), voxels.tree_bytes(), voxels.bounds().is_empty()), (0, 0, true));
     }
+}
+
+#[test]
+fn lone_voxels_are_found_edited_and_widened_like_any_others() {
+    let mut random = Rng::with_seed(1);
+    let (mut voxels, mut plain) = dust(&mut random, 3000, 1500);
+    assert_same(&voxels, &plain);
+    let cells: Vec<IVec3> = plain.keys().step_by(97).map(|&cell| cell.into()).collect();
+    for &cell in &cells {
+        voxels.set(cell + IVec3::X, Voxel::Color(Color::WHITE)).unwrap();
+        voxels.clear(cell);
+        voxels.clear(cell + 70);
+        plain.insert((cell + IVec3::X).to_array(), Color::WHITE);
+        plain.remove(&cell.to_array());
+    }
+    voxels.set(cells[0], Voxel::Number(0.5)).unwrap();
+    plain.insert(cells[0].to_array(), Color::DEFAULT);
+    assert_same(&voxels, &plain);
+    let keeps_its_value = |(cell, voxel): &(IVec3, VoxelRef)| voxel.value(0) == Some(cell.y.into());
+    assert_eq!(voxels.iter().filter(keeps_its_value).count(), plain.len() - cells.len() - 1);
 }
 
 #[test]

@@ -146,6 +146,16 @@ class Inputs:
 
         return self.file("scan.npy", write)
 
+    def pitted_scan(self) -> Path:
+        """The same with 1 cell in 256 empty, as in noise that reaches zero."""
+
+        def write(file: IO[bytes]) -> None:
+            cells = np.load(self.scan())
+            cells.flat[self.random.integers(0, cells.size, cells.size // 256)] = 0
+            np.save(file, cells)
+
+        return self.file("pitted_scan.npy", write)
+
     def layers(self) -> list[Path]:
         """A file of 100,000 points, and then the same points in 200 files."""
         points = np.random.default_rng(1).random((200, 500, 3)) * 1000

@@ -6,6 +6,7 @@ use anyhow::Result;
 use clap::builder::{OsStringValueParser, TypedValueParser};
 use gigacube::Gpu;
 use gigacube::import::{Plain, ProgressCallback};
+use gigacube::scene::{Kind, Layer, Volume};
 use gigacube::session::{Contents, Input, Session, Source, Stage};
 use indicatif::{ProgressBar, ProgressFinish};
 
@@ -29,7 +30,15 @@ pub fn read(input: &Input, gpu: Option<&Gpu>) -> Result<Contents> {
 
 /// Has `stage` show `session`, and says how each file was read.
 pub fn show(stage: &mut Stage, session: &mut Session) -> Result<()> {
-    stage.show_with(session, |input, gpu| read_aloud(input, Some(gpu)))
+    stage.show_with(session, |input, gpu| read_aloud(input, Some(gpu)))?;
+    let layers = &stage.loaded().scene.layers;
+    let is_volume = |layer: &Layer| Volume { cloud: None, ..layer.look.volume.clone() } != Volume::default();
+    if layers.iter().any(is_volume) && layers.iter().all(|layer| layer.content.kind() != Kind::Voxels) {
+        console::say(
+            "warning: --volume, --channels and --gradient change only voxels\n  help: give --as voxels, or --voxel-size",
+        );
+    }
+    Ok(())
 }
 
 /// Reads an input, and says how.

@@ -19,6 +19,7 @@ pub(super) fn cases() -> Result<Vec<Case>, LabError> {
         Case::new("terrain among boxes", Scene::new(vec![terrain, boxes]), ground),
         along_the_grid()?,
         far_apart()?,
+        dust()?,
         filtered_volume()?,
     ])
 }
@@ -73,6 +74,17 @@ fn far_apart() -> Result<Case, SceneError> {
         Camera::look_at(high + dvec3(9.0, -11.0, 5.0), high),
     ];
     Ok(Case::new("voxels far apart", scene_of(voxels), cameras))
+}
+
+/// Voxels so few that they are scouted: from afar, and from among them, where they look large.
+fn dust() -> Result<Case, SceneError> {
+    let mut voxels = scattered(&[CellBox::cube(IVec3::splat(-35), 70)], 0.005)?;
+    voxels.set(CellBox::cube(IVec3::splat(-2), 6), Voxel::Color(Color::rgb(240, 120, 40)))?;
+    let cameras = [
+        Camera::look_at([90.3, -61.7, 40.1], [0.0; 3]),
+        Camera::look_at([-30.3, 21.7, -9.1], [5.0; 3]).with_lens(Lens::Perspective { fov: 20.0 }),
+    ];
+    Ok(Case::new("dust", scene_of(voxels), cameras))
 }
 
 /// A solid volume under two filters and a clip box: along the grid, and then turned, sheared and mirrored.

@@ -38,7 +38,9 @@ pub(super) struct Blend<'a> {
 }
 
 pub(super) struct Light {
+    /// It has the picture's size only once it is used.
     occlusion: Occlusion,
+    /// It has the picture's size only once samples are added up.
     sums: Image,
     /// The part of `sums` that translucent items won. It has the picture's size only once there are some.
     veils: Image,
@@ -49,10 +51,10 @@ pub(super) struct Light {
 }
 
 impl Light {
-    pub fn new(gpu: &Gpu, size: [u32; 2]) -> Result<Self> {
+    pub fn new(gpu: &Gpu) -> Result<Self> {
         Ok(Self {
-            occlusion: Occlusion::new(gpu, size)?,
-            sums: sums(gpu, size)?,
+            occlusion: Occlusion::new(gpu, [1; 2])?,
+            sums: sums(gpu, [1; 2])?,
             veils: sums(gpu, [1; 2])?,
             coarse_veils: sums(gpu, [1; 2])?,
             blank: sums(gpu, [1; 2])?,
@@ -64,15 +66,22 @@ impl Light {
         let settings = frame.settings;
         let frustum = frame.view.frustum;
         let sample = frame.sample;
-        let is_full = settings.shading == Shading::Full;
+        let is_occluded = settings.shading == Shading::Full && settings.ambient_occlusion;
+        let accumulates = sample.count > 1 || blend.is_noisy;
         if sample.is_first() {
+            if is_occluded && self.occlusion.cells.size() != picture.size().map(|side| side.div_ceil(2)) {
+                self.occlusion = Occlusion::new(cmd.gpu(), picture.size())?;
+            }
+            if accumulates && self.sums.size() != picture.size() {
+                self.sums = sums(cmd.gpu(), picture.size())?;
+            }
             if blend.is_noisy && self.veils.size() != picture.size() {
                 self.coarse_veils = sums(cmd.gpu(), picture.size().map(|side| side.div_ceil(2)))?;
                 self.veils = sums(cmd.gpu(), picture.size())?;
             }
             cmd.discard(&[&self.sums, &self.veils, &self.blank, &self.occlusion.cells]);
         }
-        if is_full && settings.ambient_occlusion {
+        if is_occluded {
             cmd.pass("ambient occlusion", |cmd| self.occlusion.run(cmd, frame, blend.is_noisy))?;
         }
         let background_alpha = if sample.keeps_background { 0.0 } else { settings.background.alpha() };
@@ -85,7 +94,7 @@ impl Light {
             orthographic: frustum.orthographic,
             ambient_occlusion: settings.ambient_occlusion,
             edges: settings.edges,
-            accumulate: sample.count > 1 || blend.is_noisy,
+            accumulate: accumulates,
             shading: match settings.shading {
                 Shading::Full => accumulate::FULL,
                 Shading::Faces => accumulate::FACES,

@@ -67,6 +67,11 @@ impl Store {
         self.layers.iter().any(|(_, layer)| layer.visible && layer.items.is_noisy(&layer.gpu_look))
     }
 
+    /// Whether all that is visible is voxels that absorb, whose picture gains little from a second sample.
+    pub fn is_fog(&self) -> bool {
+        self.layers.iter().all(|(_, layer)| !layer.visible || layer.items.is_fog(&layer.gpu_look))
+    }
+
     /// A summary of each of a layer's attributes.
     ///
     /// # Errors

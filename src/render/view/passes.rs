@@ -21,6 +21,7 @@ use crate::render::settings::Shading;
 use crate::render::store::Store;
 use crate::render::surface::Surface;
 use crate::render::targets::Targets;
+use crate::render::voxels::mark_highlighted;
 use crate::scene::Bounds;
 
 /// A turn of the camera by more than this many radians in one frame makes its history useless. So does a move that
@@ -129,6 +130,9 @@ impl View {
         let drawn = self.drawn.get_or_insert(Drawn { view, time: frame.time, pages });
         if let Some(item) = self.settings.highlight.and_then(|id| drawn.pages.words(id)) {
             cmd.pass("highlight", |cmd| {
+                if let Some(haze) = blend.haze.filter(|_| blend.is_noisy || sample.is_first()) {
+                    mark_highlighted(cmd, &context, &voxels, haze)?;
+                }
                 if blend.is_noisy && !sample.is_first() {
                     highlight::gather(cmd, &context, centers, item)?;
                 }

@@ -47,7 +47,9 @@ impl Siblings {
 pub(super) fn families_by_level<'a>(blocks: impl IntoIterator<Item = &'a Block>) -> BTreeMap<u32, Vec<Siblings>> {
     let mut levels = BTreeMap::from([(u32::MAX, vec![Siblings::new(1, ROOT, IVec3::ZERO)])]);
     for block in blocks {
-        levels.entry(block.shift).or_default().push(Siblings::new(block.subtree.mask, block.words.start, IVec3::ZERO));
+        block.families(&mut |family| {
+            levels.entry(family.shift).or_default().push(Siblings::new(family.mask, family.link, IVec3::ZERO));
+        });
     }
     for families in levels.values_mut() {
         families.sort_unstable_by_key(|family| family.link);
@@ -144,12 +146,20 @@ impl Filtering<'_> {
         let mut known = 0;
         let mut families = Vec::new();
         let mut reads = Vec::new();
-        for (corner, subtree, _) in page.tree.chunks() {
+        for (corner, subtree) in page.tree.pieces() {
             let bounds = subtree.bounds.moved(corner);
             if masks.is_none() && !self.binding.turned_clip && cells.holds(bounds) {
                 known += subtree.count;
             } else if !bounds.intersection(cells).is_empty() {
-                families.push(Siblings::new(subtree.mask, page.layout.link(subtree), corner - page.tree.corner));
+                page.layout.block(subtree).families(&mut |family| {
+                    if family.shift == CHUNK_SHIFT {
+                        families.push(Siblings::new(
+                            family.mask,
+                            family.link,
+                            corner + family.corner - page.tree.corner,
+                        ));
+                    }
+                });
             }
         }
         for families in families.chunks(FAMILIES_PER_DISPATCH) {

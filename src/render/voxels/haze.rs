@@ -15,7 +15,7 @@ use crate::render::context::FrameContext;
 use crate::render::light::toward_sun;
 use crate::render::settings::Shading;
 use crate::render::spare::Spare;
-use crate::scene::Bounds;
+use crate::scene::{Bounds, CellBox};
 use crate::shaders::voxels::{haze, integrate, merge};
 use crate::shaders::{Specialization, shader_struct};
 
@@ -101,6 +101,31 @@ impl Haze {
     }
 }
 
+/// Gives a highlighted voxel that is part of the `haze` its pixels of the surface, which must have been shaded already.
+pub(crate) fn mark_highlighted(
+    cmd: &mut Commands,
+    frame: &FrameContext,
+    layers: &[ShownLayer],
+    haze: &Image,
+) -> Result<()> {
+    let highlighted = layers.iter().filter(|layer| !layer.is_max).find_map(|layer| Some((layer, layer.highlighted?)));
+    let Some((layer, cell)) = highlighted else { return Ok(()) };
+    let cells = CellBox::cube(cell, 1);
+    let Some(pixels) = layer.rays.pixels(cells) else { return Ok(()) };
+    let variant = integrate::Variant { lighting: integrate::UNLIT, lists: false, marks: true };
+    let variant = Specialization::from((haze::Variant { peeling: false, receives: false }, variant));
+    cmd.barrier(Access::COMPUTE, Access::COMPUTE);
+    for matter in 0..layer.matters.len() {
+        let medium = Medium { highlighted: cell, ..layer.medium(matter) };
+        let crossings = layer.crossings(cmd, frame, (matter, medium), Outputs { image: haze, lists: None })?;
+        let (slab, pages) = layer.between(layer.rays.depths_around(cells), &crossings);
+        for (crossing, _) in pages {
+            crossing.run(cmd, frame.set, (&integrate::CS_MAIN, variant), slab, pixels)?;
+        }
+    }
+    Ok(())
+}
+
 /// The position of one of `parts` that no ray meets after any other, if there is one.
 fn foremost(frame: &FrameContext, parts: &[Part]) -> Option<usize> {
     let frustum = &frame.view.frustum;
@@ -149,7 +174,7 @@ impl Blending<'_> {
             _ if layer.has_gradient => integrate::BY_GRADIENT,
             _ => integrate::BY_FACES,
         };
-        (self.variant, integrate::Variant { lighting, lists }).into()
+        (self.variant, integrate::Variant { lighting, lists, marks: false }).into()
     }
 
     fn merge_set(&self, cmd: &mut Commands, lists: &Buffer) -> Result<Set> {

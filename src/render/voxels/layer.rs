@@ -158,6 +158,11 @@ impl Items for VoxelLayer {
         matter::is_translucent(&look.resolved, self.voxels.material())
     }
 
+    fn is_fog(&self, look: &GpuLook) -> bool {
+        let look = &look.resolved;
+        look.opacity.absorbs() && look.ghost == 0.0 && !look.volume.is_max
+    }
+
     fn passing_count(&self, look: &GpuLook) -> Option<u64> {
         match look.resolved.hides_any() {
             true => self.pages.iter().map(|page| page.filter.count()).sum(),

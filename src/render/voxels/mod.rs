@@ -11,6 +11,7 @@ mod matter;
 mod maximum;
 mod memory;
 mod page;
+mod scout;
 mod shadow;
 mod shown;
 mod slab;
@@ -19,7 +20,7 @@ mod windows;
 
 pub use trace::VoxelCounts;
 
-pub(crate) use haze::Haze;
+pub(crate) use haze::{Haze, mark_highlighted};
 pub(crate) use layer::VoxelLayer;
 pub(crate) use maximum::Maxima;
 pub(crate) use shown::ShownLayer;

@@ -32,8 +32,10 @@ impl ShownLayer {
             let own = cmd.set(ShadowBindings { rays: &rays, sunlight: &receivers.sunlight })?;
             for page in &self.pages {
                 let shown = page.solids.as_ref().unwrap_or(&frame.blanks.buffer);
-                let masks = cmd.set(TracerBindings { shown, counts: &frame.blanks.unused })?;
-                let variant = (page.variant, tracer::Variant { filtered: page.solids.is_some(), counted: false });
+                let masks =
+                    cmd.set(TracerBindings { shown, counts: &frame.blanks.unused, starts: &frame.blanks.unused })?;
+                let variant =
+                    (page.variant, tracer::Variant { filtered: page.solids.is_some(), counted: false, scouted: false });
                 cmd.compute_with(&shadow::CS_MAIN, variant, &[receivers.set, page.set, masks, own])?
                     .dispatch(size.map(|pixels| pixels.div_ceil(GROUP_SIDE)));
                 cmd.barrier(Access::COMPUTE, Access::COMPUTE);

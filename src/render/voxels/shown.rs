@@ -50,6 +50,8 @@ shader_struct! {
         pub list: u32,
         pub shape: ListShape,
         pub _padding: u32,
+        pub highlighted: IVec3,
+        pub _end_padding: u32,
     }
 }
 
@@ -67,6 +69,8 @@ pub(crate) struct ShownLayer {
     pub(super) is_max: bool,
     pub(super) has_gradient: bool,
     pub(super) has_solids: bool,
+    /// The cell of the highlighted item, if that is in this layer.
+    pub(super) highlighted: Option<IVec3>,
     pub(super) matters: Vec<Matter>,
     /// In an order in which every ray of the camera meets them.
     pub(super) pages: Vec<ShownPage>,
@@ -139,6 +143,7 @@ impl ShownLayer {
             is_max: look.volume.is_max,
             has_gradient: look.volume.gradient,
             has_solids: layer.matters.has_solids(),
+            highlighted: None,
             matters: layer.matters.all.clone(),
             pages,
         }

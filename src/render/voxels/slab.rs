@@ -146,8 +146,22 @@ impl CellRays {
         if is_long_walk { exact.min(most / (self.direction.abs() + fan).element_sum()) } else { exact }
     }
 
+    /// The depth from which no cell looks wider than so many pixels, anywhere in the picture.
+    pub fn depth_of_width(&self, pixels: f64) -> f64 {
+        let Frustum { min, max, orthographic, .. } = self.frustum;
+        let extent = self.to_view.matrix3.abs() * DVec3::ONE;
+        let slant = if orthographic { DVec2::ZERO } else { min.abs().max(max.abs()) * extent.z };
+        let width = ((extent.truncate() + slant) / self.frustum.pixel_step().abs()).max_element();
+        match orthographic {
+            true if width <= pixels => f64::NEG_INFINITY,
+            true => f64::INFINITY,
+            false => width / pixels,
+        }
+    }
+
     /// The depths of the slabs that cover `cells`, nearest first. They overlap, so that no face falls between two.
-    pub fn slab_depths(&self, cells: CellBox, on_cpu: bool) -> Vec<[f64; 2]> {
+    /// A slab starts just beyond each of the `borders` that is among those depths.
+    pub fn slab_depths(&self, cells: CellBox, on_cpu: bool, borders: &[f64]) -> Vec<[f64; 2]> {
         let [nearest, furthest] = self.depths(cells);
         let overlap = self.direction.length_recip() + 1e-5 * (furthest - nearest);
         let most = if on_cpu { CPU_DRIVER_CELLS } else { f64::INFINITY };
@@ -155,6 +169,8 @@ impl CellRays {
         let mut start = nearest.max(self.frustum.near);
         while start <= furthest {
             let end = start + self.reach(start, cells, most).max((furthest - nearest) / MAX_SLABS);
+            let ahead = borders.iter().filter(|&&border| start - overlap < border);
+            let end = ahead.fold(end, |end, border| end.min(border + 2.0 * overlap));
             slabs.push([(start - overlap).max(self.frustum.near), end.min(furthest + overlap)]);
             // Seen from far enough, even an `f64` cannot tell the two ends apart.
             start = end.max(start.next_up());

@@ -7,6 +7,7 @@ use super::cut::CellCuts;
 use super::filter::Filtering;
 use super::layer::VoxelLayer;
 use super::page::{Page, PageBinding};
+use super::scout::{self, Scout, Starts};
 use super::shown::ShownLayer;
 use super::slab::{CellRays, Slab};
 use crate::bindings::voxels::{ResolveBindings, TracerBindings};
@@ -63,12 +64,13 @@ pub(crate) struct VoxelRenderer {
     pub comparison: Option<Box<dyn Tracer>>,
     /// Node loads and steps, for each thread of a workgroup.
     counters: Buffer,
+    starts: Starts,
 }
 
 /// The dispatches of one frame.
-pub(crate) struct VoxelFrame<'a> {
+pub(crate) struct VoxelFrame {
     /// Where to count the work, if that is wanted.
-    counters: Option<&'a Buffer>,
+    counters: Option<Buffer>,
     traces: Vec<Trace>,
     resolves: Vec<Resolve>,
     /// The layers that rays pass through or that cast shadows.
@@ -82,6 +84,8 @@ struct Trace {
     sets: Vec<Set>,
     slab: Slab,
     groups: [u32; 2],
+    /// What comes first, if anything, and where it writes.
+    scout: Option<(Scout, Buffer)>,
 }
 
 /// The colours of one page.
@@ -110,17 +114,17 @@ impl PageInView<'_> {
 impl VoxelRenderer {
     pub fn new(gpu: &Gpu) -> Result<Self> {
         let counters = Buffer::of::<[u32; 2]>(gpu, "voxel counters", (GROUP_SIDE * GROUP_SIDE) as usize)?;
-        Ok(Self { comparison: None, counters })
+        Ok(Self { comparison: None, counters, starts: Starts::default() })
     }
 
     /// Brings every visible layer's filters up to date, and plans its dispatches.
     pub fn begin(
-        &self,
+        &mut self,
         cmd: &mut Commands,
         context: &FrameContext,
         layers: &mut Layers,
         pages: &mut PageTable,
-    ) -> Result<VoxelFrame<'_>> {
+    ) -> Result<VoxelFrame> {
         let mut traces = Vec::new();
         let mut resolves = Vec::new();
         let mut shown = Vec::new();
@@ -152,27 +156,56 @@ impl VoxelRenderer {
             let (bindings, cuts) = if kept.is_all() { whole } else { bind(cmd, &layer.pages, kept)? };
             let rays = CellRays::new(&context.view, &to_world);
             if !layer.matters.all.is_empty() || context.settings.casts_shadows() {
-                shown.push(ShownLayer::new(layer, &look.resolved, &bindings, (rays, to_world), cuts.cuts.pivot, word));
+                let highlight = context.settings.highlight.filter(|id| id.layer == number);
+                shown.push(ShownLayer {
+                    highlighted: highlight.and_then(|id| layer.voxels.cell_of(id.item)),
+                    ..ShownLayer::new(layer, &look.resolved, &bindings, (rays, to_world), cuts.cuts.pivot, word)
+                });
             }
             let in_view = pages_in_view(&rays, layer, &bindings);
             if in_view.is_empty() || !layer.matters.has_solids() {
                 continue;
             }
-            // From front to back, so that a pixel which has its voxel costs later dispatches next to nothing.
-            let slabs = rays.slab_depths(cuts.cells, cmd.gpu().adapter().class == DeviceClass::Cpu);
-            for &depths in &slabs {
-                let slab = rays.slab(depths, cuts.cuts.pivot);
-                let reached = rays.cells_between(depths);
-                let is_reached = |it: &&PageInView| it.page.tree.may_hold(reached.intersection(it.binding.cells));
-                for page in in_view.iter().filter(is_reached) {
-                    traces.push(self.plan_trace(cmd, context, slab, page)?);
-                }
-            }
+            traces.extend(self.plan_traces(cmd, context, &rays, &cuts, &in_view)?);
             for page in &in_view {
                 resolves.push(Resolve::new(cmd, context, layer, look, page)?);
             }
         }
-        Ok(VoxelFrame { counters: context.settings.statistics.then_some(&self.counters), traces, resolves, shown })
+        Ok(VoxelFrame { counters: context.settings.statistics.then(|| self.counters.clone()), traces, resolves, shown })
+    }
+
+    /// From front to back, so that a pixel which has its voxel costs later dispatches next to nothing.
+    fn plan_traces(
+        &mut self,
+        cmd: &mut Commands,
+        context: &FrameContext,
+        rays: &CellRays,
+        cuts: &CellCuts,
+        in_view: &[PageInView],
+    ) -> Result<Vec<Trace>> {
+        let size = context.surface.size();
+        let on_cpu = cmd.gpu().adapter().class == DeviceClass::Cpu;
+        let mut slabs = rays.slab_depths(cuts.cells, on_cpu, &[]);
+        let slab_count = slabs.len();
+        let scout_of =
+            |it: &PageInView, stride| Scout::new(it.page, it.binding, it.pixels, size[0], slab_count, stride);
+        let strides = scout::strides(rays);
+        let mut starts = None;
+        if self.comparison.is_none() && in_view.iter().any(|page| scout_of(page, 1).is_some()) {
+            starts = self.starts.take(cmd.gpu(), size)?;
+            slabs = rays.slab_depths(cuts.cells, on_cpu, &strides.map(|(_, depth)| depth));
+        }
+        let mut traces = Vec::new();
+        for depths in slabs {
+            let slab = rays.slab(depths, cuts.cuts.pivot);
+            let reached = rays.cells_between(depths);
+            let stride = strides.iter().find(|&&(_, depth)| depths[0] >= depth);
+            for page in in_view.iter().filter(|it| it.page.tree.may_hold(reached.intersection(it.binding.cells))) {
+                let scout = stride.and_then(|&(stride, _)| scout_of(page, stride)).zip(starts.clone());
+                traces.push(self.plan_trace(cmd, context, slab, page, scout)?);
+            }
+        }
+        Ok(traces)
     }
 
     fn plan_trace(
@@ -181,10 +214,15 @@ impl VoxelRenderer {
         context: &FrameContext,
         slab: Slab,
         in_view: &PageInView,
+        scout: Option<(Scout, Buffer)>,
     ) -> Result<Trace> {
         let PageInView { page, binding, pixels, .. } = in_view;
         let masks = page.filter.solid_masks();
-        let own = cmd.set(TracerBindings { shown: masks.unwrap_or(&context.blanks.buffer), counts: &self.counters })?;
+        let own = cmd.set(TracerBindings {
+            shown: masks.unwrap_or(&context.blanks.buffer),
+            counts: &self.counters,
+            starts: scout.as_ref().map_or(&context.blanks.unused, |(_, starts)| starts),
+        })?;
         let mut shader = &trace::CS_MAIN;
         let mut sets = vec![context.set, binding.set, own];
         if let Some(comparison) = self.comparison.as_ref().filter(|_| masks.is_none())
@@ -195,9 +233,20 @@ impl VoxelRenderer {
         }
         let variant = Specialization::from((
             page::Variant { turned_clip: binding.turned_clip, cut_planes: binding.cut_planes },
-            tracer::Variant { filtered: masks.is_some(), counted: context.settings.statistics },
+            tracer::Variant {
+                filtered: masks.is_some(),
+                counted: context.settings.statistics,
+                scouted: scout.is_some(),
+            },
         ));
-        Ok(Trace { shader, variant, sets, slab: slab.for_page(page.tree.corner, pixels[0]), groups: in_view.groups() })
+        Ok(Trace {
+            shader,
+            variant,
+            sets,
+            slab: slab.for_page(page.tree.corner, pixels[0]),
+            groups: in_view.groups(),
+            scout,
+        })
     }
 }
 
@@ -250,19 +299,22 @@ impl Resolve {
     }
 }
 
-impl VoxelFrame<'_> {
+impl VoxelFrame {
     /// Settles the depth and id of each pixel that shows a voxel. Gives the counts of its work, if they are wanted.
     pub fn trace(&self, cmd: &mut Commands) -> Result<Option<Readback>> {
         if self.traces.is_empty() {
             return Ok(None);
         }
-        let counters = self.counters.map(Slice::from);
+        let counters = self.counters.as_ref().map(Slice::from);
         if let Some(counters) = &counters {
             cmd.fill(counters, 0);
             cmd.barrier(Access::TRANSFER, Access::COMPUTE);
         }
         cmd.pass("trace voxels", |cmd| {
-            for Trace { shader, variant, sets, slab, groups } in &self.traces {
+            for Trace { shader, variant, sets, slab, groups, scout } in &self.traces {
+                if let Some((scout, starts)) = scout {
+                    scout.run(cmd, starts, *variant, sets, slab)?;
+                }
                 cmd.compute_with(shader, *variant, sets)?.push(slab).dispatch(*groups);
                 cmd.barrier(Access::COMPUTE, Access::COMPUTE | Access::DRAW);
             }

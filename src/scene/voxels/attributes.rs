@@ -1,14 +1,9 @@
 //! Giving all voxels of a layer another attribute, and taking attributes away.
 
-use std::sync::Arc;
-
 use glam::IVec3;
-use rayon::prelude::*;
 
-use super::cells::child_corner;
 use super::grid::Voxels;
 use super::record::{Material, VoxelRef};
-use super::tree::{Below, Subtree};
 use crate::scene::{AttributeInfo, SceneError};
 
 /// Fills the new record of a voxel.
@@ -45,30 +40,13 @@ impl Voxels {
     }
 
     fn rewrite(&mut self, material: Material, rewrite: Rewrite) {
-        if let Some(mut tree) = self.tree.clone() {
-            tree.root = self.rewritten(&tree.root, tree.corner, tree.shift, material.record_bytes(), rewrite);
-            self.tree = Some(tree);
-        }
-        self.material = material;
-    }
-
-    fn rewritten(&self, subtree: &Subtree, corner: IVec3, shift: u32, bytes: usize, rewrite: Rewrite) -> Arc<Subtree> {
-        let below = match &subtree.below {
-            Below::Chunk(chunk) => {
-                let mut records = vec![0; subtree.count as usize * bytes];
-                for ((cell, old), new) in self.in_chunk(corner, chunk).zip(records.chunks_exact_mut(bytes.max(1))) {
-                    rewrite(cell, old, new);
-                }
-                Below::Chunk(chunk.with_records(&records))
+        let bytes = material.record_bytes();
+        *self = self.with_records(material, &|corner, piece| {
+            let mut records = vec![0; piece.count as usize * bytes];
+            for ((cell, old), new) in self.in_piece(corner, piece).zip(records.chunks_exact_mut(bytes.max(1))) {
+                rewrite(cell, old, new);
             }
-            Below::Subtrees(_) => {
-                let children: Vec<_> = subtree.children().collect();
-                let child = |(slot, child): (u32, &Arc<Subtree>)| {
-                    self.rewritten(child, corner + child_corner(slot, shift - 2), shift - 2, bytes, rewrite)
-                };
-                Below::Subtrees(children.into_par_iter().map(child).collect())
-            }
-        };
-        Arc::new(Subtree { below, ..*subtree })
+            records
+        });
     }
 }

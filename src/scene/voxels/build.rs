@@ -208,7 +208,7 @@ fn from_sorted(
     let slot_of = |entry: &(u64, usize)| (entry.0 >> (3 * (shift - 2)) & 63) as u32;
     let groups: Vec<_> = entries.chunk_by(|a, b| slot_of(a) == slot_of(b)).collect();
     let child = |group: &[_]| Some((slot_of(&group[0]), from_sorted(group, shift - 2, append)?));
-    Subtree::above(groups.into_par_iter().filter_map(child).collect::<Vec<_>>(), shift)
+    Subtree::compact(groups.into_par_iter().filter_map(child).collect::<Vec<_>>(), shift)
 }
 
 type MayHold<'a> = &'a (dyn Fn(CellBox) -> bool + Sync);
@@ -233,7 +233,7 @@ pub(super) fn from_chunks(bounds: CellBox, may_hold: MayHold, chunk_of: ChunkOf)
             Ok(subtree(cube.intersection(cells), shift - 2, may_hold, chunk_of)?.map(|child| (slot, child)))
         };
         let children: Result<Vec<_>, SceneError> = (0..64).into_par_iter().map(child).collect();
-        Ok(Subtree::above(children?.into_iter().flatten(), shift))
+        Ok(Subtree::compact(children?.into_iter().flatten(), shift))
     }
     let shift = root_shift(bounds);
     Ok(subtree(bounds, shift, may_hold, chunk_of)?.map(|root| Tree { root, corner: bounds.min, shift }))

@@ -27,42 +27,14 @@ pub(crate) struct Brick {
 }
 
 /// The bricks, leaves and records of one chunk, each in the order of the bits that stand for them.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Chunk {
     /// Which bricks there are.
     pub mask: u64,
     leaf_count: u32,
     record_bytes: u32,
     /// The three lists, one after another.
-    words: Words,
-}
-
-/// Most chunks of a sparse layer have a single leaf, and an allocation would be larger than all that it holds.
-#[derive(Clone, Debug, PartialEq)]
-enum Words {
-    Few([u64; 4]),
-    Many(Box<[u64]>),
-}
-
-impl Words {
-    fn zeroed(count: usize) -> Self {
-        if count <= 4 { Self::Few([0; 4]) } else { Self::Many(vec![0; count].into()) }
-    }
-
-    #[inline]
-    fn bytes(&self) -> &[u8] {
-        match self {
-            Self::Few(words) => cast_slice(words),
-            Self::Many(words) => cast_slice(words),
-        }
-    }
-
-    fn bytes_mut(&mut self) -> &mut [u8] {
-        match self {
-            Self::Few(words) => cast_slice_mut(words),
-            Self::Many(words) => cast_slice_mut(words),
-        }
-    }
+    words: Box<[u64]>,
 }
 
 /// A chunk that is still growing.
@@ -83,6 +55,17 @@ pub(crate) struct Leaf {
     /// Which voxels there are.
     pub mask: u64,
     /// The position of the first among the chunk's.
+    pub first_voxel: usize,
+}
+
+/// A leaf of any node that holds leaves itself.
+#[derive(Clone, Copy)]
+pub(super) struct PlacedLeaf {
+    /// Its lowest cell, counted from that of the node.
+    pub corner: IVec3,
+    /// Which voxels there are.
+    pub mask: u64,
+    /// The position of the first among the node's.
     pub first_voxel: usize,
 }
 
@@ -126,14 +109,12 @@ impl ChunkBuilder {
 }
 
 impl Chunk {
-    pub(super) const EMPTY: Self = Self { mask: 0, leaf_count: 0, record_bytes: 0, words: Words::Few([0; 4]) };
-
     fn new(mask: u64, bricks: &[Brick], leaves: &[u64], records: &[u8]) -> Self {
         let lists: [&[u8]; 3] = [cast_slice(bricks), cast_slice(leaves), records];
-        let mut words = Words::zeroed(lists.iter().map(|list| list.len().div_ceil(8)).sum());
+        let mut words = vec![0; lists.iter().map(|list| list.len().div_ceil(8)).sum()].into_boxed_slice();
         let mut start = 0;
         for list in lists {
-            words.bytes_mut()[start..][..list.len()].copy_from_slice(list);
+            cast_slice_mut::<u64, u8>(&mut words)[start..][..list.len()].copy_from_slice(list);
             start += list.len();
         }
         let record_bytes = records.len().try_into().expect("a record is smaller than 16 KiB");
@@ -146,19 +127,24 @@ impl Chunk {
     }
 
     #[inline]
+    fn bytes(&self) -> &[u8] {
+        cast_slice(&self.words)
+    }
+
+    #[inline]
     pub(crate) fn bricks(&self) -> &[Brick] {
-        cast_slice(&self.words.bytes()[..self.mask.count_ones() as usize * size_of::<Brick>()])
+        cast_slice(&self.bytes()[..self.mask.count_ones() as usize * size_of::<Brick>()])
     }
 
     #[inline]
     pub(crate) fn leaves(&self) -> &[u64] {
-        cast_slice(&self.words.bytes()[size_of_val(self.bricks())..][..self.leaf_count as usize * size_of::<u64>()])
+        cast_slice(&self.bytes()[size_of_val(self.bricks())..][..self.leaf_count as usize * size_of::<u64>()])
     }
 
     #[inline]
     pub(crate) fn all_records(&self) -> &[u8] {
         let start = size_of_val(self.bricks()) + size_of_val(self.leaves());
-        &self.words.bytes()[start..][..self.record_bytes as usize]
+        &self.bytes()[start..][..self.record_bytes as usize]
     }
 
     /// The number of voxels.

@@ -3,10 +3,9 @@
 use std::sync::{Arc, OnceLock};
 
 use glam::IVec3;
-use rayon::prelude::*;
 
 use super::build::root_shift;
-use super::cells::{CellBox, Coverage, Shape, child_corner, slots};
+use super::cells::{CellBox, Coverage, Shape, child_corner, child_rank, slots};
 use super::chunk::{BRICK_SHIFT, CHUNK_SHIFT, Chunk, ChunkBuilder, LEAF_SHIFT, Leaf, leaf_corner};
 use super::grid::{MAX_SHIFT, Voxels, check_extent};
 use super::record::{Material, Voxel};
@@ -64,21 +63,8 @@ impl Voxels {
 
     /// The same voxels in the records of `material`, which must hold their values.
     fn with_material(&self, material: Material) -> Self {
-        let convert = |records: &[u8]| material.convert(&self.material, records);
-        let mut voxels = self.clone();
-        voxels.tree.iter_mut().for_each(|tree| tree.root = with_records(&tree.root, &convert));
-        voxels.material = material;
-        voxels
+        self.with_records(material.clone(), &|_, piece| material.convert(&self.material, piece.records()))
     }
-}
-
-/// The same subtree, with the records of each chunk converted.
-fn with_records(subtree: &Subtree, convert: &(impl Fn(&[u8]) -> Vec<u8> + Sync)) -> Arc<Subtree> {
-    let below = match &subtree.below {
-        Below::Chunk(chunk) => Below::Chunk(chunk.with_records(&convert(chunk.all_records()))),
-        Below::Subtrees(children) => Below::Subtrees(children.par_iter().map(|it| with_records(it, convert)).collect()),
-    };
-    Arc::new(Subtree { below, ..*subtree })
 }
 
 /// The same voxels under a root that has room for `cells`.
@@ -116,11 +102,11 @@ impl Edit<'_> {
 
     /// The node after the edit. It is `old` itself if nothing below it changes, which spares its upload.
     fn subtree(&self, old: Option<&Arc<Subtree>>, corner: IVec3, shift: u32) -> Option<Arc<Subtree>> {
-        let empty = Chunk::EMPTY;
+        let empty = Chunk::default();
         match (self.shape.coverage(CellBox::cube(corner, 1 << shift)), self.record) {
             (Coverage::None, _) => old.cloned(),
             (Coverage::All, None) => None,
-            (_, None) if old.is_none() => None,
+            (_, None) if !old.is_some_and(|old| self.may_reach(old, corner)) => old.cloned(),
             (Coverage::All, _) if shift == CHUNK_SHIFT => {
                 self.solid.get_or_init(|| Subtree::of_chunk(self.chunk(&empty, corner))).clone()
             }
@@ -130,7 +116,8 @@ impl Edit<'_> {
                 if after == *before { old.cloned() } else { Subtree::of_chunk(after) }
             }
             _ => {
-                let old_child = |slot| old.and_then(|old| old.child(slot));
+                let old_children = old.map(|old| old.unpacked_children()).unwrap_or_default();
+                let old_child = |slot| old_children.get(child_rank(old?.mask, slot)?);
                 let new_child = |slot| self.subtree(old_child(slot), corner + child_corner(slot, shift - 2), shift - 2);
                 let children: Vec<_> = (0..64).map(new_child).collect();
                 let is_same =
@@ -141,6 +128,12 @@ impl Edit<'_> {
                 Subtree::above((0..).zip(children).filter_map(|(slot, child)| Some((slot, child?))), shift)
             }
         }
+    }
+
+    /// Whether the shape may reach a voxel of `old`. Asking a scatter costs far less than unpacking it.
+    fn may_reach(&self, old: &Subtree, corner: IVec3) -> bool {
+        let is_reached = |at: IVec3| self.shape.coverage(CellBox::cube(at, 1 << LEAF_SHIFT)) != Coverage::None;
+        !matches!(old.below, Below::Scatter(_)) || old.leaves().any(|leaf| is_reached(corner + leaf.corner))
     }
 
     /// Merges the leaves of `old` with those that the shape reaches.

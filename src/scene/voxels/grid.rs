@@ -4,9 +4,8 @@ use glam::{DVec3, IVec3};
 use rayon::prelude::*;
 
 use super::cells::{CellBox, child_corner, slots};
-use super::chunk::{Chunk, leaf_corner};
 use super::record::{Material, Paint, VoxelRef};
-use super::tree::{NODE_BYTES, Tree};
+use super::tree::{NODE_BYTES, RecordsOf, Subtree, Tree};
 use crate::parallel;
 use crate::scene::{Attribute, AttributeInfo, Bounds, Boxes, Column, SceneError};
 
@@ -150,34 +149,43 @@ impl Voxels {
     pub fn get(&self, cell: impl Into<IVec3>) -> Option<VoxelRef<'_>> {
         let cell = cell.into();
         let tree = self.tree.as_ref().filter(|tree| tree.cube().contains(cell))?;
-        let (chunk, voxel) = tree.find((cell - tree.corner).as_uvec3()).ok()?;
-        Some(VoxelRef { material: &self.material, record: chunk.records(voxel, 1, self.material.record_bytes()) })
+        let (piece, voxel) = tree.find((cell - tree.corner).as_uvec3()).ok()?;
+        let size = self.material.record_bytes();
+        Some(VoxelRef { material: &self.material, record: &piece.records()[voxel * size..][..size] })
     }
 
     /// Every voxel with its cell, in an order that keeps neighbours together.
     pub fn iter(&self) -> impl Iterator<Item = (IVec3, VoxelRef<'_>)> {
-        self.tree.iter().flat_map(Tree::chunks).flat_map(|(corner, _, chunk)| self.in_chunk(corner, chunk))
+        self.tree.iter().flat_map(Tree::pieces).flat_map(|(corner, piece)| self.in_piece(corner, piece))
     }
 
     /// The same on all cores.
     pub fn par_iter(&self) -> impl ParallelIterator<Item = (IVec3, VoxelRef<'_>)> {
-        let chunks: Vec<_> = self.tree.iter().flat_map(Tree::chunks).collect();
-        chunks.into_par_iter().flat_map_iter(|(corner, _, chunk)| self.in_chunk(corner, chunk))
+        let pieces: Vec<_> = self.tree.iter().flat_map(Tree::pieces).collect();
+        pieces.into_par_iter().flat_map_iter(|(corner, piece)| self.in_piece(corner, piece))
     }
 
-    pub(super) fn in_chunk<'a>(
+    pub(super) fn in_piece<'a>(
         &'a self,
         corner: IVec3,
-        chunk: &'a Chunk,
+        piece: &'a Subtree,
     ) -> impl Iterator<Item = (IVec3, VoxelRef<'a>)> {
         let material = &self.material;
         let size = material.record_bytes();
-        chunk.iter().flat_map(move |leaf| {
-            let corner = corner + leaf_corner(leaf.place);
+        let records = piece.records();
+        piece.leaves().flat_map(move |leaf| {
             slots(leaf.mask).zip(leaf.first_voxel..).map(move |(slot, voxel)| {
-                (corner + child_corner(slot, 0), VoxelRef { material, record: chunk.records(voxel, 1, size) })
+                let record = &records[voxel * size..][..size];
+                (corner + leaf.corner + child_corner(slot, 0), VoxelRef { material, record })
             })
         })
+    }
+
+    /// The same cells, with records of another `material`.
+    pub(super) fn with_records(&self, material: Material, records_of: RecordsOf) -> Self {
+        let rewritten =
+            |tree: &Tree| Tree { root: tree.root.with_records(tree.corner, tree.shift, records_of), ..*tree };
+        Self { tree: self.tree.as_ref().map(rewritten), material, ..*self }
     }
 
     /// The cells that ids count: those of the voxels' array if they have one, and else their bounds.

@@ -4,7 +4,6 @@ use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
 
 use super::cells::{child_corner, slots};
-use super::chunk::leaf_corner;
 use super::grid::Voxels;
 use super::tree::Tree;
 use crate::scene::{Bounds, Scalar};
@@ -15,12 +14,12 @@ impl Voxels {
         let center = |cell| transform.transform_point3(self.center(cell));
         let to_middle = transform.transform_vector3(1.5 * self.cell_size());
         let reach: DVec3 = transform.matrix3.abs() * (1.5 * self.cell_size());
-        let chunks: Vec<_> = self.tree.iter().flat_map(Tree::chunks).collect();
-        let widened = chunks.into_par_iter().fold(
+        let pieces: Vec<_> = self.tree.iter().flat_map(Tree::pieces).collect();
+        let widened = pieces.into_par_iter().fold(
             || Bounds::EMPTY,
-            |mut bounds, (corner, _, chunk)| {
-                for leaf in chunk.iter() {
-                    let corner = corner + leaf_corner(leaf.place);
+            |mut bounds, (corner, piece)| {
+                for leaf in piece.leaves() {
+                    let corner = corner + leaf.corner;
                     if bounds.union(Bounds::around(center(corner) + to_middle, reach)) != bounds {
                         let centers = slots(leaf.mask).map(|slot| center(corner + child_corner(slot, 0)));
                         bounds = centers.fold(bounds, Bounds::including);
@@ -37,18 +36,12 @@ impl Voxels {
         let info = &self.material.attributes[attribute];
         let none = || vec![0; info.labels().map_or(0, <[String]>::len)];
         let offset = self.material.value_offset(attribute);
-        let chunks: Vec<_> = self.tree.iter().flat_map(Tree::chunks).collect();
+        let pieces: Vec<_> = self.tree.iter().flat_map(Tree::pieces).collect();
         // Each part has a count for every category, so there are few parts.
-        let parts = chunks.par_chunks(chunks.len() / (4 * rayon::current_num_threads()) + 1).map(|part| {
+        let parts = pieces.par_chunks(pieces.len() / (4 * rayon::current_num_threads()) + 1).map(|part| {
             let mut counts = none();
-            for (.., chunk) in part {
-                count_codes(
-                    chunk.all_records(),
-                    self.material.record_bytes(),
-                    offset,
-                    info.encoding.scalar,
-                    &mut counts,
-                );
+            for (_, piece) in part {
+                count_codes(piece.records(), self.material.record_bytes(), offset, info.encoding.scalar, &mut counts);
             }
             counts
         });

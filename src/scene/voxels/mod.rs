@@ -14,6 +14,7 @@ mod measure;
 #[cfg(feature = "import")]
 pub(crate) mod packed;
 mod record;
+pub(crate) mod scatter;
 pub(crate) mod tree;
 
 pub use build::RegionWriter;

@@ -42,6 +42,17 @@ fn a_sparse_grid_may_be_larger_than_memory() {
 }
 
 #[test]
+fn lone_voxels_take_little_more_than_their_tree() {
+    const COUNT: usize = 700_000;
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut file = arrays::header("'<f4'", false, &[COUNT, 3]);
+    file.extend((0..3 * COUNT).flat_map(|_| (random.f32() * 60_000.0).to_le_bytes()));
+    let folder = Folder::new().with("lone.npy", file);
+    let output = limited_info(&folder, "lone.npy --voxel-size 1").output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+}
+
+#[test]
 fn what_cannot_fit_is_refused_with_the_bytes_that_it_needs() {
     let folder = Folder::new().with("model.glb", Model::triangle().glb()).with("far.vox", vox::scattered(18));
     hollow(&folder, "list.npy", &arrays::header("'<f8'", false, &[20_000_000, 3]), 480_000_000);

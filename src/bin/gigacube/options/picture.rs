@@ -15,7 +15,7 @@ pub struct PictureOptions {
     /// The colour behind everything, or `transparent` for a picture with an alpha
     #[arg(long, value_name = "RRGGBB")]
     pub background: Option<Color>,
-    /// Samples for each pixel [default: 32, or 8 on a CPU driver; four times that with translucent boxes or meshes]
+    /// Samples for each pixel [default: 32, or 8 on a CPU driver; four times that with translucent boxes or meshes; 1 for a fog on a CPU driver]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=4096))]
     pub samples: Option<u32>,
     /// Leave out the edges of boxes and voxels
