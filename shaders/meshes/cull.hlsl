@@ -3,14 +3,23 @@
 //
 // A list filled through an atomic counter has no order, so this takes three steps: test each block of instances, add
 // up the blocks' counts, and write each survivor at its own place.
+//
+// The first list is the rasterizer's. Instances whose triangles look small are set aside, and listed after it has drawn.
 #include "common/cuts.hlsli"
 #include "common/dispatch.hlsli"
 #include "common/draw_command.hlsli"
 #include "common/footprint.hlsli"
 #include "meshes/placement.hlsli"
 #include "meshes/shown.hlsli"
+#include "meshes/splats.hlsli"
 
 static const uint BLOCK_SIZE = 128;
+
+// What is listed: the large instances, all small ones, or those in two phases, as for boxes.
+static const uint LARGE = 0;
+static const uint SMALL = 1;
+static const uint SMALL_EARLY = 2;
+static const uint SMALL_LATE = 3;
 
 [[vk::constant_id(0)]] const bool ORTHOGRAPHIC = false;
 [[vk::constant_id(1)]] const bool HAS_MOVES = false;
@@ -20,6 +29,9 @@ static const uint BLOCK_SIZE = 128;
 [[vk::constant_id(4)]] const bool FILTERED = false;
 // Whether instances lie so far along the view that single precision cannot place them across it.
 [[vk::constant_id(5)]] const bool LONG_LENS = false;
+// Whether any run may have small instances.
+[[vk::constant_id(6)]] const bool SPLATS = false;
+[[vk::constant_id(7)]] const uint LISTED = 0;
 [[vk::constant_id(11)]] const uint CUT_PLANES = 0;
 // Whether the instances that fail the filters are drawn all the same.
 [[vk::constant_id(13)]] const bool GHOSTS = false;
@@ -33,11 +45,18 @@ struct Run {
     uint first_block;
     uint first_draw;
     uint draw_count;
+    // An instance is small if a unit of its mesh covers fewer pixels than this.
+    float small_below;
+    uint _padding[3];
 };
 
 struct Block {
     // One bit for each instance that survived.
     uint4 survivors;
+    // The same for those that are small, and for those of them that last passed the occlusion test. That only orders
+    // the work, so any bits will do, and all views share them.
+    uint4 small;
+    uint4 seen;
     // How many survived in the run's earlier blocks.
     uint offset;
     uint _padding[3];
@@ -63,6 +82,7 @@ struct MeshCullConstants {
 [[vk::binding(7, 1)]] RWStructuredBuffer<DrawCommand> draws;
 [[vk::binding(8, 1)]] RWStructuredBuffer<uint> passing_count;
 [[vk::binding(9, 1)]] StructuredBuffer<uint> shown;
+[[vk::binding(10, 1)]] RWStructuredBuffer<Splat> splats;
 
 groupshared uint partial[BLOCK_SIZE];
 
@@ -97,16 +117,26 @@ bool passes_filters(uint item) {
     return true;
 }
 
-// Whether the instance's bounds cover the centre of any pixel.
-bool may_be_seen(Placement placement, Run run) {
+Footprint instance_footprint(Placement placement, Run run) {
     Instance instance = instance_of(placement, 0, cull.view);
     float3x3 axes = float3x3(instance.x * run.half_size.x, instance.y * run.half_size.y, instance.z * run.half_size.z);
     if (LONG_LENS) {
         // The centre is rounded by more than the footprint allows for.
         float3 reach = abs(axes[0]) + abs(axes[1]) + abs(axes[2]) + 1e-6 * dot(abs(instance.center), 1);
-        return !is_empty(aligned_footprint(cull.view, instance.center, reach, ORTHOGRAPHIC));
+        return aligned_footprint(cull.view, instance.center, reach, ORTHOGRAPHIC);
     }
-    return !is_empty(footprint_of(cull.view, instance.center, axes, false, ORTHOGRAPHIC));
+    return footprint_of(cull.view, instance.center, axes, false, ORTHOGRAPHIC);
+}
+
+// The splat does not clip triangles, so in perspective all of a small instance is beyond the near plane.
+bool is_small(Placement placement, Run run, Footprint footprint) {
+    float3x3 axes = float3x3(placement.x, placement.y, placement.z);
+    float2 pixels = float2(length(mul(axes, cull.view.to_x.xyz)), length(mul(axes, cull.view.to_y.xyz)));
+    if (!ORTHOGRAPHIC) {
+        // Perspective stretches what is near the edge of the picture.
+        pixels = (pixels + frame.half_size * length(mul(axes, cull.view.to_w.xyz))) * footprint.depth / cull.view.near;
+    }
+    return all(pixels < run.small_below) && (ORTHOGRAPHIC || footprint.depth <= 1);
 }
 
 bool is_cut_away(Placement placement, Run run) {
@@ -119,7 +149,20 @@ uint count_of(uint4 bits) {
     return counts.x + counts.y + counts.z + counts.w;
 }
 
-// One workgroup for each block. It gathers the survivors in four words, and counts those that pass the look in a fifth.
+// Where a workgroup gathers two masks of four words, and a count, in `partial`.
+static const uint FIRST_MASK = 0;
+static const uint SECOND_MASK = 4;
+static const uint PASSING = 8;
+
+void mark(uint mask, uint lane) {
+    InterlockedOr(partial[mask + lane / 32], 1u << (lane % 32));
+}
+
+uint4 marked(uint mask) {
+    return uint4(partial[mask], partial[mask + 1], partial[mask + 2], partial[mask + 3]);
+}
+
+// One workgroup for each block. The large instances survive.
 [numthreads(BLOCK_SIZE, 1, 1)]
 void cs_test(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
     uint block = flat_group(group);
@@ -135,20 +178,62 @@ void cs_test(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
         bool passes = passes_filters(cull.first_item + run.first + index);
         if ((passes || GHOSTS) && (!CLIPS || is_inside(cull.clip, placement.translation, residual_of(placement)))) {
             if ((CLIPS || FILTERED) && passes) {
-                InterlockedAdd(partial[4], 1);
+                InterlockedAdd(partial[PASSING], 1);
             }
-            if ((!CULLS || may_be_seen(placement, run)) && !is_cut_away(placement, run)) {
-                InterlockedOr(partial[lane / 32], 1u << (lane % 32));
+            Footprint footprint = instance_footprint(placement, run);
+            if ((!CULLS || !is_empty(footprint)) && !is_cut_away(placement, run)) {
+                mark(SPLATS && is_small(placement, run, footprint) ? SECOND_MASK : FIRST_MASK, lane);
             }
         }
     }
     GroupMemoryBarrierWithGroupSync();
     if (lane == 0) {
-        blocks[block].survivors = uint4(partial[0], partial[1], partial[2], partial[3]);
-        if (partial[4] > 0) {
-            InterlockedAdd(passing_count[0], partial[4]);
+        blocks[block].survivors = marked(FIRST_MASK);
+        if (SPLATS) {
+            blocks[block].small = marked(SECOND_MASK);
+        }
+        if (partial[PASSING] > 0) {
+            InterlockedAdd(passing_count[0], partial[PASSING]);
         }
     }
+}
+
+// Takes the place of `cs_test` for the lists of small instances.
+[numthreads(BLOCK_SIZE, 1, 1)]
+void cs_test_small(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
+    uint block = flat_group(group);
+    if (block >= cull.block_count) {
+        return;
+    }
+    uint4 small = blocks[block].small;
+    if (LISTED != SMALL_LATE) {
+        if (lane == 0) {
+            blocks[block].survivors = LISTED == SMALL ? small : small & blocks[block].seen;
+        }
+        return;
+    }
+    partial[lane] = 0;
+    GroupMemoryBarrierWithGroupSync();
+    if (has_bit(small[lane / 32], lane)) {
+        Run run = run_of(block);
+        Footprint footprint = instance_footprint(load_placement(run.first + (block - run.first_block) * BLOCK_SIZE + lane), run);
+        if (!is_empty(footprint)) {
+            if (!is_occluded(footprint)) {
+                mark(FIRST_MASK, lane);
+            }
+        }
+    }
+    GroupMemoryBarrierWithGroupSync();
+    if (lane == 0) {
+        blocks[block].survivors = marked(FIRST_MASK) & ~blocks[block].seen;
+        blocks[block].seen = marked(FIRST_MASK) | (blocks[block].seen & ~small);
+    }
+}
+
+Splat splat_of(uint triangles) {
+    uint2 tiles = (frame.size + uint2(TILE_WIDTH, TILE_HEIGHT) - 1) / uint2(TILE_WIDTH, TILE_HEIGHT);
+    Splat splat = {dispatch_of(triangles, TRIANGLE_THREADS).xyz, triangles, uint3(tiles, min(triangles, 1)), 0};
+    return splat;
 }
 
 // One workgroup for each run, and one thread for each stretch of its blocks.
@@ -178,8 +263,12 @@ void cs_add_up(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
         offset += count_of(blocks[block].survivors);
     }
     if (lane == BLOCK_SIZE - 1) {
-        for (uint draw = 0; draw < run.draw_count; draw++) {
-            draws[run.first_draw + draw].instance_count = offset;
+        for (uint draw = run.first_draw; draw < run.first_draw + run.draw_count; draw++) {
+            if (LISTED == LARGE) {
+                draws[draw].instance_count = offset;
+            } else {
+                splats[draw] = splat_of(offset * (draws[draw].index_count / 3));
+            }
         }
     }
 }

@@ -162,10 +162,11 @@ uint color_of(Corner at, float3 texel) {
 }
 
 // Whether the cuts remove a fragment. A triangle in a cut's own plane stays, whatever snapping has done to its depth.
-bool is_cut_away(float4 position) {
+bool is_cut_away(float4 position, float2 depth_steps) {
     float distance = distance_at(shape.view, position.z, shape.view.orthographic != 0);
     float rounding = shape.view.orthographic != 0 ? -0.5 / shape.view.depth_slope : distance;
-    float slack = 0.5 * frame.pixel_slack * fwidth(distance) + CUT_ROUNDING * rounding;
+    float per_depth = shape.view.orthographic != 0 ? -1 / shape.view.depth_slope : distance / position.z;
+    float slack = 0.5 * frame.pixel_slack * dot(abs(depth_steps), per_depth) + CUT_ROUNDING * rounding;
     Kept kept = kept_along(shape.cuts, CUT_PLANES, position.xy - frame.half_size);
     return distance - shape.cuts.pivot < kept.enter - slack || distance - shape.cuts.pivot > kept.leave + slack;
 }

@@ -136,6 +136,8 @@ tuning! {
     span_threads,
     /// A cluster is culled by its coarse centres if they place each box within this many hundredths of a pixel.
     sifted_percent,
+    /// With 1, a rougher test comes before that one, and a test of the exact centre after it.
+    sifts_in_stages,
     /// A page gets coarse centres if it is this many times wider than its boxes, for layers added from now on.
     coarse_ratio,
     /// A page of up to this many boxes gets neither codes nor coarse centres, for layers added from now on.
@@ -144,7 +146,7 @@ tuning! {
     gpu_sorted_boxes,
     /// Among many pages, one of up to this many boxes is drawn in one phase and with no render pass.
     small_page_boxes,
-    /// Boxes narrower than this many pixels are tested for occlusion by the cluster, and not one by one.
+    /// Boxes whose diagonal is shorter than this many pixels are tested for occlusion by the cluster, and not one by one.
     whole_cluster_pixels,
     /// From this many boxes on, a page whose boxes hide little of each other is rasterized once, and not three times.
     once_drawn_boxes,
@@ -162,6 +164,10 @@ tuning! {
     page_instances,
     /// With 1, a mesh's vertex shader reads buffers. With 0, it gets vertex attributes.
     mesh_fetches,
+    /// A mesh instance is splatted if none of its triangles can be more than this many pixels wide, up to 128.
+    triangle_pixels,
+    /// Only a mesh whose instances have at least this many triangles together is splatted.
+    splatted_triangles,
 }
 
 impl Tuning {
@@ -186,11 +192,12 @@ impl Tuning {
             span_threads: if class == DeviceClass::Cpu { 1 << 10 } else { 1 << 19 },
             once_drawn_boxes: 1 << 13,
             sifted_percent: 35,
+            sifts_in_stages: (class != DeviceClass::Cpu).into(),
             coarse_ratio: 2048,
             plain_page_boxes: 1 << 17,
             gpu_sorted_boxes: if class == DeviceClass::Discrete { 1 << 21 } else { u32::MAX },
             small_page_boxes: 1 << 15,
-            whole_cluster_pixels: if class == DeviceClass::Cpu { 2 } else { 1 },
+            whole_cluster_pixels: if class == DeviceClass::Cpu { 3 } else { 1 },
             // Mali loses the device past 180 MB of vertex output. A box writes 8 vertices of at most 32 bytes.
             boxes_per_render_pass: if limits.tile_based { 1 << 19 } else { u32::MAX },
             first_large_boxes: 1 << 19,
@@ -201,6 +208,12 @@ impl Tuning {
             page_instances: u32::MAX,
             // Fetching is faster on an H200. A tile-based GPU gains from knowing which attribute is the position.
             mesh_fetches: (!limits.tile_based).into(),
+            triangle_pixels: match class {
+                _ if is_hopper => 64,
+                DeviceClass::Discrete => 8,
+                _ => 0,
+            },
+            splatted_triangles: 1 << 16,
         }
     }
 }

@@ -64,6 +64,7 @@ fn ways() -> Vec<Way> {
         settings.tuning.plain_page_boxes = 0;
         settings.tuning.gpu_sorted_boxes = 1000;
         settings.tuning.coarse_ratio = 200;
+        settings.tuning.sifts_in_stages = 1;
         settings.tuning.rasterizes_large = 0;
     };
     let fallbacks = [
@@ -80,6 +81,13 @@ fn ways() -> Vec<Way> {
             ..auto("small pages and passes of meshes", |settings| {
                 settings.tuning.page_instances = 300;
                 settings.tuning.mesh_vertices_per_render_pass = 5000;
+            })
+        },
+        Way {
+            kind: Some(Kind::Meshes),
+            ..auto("splatted meshes", |settings| {
+                settings.tuning.triangle_pixels = 40;
+                settings.tuning.splatted_triangles = 0;
             })
         },
         Way { minimal: true, ..auto("minimal device", |_| {}) },

@@ -1,20 +1,17 @@
-//! The product's way to draw meshes: list what may be seen, in order, and draw the lists indirectly.
+//! Listing the instances that may be seen, in the order of their ids.
 
-use glam::Vec3;
+use glam::{UVec4, Vec3};
 
-use super::frame::{Draw, INSTANCE_STREAMS, MeshFrame, PageDraw, Target};
+use super::frame::{Draw, MeshFrame, Target};
 use super::layer::{Block, Page};
-use super::placement::Placement;
-use super::shape::Geometry;
-use super::trace::draw_trace;
-use crate::bindings::meshes::{CullBindings, DrawFetchingBindings, DrawWiresBindings};
-use crate::gpu::{Access, Buffer, Commands, DrawCommand, Result, Set, Slice};
+use crate::bindings::meshes::CullBindings;
+use crate::gpu::{Access, Buffer, Commands, DrawCommand, Gpu, Result, Set, Slice};
 use crate::render::clip::ClipBox;
 use crate::render::cuts::Cuts;
 use crate::render::projection::LayerView;
 use crate::render::settings::CullMode;
-use crate::shaders::common::opacity::{VARIED, WIREFRAME};
-use crate::shaders::meshes::{cull, draw, draw_fetching, draw_wires};
+use crate::shaders::common::opacity::VARIED;
+use crate::shaders::meshes::cull;
 use crate::shaders::shader_struct;
 
 shader_struct! {
@@ -25,6 +22,8 @@ shader_struct! {
         first_block: u32,
         first_draw: u32,
         draw_count: u32,
+        small_below: f32,
+        _padding: [u32; 3],
     }
 }
 
@@ -40,88 +39,71 @@ shader_struct! {
     }
 }
 
-/// One page, ready to cull.
-struct Job {
+/// The pages of one frame, ready to cull.
+pub(super) struct Culling {
+    frame_set: Set,
+    pub pages: Vec<CulledPage>,
+}
+
+pub(super) struct CulledPage {
     set: Set,
     variant: cull::Variant,
     runs: u32,
     blocks: u32,
-    list: Buffer,
+    pub list: Buffer,
     /// The page's own, so that no two dispatches write one binding. The first is draw `first_draw` of the frame.
-    commands: Slice,
+    pub commands: Slice,
+    /// The same for the splat: two dispatches for each draw.
+    pub splats: Slice,
     first_draw: usize,
     passing_count: Slice,
 }
 
-pub(super) fn cull_and_draw(cmd: &mut Commands, frame: &MeshFrame, mut targets: Vec<Target>) -> Result<()> {
-    let is_wireframe = |page: &PageDraw| page.layer.veil & WIREFRAME != 0;
-    let draws = frame.draws(!frame.pages.iter().any(is_wireframe));
-    let mut jobs = Vec::new();
-    let mut first_draw = 0;
-    let pages = targets.iter_mut().flat_map(|target| target.pages.iter_mut()).zip(&frame.pages);
-    for ((stored, page), draws) in pages.zip(draws.chunk_by(|a, b| a.page == b.page)) {
-        // A trace covers pixels that its instance does not.
-        let culls = frame.context.settings.cull != CullMode::None && !page.layer.is_traced;
-        jobs.push(Job::new(cmd, stored, page, draws, first_draw, culls)?);
-        first_draw += draws.len();
+impl Culling {
+    pub fn new(cmd: &mut Commands, frame: &MeshFrame, draws: &[Draw], targets: &mut [Target]) -> Result<Self> {
+        let mut pages = Vec::new();
+        let mut first_draw = 0;
+        let stored = targets.iter_mut().flat_map(|target| target.pages.iter_mut());
+        for (stored, draws) in stored.zip(draws.chunk_by(|a, b| a.page == b.page)) {
+            pages.push(CulledPage::new(cmd, frame, stored, draws, first_draw)?);
+            first_draw += draws.len();
+        }
+        Ok(Self { frame_set: frame.context.set, pages })
     }
 
-    cmd.pass("cull meshes", |cmd| {
-        for (shader, is_by_run) in [(&cull::CS_TEST, false), (&cull::CS_ADD_UP, true), (&cull::CS_LIST, false)] {
-            for job in &jobs {
-                cmd.compute_with(shader, job.variant, &[frame.context.set, job.set])?.dispatch_flat(if is_by_run {
-                    job.runs
-                } else {
-                    job.blocks
-                });
+    /// Whether any instance may be too small for the rasterizer's list.
+    pub fn splats(&self) -> bool {
+        self.pages.iter().any(|page| page.variant.splats)
+    }
+
+    /// Fills each page's list with what is `listed`, as `meshes/cull.hlsl` numbers it. The large instances come first.
+    pub fn list(&self, cmd: &mut Commands, listed: u32) -> Result<()> {
+        let test = if listed == cull::LARGE { &cull::CS_TEST } else { &cull::CS_TEST_SMALL };
+        for (shader, is_by_run) in [(test, false), (&cull::CS_ADD_UP, true), (&cull::CS_LIST, false)] {
+            for page in self.pages.iter().filter(|page| listed == cull::LARGE || page.variant.splats) {
+                cmd.compute_with(shader, cull::Variant { listed, ..page.variant }, &[self.frame_set, page.set])?
+                    .dispatch_flat(if is_by_run { page.runs } else { page.blocks });
             }
             cmd.barrier(Access::COMPUTE, Access::COMPUTE | Access::INDIRECT | Access::VERTEX);
         }
         Ok(())
-    })?;
-    cmd.pass("draw meshes", |cmd| {
-        frame.render(cmd, &draws, |cmd, position, draw| {
-            let Job { list, commands, first_draw, .. } = &jobs[draw.page];
-            let position = (position - first_draw) as u32;
-            let command = commands.values::<DrawCommand>(position..position + 1);
-            if is_wireframe(&frame.pages[draw.page]) {
-                let Geometry { vertices, indices, .. } = &**draw.geometry;
-                let set = cmd.set(DrawWiresBindings { vertices, indices, list })?;
-                frame.bind(cmd, draw, &draw_wires::VS_MAIN, &[], Some(set))?;
-                cmd.push(&draw.instances.start).draw_indirect(&command);
-            } else {
-                bind_list(cmd, frame, draw, list)?;
-                cmd.draw_indexed_indirect(&command);
+    }
+
+    /// Asks how many instances passed the look, for each layer that wants to know.
+    pub fn count_passing(&self, cmd: &mut Commands, targets: Vec<Target>) -> Result<()> {
+        let mut all = self.pages.iter();
+        for Target { pages, count } in targets {
+            let pages: Vec<_> = all.by_ref().take(pages.len()).collect();
+            if let Some(counted) = count {
+                *counted = Some(pages.iter().map(|page| cmd.read(&page.passing_count)).collect::<Result<_>>()?);
             }
-            draw_trace(cmd, frame, draw, list, &command)
-        })
-    })?;
-
-    let mut jobs = jobs.iter();
-    for Target { pages, count } in targets {
-        let jobs: Vec<_> = jobs.by_ref().take(pages.len()).collect();
-        if let Some(counted) = count {
-            *counted = Some(jobs.iter().map(|job| cmd.read(&job.passing_count)).collect::<Result<_>>()?);
         }
+        Ok(())
     }
-    Ok(())
-}
-
-fn bind_list(cmd: &mut Commands, frame: &MeshFrame, draw: &Draw, list: &Buffer) -> Result<()> {
-    let vertices = &draw.geometry.vertices;
-    if frame.context.settings.tuning.mesh_fetches != 0 && vertices.size() <= cmd.gpu().limits().max_storage_bytes {
-        let set = cmd.set(DrawFetchingBindings { vertices, list })?;
-        frame.bind(cmd, draw, &draw_fetching::VS_MAIN, &[], Some(set))?;
-        cmd.push(&draw.instances.start);
-    } else {
-        frame.bind(cmd, draw, &draw::VS_MAIN, INSTANCE_STREAMS, None)?;
-        cmd.vertices(1, &Slice::from(list).values::<Placement>(draw.instances.clone()));
-    }
-    Ok(())
 }
 
 /// One run for each stretch of instances among a page's `draws`.
-fn runs(draws: &[Draw]) -> Vec<Run> {
+fn runs(gpu: &Gpu, frame: &MeshFrame, draws: &[Draw]) -> Vec<Run> {
     let mut runs = Vec::new();
     let mut first_block = 0;
     let mut first_draw = 0;
@@ -138,6 +120,8 @@ fn runs(draws: &[Draw]) -> Vec<Run> {
             first_block,
             first_draw,
             draw_count,
+            small_below: frame.small_below(gpu, &parts[0]),
+            _padding: [0; 3],
         });
         first_block += count.div_ceil(cull::BLOCK_SIZE);
         first_draw += draw_count;
@@ -145,21 +129,29 @@ fn runs(draws: &[Draw]) -> Vec<Run> {
     runs
 }
 
-impl Job {
+impl CulledPage {
+    /// The place among the page's own draws of the frame's draw at `position`.
+    pub fn place_of(&self, position: usize) -> u32 {
+        (position - self.first_draw) as u32
+    }
+
+    /// `draws` are all of one page.
     fn new(
         cmd: &mut Commands,
+        frame: &MeshFrame,
         stored: &mut Page,
-        page: &PageDraw,
         draws: &[Draw],
         first_draw: usize,
-        culls: bool,
     ) -> Result<Self> {
+        let page = &frame.pages[draws[0].page];
         let command = |draw: &Draw| DrawCommand {
             index_count: draw.indices.len() as u32,
             first_index: draw.indices.start,
             ..bytemuck::Zeroable::zeroed()
         };
-        let runs = runs(draws);
+        let runs = runs(cmd.gpu(), frame, draws);
+        let has_small = runs.iter().any(|run| run.small_below > 0.0);
+        let splats = cmd.transient(&vec![[UVec4::ZERO; 2]; if has_small { draws.len() } else { 1 }])?;
         let commands = cmd.transient(&draws.iter().map(command).collect::<Vec<_>>())?;
         let block_count: u32 = runs.iter().map(|run| run.count.div_ceil(cull::BLOCK_SIZE)).sum();
         let fits = |[blocks, list]: &[Buffer; 2]| {
@@ -197,12 +189,16 @@ impl Job {
                 draws: &commands,
                 passing_count: &passing_count,
                 shown: &page.layer.shown,
+                splats: &splats,
             })?,
             variant: cull::Variant {
                 orthographic: page.layer.view.orthographic != 0,
                 has_moves: page.slots.is_some(),
                 clips: page.layer.clips,
-                culls,
+                // A trace covers pixels that its instance does not.
+                culls: frame.context.settings.cull != CullMode::None && !page.layer.is_traced,
+                splats: has_small,
+                listed: cull::LARGE,
                 filtered: page.layer.filters_instances,
                 long_lens: page.layer.long_lens,
                 cut_planes: page.layer.cut_planes,
@@ -212,6 +208,7 @@ impl Job {
             blocks: block_count,
             list: list.clone(),
             commands,
+            splats,
             first_draw,
             passing_count,
         })

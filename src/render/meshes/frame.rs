@@ -1,5 +1,6 @@
 //! One frame's draws of meshes, and the render passes that hold them.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -12,7 +13,7 @@ use super::layer::{MeshLayer, Page};
 use super::placement::{Placement, shortened};
 use super::shape::{Geometry, MeshVertex, Shape};
 use crate::bindings::meshes::MeshBindings;
-use crate::gpu::{Buffer, Commands, Image, Raster, Readback, Result, Sampling, Set, VertexStream};
+use crate::gpu::{Buffer, Commands, Gpu, Image, Raster, Readback, Result, Sampling, Set, VertexStream};
 use crate::render::clip::ClipBox;
 use crate::render::context::FrameContext;
 use crate::render::cuts::{Cuts, plane_count};
@@ -22,7 +23,12 @@ use crate::render::projection::LayerView;
 use crate::scene::{ColorTable, Per};
 use crate::shaders::common::opacity::{PEELS, TRANSLUCENT, VARIED, WIREFRAME};
 use crate::shaders::meshes::{draw, mesh};
-use crate::shaders::{Shader, shader_struct};
+use crate::shaders::{Shader, Specialization, shader_struct};
+
+/// The splat has a thread for each triangle of a draw, and numbers them in one word.
+const MAX_DRAW_TRIANGLES: u64 = 1 << 30;
+/// One thread takes all pixels of a splatted triangle, and lavapipe ends its loops after 65,535 rounds.
+const MAX_SPLAT_WIDTH: u32 = 128;
 
 const FLOAT4: Format = Format::R32G32B32A32_SFLOAT;
 const UINT4: Format = Format::R32G32B32A32_UINT;
@@ -90,6 +96,12 @@ pub(super) struct LayerDraw<'a> {
     table: BoundTable,
 }
 
+impl LayerDraw<'_> {
+    pub fn is_wireframe(&self) -> bool {
+        self.veil & WIREFRAME != 0
+    }
+}
+
 /// What culling may change of one layer.
 pub(super) struct Target<'a> {
     pub pages: &'a mut [Page],
@@ -133,10 +145,16 @@ pub(crate) struct Draw<'a> {
 pub(crate) struct MeshFrame<'a> {
     pub context: &'a FrameContext<'a>,
     pub pages: Vec<PageDraw<'a>>,
-    pub(super) white: &'a Image,
+    white: &'a Image,
+    /// For the meshes that have so many triangles: how many instances there are, and in how many parts of groups.
+    alike: HashMap<u32, [u64; 2]>,
 }
 
 impl<'a> MeshFrame<'a> {
+    pub(super) fn new(context: &'a FrameContext<'a>, white: &'a Image) -> Self {
+        Self { context, pages: Vec::new(), white, alike: HashMap::new() }
+    }
+
     /// Adds a layer's pages, and gives what culling may change of it.
     pub(super) fn add(&mut self, cmd: &mut Commands, layer: Open<'a, MeshLayer>, word: u32) -> Result<Target<'a>> {
         let Open { items, transform, look, .. } = layer;
@@ -188,6 +206,11 @@ impl<'a> MeshFrame<'a> {
         });
         let groups: &'a [_] = groups;
         let host: &'a [_] = host;
+        for (Shape { geometry, .. }, ids) in groups {
+            let [instances, parts] = self.alike.entry(geometry.triangles()).or_default();
+            *instances += ids.len() as u64;
+            *parts += geometry.parts.len() as u64;
+        }
         for (page, first) in pages.iter_mut().zip((0..count).step_by(*page_size)) {
             let end = count.min(first + *page_size);
             let in_page = |(shape, ids): &'a (Shape, Range<usize>)| {
@@ -222,7 +245,8 @@ impl<'a> MeshFrame<'a> {
                 (indices.len() as u64).min(if indexed { geometry.vertex_count.into() } else { u64::MAX })
             };
             let most = geometry.parts.iter().map(|part| shaded(&part.indices)).max().unwrap_or(1);
-            let length = (self.vertex_budget() / most).clamp(1, instances.len() as u64) as u32;
+            let room = (self.vertex_budget() / most).min(MAX_DRAW_TRIANGLES / u64::from(geometry.triangles()));
+            let length = room.clamp(1, instances.len() as u64) as u32;
             for first in instances.clone().step_by(length as usize) {
                 let instances = first..instances.end.min(first + length);
                 draws.extend(geometry.parts.iter().enumerate().map(|(number, part)| Draw {
@@ -237,6 +261,24 @@ impl<'a> MeshFrame<'a> {
             }
         }
         draws
+    }
+
+    /// The splat takes an instance of `draw` if a unit of its mesh covers fewer pixels than this. With 0 it takes none.
+    ///
+    /// The two paths round depths differently. So that copies of a mesh tie exactly, all that may be copies choose alike.
+    pub(super) fn small_below(&self, gpu: &Gpu, draw: &Draw) -> f32 {
+        let tuning = &self.context.settings.tuning;
+        let layer = &self.pages[draw.page].layer;
+        let Geometry { vertices, indices, .. } = &**draw.geometry;
+        let triangles = draw.geometry.triangles();
+        let [instances, parts] = self.alike[&triangles];
+        let is_worth_passes = instances * u64::from(triangles) / parts >= tuning.splatted_triangles.into();
+        let fits = vertices.size().max(indices.size()) <= gpu.limits().max_storage_bytes;
+        // Traces are drawn from the rasterizer's list.
+        if !is_worth_passes || !fits || layer.is_traced || layer.long_lens {
+            return 0.0;
+        }
+        tuning.triangle_pixels.min(MAX_SPLAT_WIDTH) as f32 / draw.shape.triangle_size().max(f32::MIN_POSITIVE)
     }
 
     /// Calls `record` with each of `draws` and its position, inside as few render passes as a tile-based GPU allows.
@@ -278,6 +320,18 @@ impl<'a> MeshFrame<'a> {
 
     /// The same with any pixel shader.
     pub(super) fn bind_raster(&self, cmd: &mut Commands, draw: &Draw, raster: &Raster, own: Option<Set>) -> Result<()> {
+        let (variant, sets) = self.mesh_sets(cmd, draw)?;
+        let sets: Vec<Set> = sets.into_iter().chain(own).collect();
+        cmd.raster(&raster.with_variant(variant), &sets)?
+            .indices(&(&draw.geometry.indices).into(), vk::IndexType::UINT32);
+        if !raster.streams.is_empty() {
+            cmd.vertices(0, &(&draw.geometry.vertices).into());
+        }
+        Ok(())
+    }
+
+    /// The constants and the first three sets of a shader that includes `meshes/mesh.hlsli`.
+    pub(super) fn mesh_sets(&self, cmd: &mut Commands, draw: &Draw) -> Result<(Specialization, [Set; 3])> {
         let layer = &self.pages[draw.page].layer;
         let poses = draw.shape.poses.as_ref();
         let animation = poses.map(|poses| &poses.animation);
@@ -316,13 +370,7 @@ impl<'a> MeshFrame<'a> {
             cut_planes: layer.cut_planes,
             veil: layer.veil,
         };
-        let raster = raster.with_variant((variant, layer.table.variant));
-        let sets: Vec<Set> = [self.context.set, set, layer.table.set].into_iter().chain(own).collect();
-        cmd.raster(&raster, &sets)?.indices(&(&draw.geometry.indices).into(), vk::IndexType::UINT32);
-        if !raster.streams.is_empty() {
-            cmd.vertices(0, &(&draw.geometry.vertices).into());
-        }
-        Ok(())
+        Ok(((variant, layer.table.variant).into(), [self.context.set, set, layer.table.set]))
     }
 
     fn vertex_budget(&self) -> u64 {

@@ -53,6 +53,8 @@ pub(crate) struct MeshLayer {
 shader_struct! {
     pub(super) struct Block {
         survivors: UVec4,
+        small: UVec4,
+        seen: UVec4,
         offset: u32,
         _padding: [u32; 3],
     }

@@ -1,4 +1,4 @@
-//! Layers of mesh instances: stored in pages, culled on the GPU, and drawn indirectly in the order of their ids.
+//! Layers of mesh instances: stored in pages, culled on the GPU, and rasterized or splatted.
 
 mod columns;
 mod cull;
@@ -6,9 +6,11 @@ mod draw;
 mod frame;
 mod layer;
 mod placement;
+mod raster;
 mod refill;
 mod shape;
 mod slots;
+mod splat;
 mod trace;
 
 pub(crate) use draw::{MeshDrawer, MeshRenderer};

@@ -32,6 +32,8 @@ pub(crate) struct Geometry {
     pub(super) parts: Vec<Part>,
     pub(super) is_painted: bool,
     pub(super) has_alpha: bool,
+    /// The length of the longest edge of any triangle, as the vertices are stored.
+    longest_edge: f32,
     center: DVec3,
 }
 
@@ -53,6 +55,19 @@ pub(super) struct Shape {
     /// How many vertices and faces the earlier groups have.
     pub first_vertex: usize,
     pub first_face: usize,
+}
+
+impl Geometry {
+    pub(super) fn triangles(&self) -> u32 {
+        self.parts.last().map_or(0, |part| part.indices.end / 3)
+    }
+}
+
+impl Shape {
+    /// No triangle is longer, in any pose.
+    pub fn triangle_size(&self) -> f32 {
+        if self.poses.is_some() { self.bounds.size().length() as f32 } else { self.geometry.longest_edge }
+    }
 }
 
 /// Uploads the shapes of one layer, and each mesh and texture among them once.
@@ -137,6 +152,7 @@ impl<'a> Shapes<'a> {
             parts,
             is_painted: mesh.is_painted(),
             has_alpha: mesh.has_alpha(),
+            longest_edge: longest_edge(mesh),
             center,
         })
     }
@@ -169,4 +185,12 @@ impl<'a> Shapes<'a> {
         let texture = self.uploads.texture("poses", vk::Format::R32G32B32A32_SFLOAT, size, &texels)?;
         Ok(Poses { texture, animation: animation.clone() })
     }
+}
+
+fn longest_edge(mesh: &Mesh) -> f32 {
+    let squared = |triangle: &[u32; 3]| {
+        let [a, b, c] = triangle.map(|index| mesh.vertices[index as usize].position);
+        a.distance_squared(b).max(b.distance_squared(c)).max(c.distance_squared(a))
+    };
+    mesh.indices.as_chunks().0.iter().map(squared).fold(0.0, f32::max).sqrt()
 }

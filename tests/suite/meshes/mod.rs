@@ -2,6 +2,7 @@
 
 mod batch;
 pub mod looks;
+mod splat;
 #[cfg(feature = "lab")]
 mod techniques;
 mod updates;
