@@ -8,7 +8,6 @@
 #include "boxes/page.hlsli"
 
 static const uint COARSE_VECTORS = 48;
-static const uint VECTOR_BOXES = 16;
 
 uint coarse_place(uint word, uint axis, uint part) {
     return word / MASK_WORDS * COARSE_VECTORS + (2 * axis + part) * MASK_WORDS + word % MASK_WORDS;

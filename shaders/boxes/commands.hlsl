@@ -27,7 +27,7 @@ struct CommandConstants {
     uint passes;
     uint pass_batches;
     uint page_batches;
-    // For `large_team_shift`. With no threads, large boxes go to the rasterizer.
+    // For `teams_of`. With no threads, large boxes go to the rasterizer.
     uint large_threads;
     uint least_large_shift;
     // The list that the draws are for: LARGE or DISPUTED.
@@ -54,7 +54,9 @@ void cs_after_boxes(uint3 thread : SV_DispatchThreadID) {
     uint large = counters[phase.counts + phase.drawn];
     if (batch == 0) {
         uint threads = counters[phase.counts + TINY] + (counters[phase.counts + MIDDLING] << phase.team_shift);
-        threads += phase.large_threads > 0 ? large << large_team_shift(large, phase.large_threads, phase.least_large_shift) : 0;
+        uint2 boxes = uint2(counters[phase.counts + HUGE], large);
+        uint2 teams = boxes << teams_of(boxes, phase.large_threads, phase.least_large_shift);
+        threads += phase.large_threads > 0 ? teams.x + teams.y : 0;
         dispatches[SPLAT_DISPATCH] = dispatch_of(threads, SPLAT_THREADS);
         uint2 tiles = (phase.picture_size + uint2(TILE_WIDTH, TILE_HEIGHT) - 1) / uint2(TILE_WIDTH, TILE_HEIGHT);
         dispatches[CHECK_DISPATCH] = uint4(tiles, min(large, 1), 0);

@@ -9,22 +9,23 @@
 [[vk::constant_id(6)]] const bool LATE = false;
 // Whether the render passes have room for fewer boxes than the page has.
 [[vk::constant_id(7)]] const bool RATIONED = false;
+// Whether large boxes are drawn in compute, where the huge ones are listed apart.
+[[vk::constant_id(12)]] const bool LISTS_HUGE = false;
 
 static const uint CLUSTER_THREADS = 64;
 static const uint THREAD_BOXES = CLUSTER_SIZE / CLUSTER_THREADS;
-// The paths are TINY, MIDDLING and LARGE. A box that takes none either misses every pixel or is hidden.
-static const uint MISSES = 3;
-static const uint HIDDEN = 4;
-// A workgroup counts its three lists in one word, so that one atomic gives a thread its place in all.
-static const uint COUNT_BITS = 10;
+// The paths are TINY, MIDDLING, LARGE and HUGE. A box that takes none either misses every pixel or is hidden.
+static const uint PATHS = 4;
+static const uint MISSES = 4;
+static const uint HIDDEN = 5;
 
-groupshared uint listed;
+groupshared uint listed[PATHS];
 groupshared uint large_so_far;
-groupshared uint first_entry[3];
+groupshared uint first_entry[PATHS];
 groupshared uint hidden_boxes[CULL_CLUSTERS * MASK_WORDS];
 
-uint count_in(uint counts, uint path) {
-    return (counts >> (path * COUNT_BITS)) & ((1u << COUNT_BITS) - 1);
+bool is_listed(uint path) {
+    return path != HUGE || LISTS_HUGE;
 }
 
 // While the render passes have room, the choice between the lists depends only on the box and the camera.
@@ -62,7 +63,8 @@ uint path_of(uint slot, float3 stored_center, float3 box_reach) {
     if (RATIONED) {
         middling_pixels = large_so_far < work.large_room ? middling_pixels : MAX_SPLAT_PIXELS;
     }
-    return pixels > middling_pixels ? LARGE : pixels > work.tiny_pixels ? MIDDLING : TINY;
+    uint large = LISTS_HUGE && pixels > LARGE_PIXELS ? HUGE : LARGE;
+    return pixels > middling_pixels ? large : pixels > work.tiny_pixels ? MIDDLING : TINY;
 }
 
 [numthreads(CLUSTER_THREADS * CULL_CLUSTERS, 1, 1)]
@@ -72,7 +74,7 @@ void cs_main(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
         return;
     }
     if (lane < CULL_CLUSTERS * MASK_WORDS) {
-        listed = 0;
+        listed[lane % PATHS] = 0;
         hidden_boxes[lane] = 0;
     }
     if (RATIONED && lane == 0) {
@@ -106,8 +108,8 @@ void cs_main(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
     }
     GroupMemoryBarrierWithGroupSync();
 
-    uint paths[THREAD_BOXES];
-    uint counts = 0;
+    // The thread's boxes that take each path, as bits of its word.
+    uint4 taken = 0;
     uint hidden = 0;
     [unroll] for (uint j = 0; j < THREAD_BOXES; j++) {
         uint slot = first_slot + j * CLUSTER_THREADS;
@@ -115,14 +117,19 @@ void cs_main(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
         if ((considered & mask_bit(slot)) != 0 && slot < page.count) {
             path = path_of(slot, stored[j], box_reach);
         }
+        taken |= path == uint4(TINY, MIDDLING, LARGE, HUGE) ? (uint4)mask_bit(slot) : (uint4)0;
         hidden |= path == HIDDEN ? mask_bit(slot) : 0;
-        paths[j] = LATE && (drawn_early & mask_bit(slot)) != 0 ? MISSES : path;
-        counts += paths[j] < MISSES ? 1u << (paths[j] * COUNT_BITS) : 0;
+    }
+    if (LATE) {
+        taken &= ~drawn_early;
     }
 
-    uint places = 0;
-    if (counts != 0) {
-        InterlockedAdd(listed, counts, places);
+    uint places[PATHS];
+    [unroll] for (uint counted = 0; counted < PATHS; counted++) {
+        places[counted] = 0;
+        if (is_listed(counted) && taken[counted] != 0) {
+            InterlockedAdd(listed[counted], countbits(taken[counted]), places[counted]);
+        }
     }
     uint shared_word = lane / CLUSTER_THREADS * MASK_WORDS + lane % MASK_WORDS;
     if (LATE && hidden != 0) {
@@ -130,8 +137,8 @@ void cs_main(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
     }
     GroupMemoryBarrierWithGroupSync();
 
-    if (lane < MISSES) {
-        uint count = count_in(listed, lane);
+    if (lane < PATHS) {
+        uint count = listed[lane];
         if (count > 0) {
             InterlockedAdd(counters[work.counts + lane], count, first_entry[lane]);
         }
@@ -141,17 +148,23 @@ void cs_main(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
     }
     GroupMemoryBarrierWithGroupSync();
 
-    [unroll] for (uint k = 0; k < THREAD_BOXES; k++) {
-        uint path = paths[k];
-        if (path < MISSES) {
-            uint place = first_entry[path] + count_in(places, path);
-            uint slot = first_slot + k * CLUSTER_THREADS;
-            places += 1u << (path * COUNT_BITS);
-            if (path == LARGE) {
-                visible_boxes[place] = slot;
-            } else {
-                splat_list[path == TINY ? place : page.count - 1 - place] = slot;
-            }
+    [unroll] for (uint path = 0; path < PATHS; path++) {
+        uint boxes = taken[path];
+        if (!is_listed(path) || boxes == 0) {
+            continue;
         }
+        uint place = first_entry[path] + places[path];
+        // With the test at the top, lavapipe would run one round more.
+        do {
+            uint slot = (entry >> SEEN_BITS) * CLUSTER_SIZE + lane % MASK_WORDS + firstbitlow(boxes) * MASK_WORDS;
+            uint at = path == TINY || path == LARGE ? place : page.count - 1 - place;
+            if (path >= LARGE) {
+                visible_boxes[at] = slot;
+            } else {
+                splat_list[at] = slot;
+            }
+            place++;
+            boxes &= boxes - 1;
+        } while (boxes != 0);
     }
 }

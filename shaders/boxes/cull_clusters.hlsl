@@ -23,8 +23,7 @@ bool is_visible(Footprint footprint) {
 }
 
 bool has_tiny_boxes(Node node, Footprint footprint) {
-    float3 size = 2 * node.box_reach;
-    return pixels_across(page.view, max(size.x, max(size.y, size.z)), footprint.depth) < work.whole_below;
+    return pixels_across(page.view, 2 * length(node.box_reach), footprint.depth) < work.whole_below;
 }
 
 // Brings the cluster's history up to date. Returns whether to list it, and in `seen` what `cull_boxes` must know.
@@ -85,7 +84,7 @@ void cs_main(uint3 thread : SV_DispatchThreadID, uint lane : SV_GroupIndex) {
     GroupMemoryBarrierWithGroupSync();
 
     if (lane < 2 && listed[lane % 2] > 0) {
-        InterlockedAdd(counters[work.counts + CLUSTERS + lane], listed[lane], first_entry[lane]);
+        InterlockedAdd(counters[work.counts + (lane == 0 ? CLUSTERS : SIFTED)], listed[lane], first_entry[lane]);
     }
     GroupMemoryBarrierWithGroupSync();
     if (wanted && is_sifted) {

@@ -59,6 +59,12 @@ float greatest(float3 v) {
     return max(v.x, max(v.y, v.z));
 }
 
+// The distances at which a ray enters and leaves a box that is not turned. It misses if the first is greater.
+float2 stretch_in(float3 center, float3 half_size, Ray ray) {
+    float3 ahead = (center - ray.origin) * (step(0, ray.direction) * 2 - 1);
+    return float2(greatest((ahead - half_size) * slopes_of(ray)), -greatest(-(ahead + half_size) * slopes_of(ray)));
+}
+
 // Depth 0 is the background's, and no depth is beyond 1, at the near plane.
 float entry_depth(float distance) {
     return clamp(depth_at(page.view, max(distance, page.view.near), ORTHOGRAPHIC), 1e-37, 1);

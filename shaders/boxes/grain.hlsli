@@ -8,6 +8,9 @@
 // A cluster that reaches further than this many pixels from its middle is not sifted.
 static const float MAX_SIFTED_REACH = 1000;
 
+// How far rounding can move a point, for each pixel of the picture's side. No sifted box is rasterized, so none is snapped.
+static const float RAY_SLACK = 4.8e-7;
+
 // A point at `offset` from the cluster's middle is on screen at `middle + xy / w`, where xyw is `mul(rows, offset)`
 // plus `w` in the last.
 struct Grain {
@@ -16,6 +19,9 @@ struct Grain {
     float w;
     // A box lies within this many pixels of its coarse centre. It is huge if the cluster cannot be sifted.
     float2 radius;
+    // How far a point can be from the middle, and how far it moves if it is taken to be at the middle's `w`, in pixels.
+    float2 reach;
+    float2 bend;
 };
 
 Grain grain_of(Node cluster) {
@@ -35,9 +41,10 @@ Grain grain_of(Node cluster) {
     float3 of_cluster = mul(magnitudes, whole);
     float3 of_box = mul(magnitudes, cluster.box_reach + coarse_error(cluster) + (whole - cluster.half_size));
     float nearest = grain.w - of_cluster.z - of_box.z;
-    float2 reach = of_cluster.xy / nearest;
-    grain.radius = (of_box.xy + reach * of_box.z) / nearest * 1.0001 + frame.pixel_slack;
-    if (!(nearest > max(0.5 * grain.w, ORTHOGRAPHIC ? 0 : page.view.near) && all(reach < MAX_SIFTED_REACH))) {
+    grain.reach = of_cluster.xy / nearest;
+    grain.radius = (of_box.xy + grain.reach * of_box.z) / nearest * 1.0001 + RAY_SLACK * max(frame.size.x, frame.size.y);
+    grain.bend = grain.reach * of_cluster.z / grain.w;
+    if (!(nearest > max(0.5 * grain.w, ORTHOGRAPHIC ? 0 : page.view.near) && all(grain.reach < MAX_SIFTED_REACH))) {
         grain.radius = 1e9;
     }
     return grain;

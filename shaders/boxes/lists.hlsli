@@ -17,9 +17,10 @@ static const uint PHASE_GUESSED = 5;
 static const uint TINY = 0;
 static const uint MIDDLING = 1;
 static const uint LARGE = 2;
-static const uint CLUSTERS = 3;
-static const uint SIFTED = 4;
+static const uint HUGE = 3;
+static const uint CLUSTERS = 4;
 static const uint DISPUTED = 5;
+static const uint SIFTED = 6;
 // Buffers come in steps of four words.
 static const uint COUNTS_PER_PHASE = 8;
 
@@ -33,11 +34,25 @@ static const uint MAX_SPLAT_PIXELS = 131072;
 static const uint BATCH_BOXES = 8192;
 static const uint BOX_INDICES = 18;
 
-// Where large boxes are drawn in compute, they share about `threads` threads. Each gets 2 to the power that this gives.
-uint large_team_shift(uint boxes, uint threads, uint least_shift) {
-    uint shift = clamp(firstbithigh(max(threads / max(boxes, 1), 1)), least_shift, max(least_shift, 12));
+// Where large boxes are drawn in compute, those with more pixels than this are listed apart. In teams of the same size as
+// the rest, a few of them would keep the whole GPU waiting.
+static const uint LARGE_PIXELS = 65536;
+// The largest teams for a huge box and a large one, as powers of 2. More threads would spend their time in reading it.
+static const uint MOST_HUGE_SHIFT = 14;
+static const uint MOST_LARGE_SHIFT = 8;
+
+// Boxes share about `threads` threads. Each gets 2 to the power that this gives.
+uint team_shift_of(uint boxes, uint threads, uint least_shift, uint most_shift) {
+    uint shift = clamp(firstbithigh(max(threads / max(boxes, 1), 1)), least_shift, max(least_shift, most_shift));
     // A dispatch must hold them all.
-    return min(shift, firstbithigh((1u << 29) / max(boxes, 1)));
+    return min(shift, firstbithigh((1u << 28) / max(boxes, 1)));
+}
+
+// Those powers for so many huge boxes and large ones.
+uint2 teams_of(uint2 boxes, uint threads, uint least_shift) {
+    return uint2(
+        team_shift_of(boxes.x, threads, least_shift, MOST_HUGE_SHIFT),
+        team_shift_of(boxes.y, threads, least_shift, MOST_LARGE_SHIFT));
 }
 
 #endif

@@ -1,62 +1,87 @@
 // Lists for the splat those boxes that may cover a pixel centre, of clusters whose boxes are far smaller than a pixel.
 //
-// Nearly all cover none, and three bytes a box prove it. Only the splat reads an exact centre, so those can lie in
+// Nearly all cover none, and three bytes a box prove it. Only the rest have their exact centres read, so those can lie in
 // main memory.
-#include "boxes/grain.hlsli"
+#include "boxes/faces.hlsli"
+#include "boxes/sieves.hlsli"
+
+// Whether the rough sieve comes before the fine one, and the exact centre after it. That pays only where threads skip
+// the branches that they do not take.
+[[vk::constant_id(6)]] const bool IN_STAGES = false;
 
 [[vk::binding(0, 3)]] StructuredBuffer<uint4> coarse;
 
-// A float from 4,096 up to 8,192 has 11 bits of fraction. So adding this to a screen position leaves the position within
-// its pixel in the low bits of the sum, with no conversion.
-static const float FIXED_POINT = 6144;
-static const uint PIXEL_STEPS = 2048;
-// Covers the rounding of those sums.
-static const float STEP_SLACK = 2.0 / PIXEL_STEPS;
+static const uint THREADS = SIFT_CLUSTERS * MASK_WORDS;
 
+// The boxes that passed the sieves, one for each thread to look at.
+groupshared uint suspect_count;
+groupshared uint suspects[THREADS];
 groupshared uint listed;
 groupshared uint first_entry;
 
-// 1 + byte / 256, with no conversion.
-float3 from_bytes(uint3 words, uint place) {
-    uint3 moved = place < 2 ? words << (15 - 8 * place) : words >> (8 * place - 15);
-    return asfloat((moved & 0x007f8000) | 0x3f800000);
+// A *quad* is the four boxes whose bytes share a word. A thread has eight.
+uint3 load_quad(uint word, uint quad) {
+    uint3 words;
+    [unroll] for (uint axis = 0; axis < 3; axis++) {
+        words[axis] = coarse[coarse_place(word, axis, quad / 4)][quad % 4];
+    }
+    return words;
 }
 
 // The boxes of one word of a cluster's mask that may cover a pixel centre.
 uint sift(uint word) {
-    Node cluster = clusters[word / MASK_WORDS];
-    Grain grain = grain_of(cluster);
-    // What each axis adds, for each unit that `from_bytes` gives.
-    float3 scale = cluster.half_size * (512.0 / 255);
-    float3x3 steps = transpose(float3x3(grain.rows[0] * scale, grain.rows[1] * scale, grain.rows[2] * scale));
-    float3 start = float3(0, 0, grain.w) - (steps[0] + steps[1] + steps[2]) * (1 + 127.5 / 256);
-    // A box may cover a pixel centre if its far edge is less than its width past one.
-    float2 radius = grain.radius + STEP_SLACK;
-    float2 far_edge = FIXED_POINT + frac(grain.middle + frame.half_size - 0.5 + radius);
-    uint2 width = uint2(2 * radius * PIXEL_STEPS) + 1;
-
-    uint found = 0;
+    uint3 quads[8];
     [unroll] for (uint part = 0; part < 2; part++) {
         uint4 x = coarse[coarse_place(word, 0, part)];
         uint4 y = coarse[coarse_place(word, 1, part)];
         uint4 z = coarse[coarse_place(word, 2, part)];
-        [unroll] for (uint box = 0; box < VECTOR_BOXES; box++) {
-            float3 at = from_bytes(uint3(x[box / 4], y[box / 4], z[box / 4]), box % 4);
-            float3 projected = start + at.x * steps[0] + at.y * steps[1] + at.z * steps[2];
-            float2 screen = projected.xy * (ORTHOGRAPHIC ? 1 : 1 / projected.z) + far_edge;
-            found |= all(asuint(screen) % PIXEL_STEPS <= width) ? 1u << (part * VECTOR_BOXES + box) : 0;
+        [unroll] for (uint i = 0; i < 4; i++) {
+            quads[4 * part + i] = uint3(x[i], y[i], z[i]);
+        }
+    }
+    Node cluster = clusters[word / MASK_WORDS];
+    Grain grain = grain_of(cluster);
+    FineSieve fine = fine_sieve(cluster, grain);
+    RoughSieve rough = rough_sieve(cluster, grain);
+
+    uint found = 0;
+    if (IN_STAGES && rough.is_of_use) {
+        uint pairs = 0;
+        [unroll] for (uint pair = 0; pair < 16; pair++) {
+            pairs = (pairs >> 1) + passing_rough(rough, quads[pair / 2], pair % 2);
+        }
+        for (; pairs != 0; pairs &= pairs - 1) {
+            uint bit = firstbitlow(pairs);
+            uint quad = bit % 16 / 2;
+            uint place = bit % 2 + bit / 16 * 2;
+            found |= passes_fine(fine, load_quad(word, quad), place) ? 1u << (4 * quad + place) : 0;
+        }
+    } else {
+        [unroll] for (uint box = 0; box < 32; box++) {
+            found |= passes_fine(fine, quads[box / 4], box % 4) ? 1u << box : 0;
         }
     }
     return found;
 }
 
-[numthreads(SIFT_CLUSTERS * MASK_WORDS, 1, 1)]
+// The same question of a box's exact centre.
+bool may_be_hit(uint slot) {
+    float3 center = from_eye(center_at(slot), 0);
+    // Once for what the splat grows a box by, and once for the rounding of both tests.
+    float3 half_size = grown(center, grown(center, clusters[slot / CLUSTER_SIZE].box_reach));
+    Footprint footprint = aligned_footprint(page.view, center, half_size, ORTHOGRAPHIC);
+    float2 stretch = stretch_in(center, half_size, view_ray(page.view, screen_of(uint2(footprint.first)), ORTHOGRAPHIC));
+    return !is_empty(footprint) && (stretch.x <= stretch.y || any(footprint.last > footprint.first));
+}
+
+[numthreads(THREADS, 1, 1)]
 void cs_main(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
     uint cluster_count = counters[work.counts + SIFTED];
     if (flat_group(group) * SIFT_CLUSTERS >= cluster_count) {
         return;
     }
     if (lane == 0) {
+        suspect_count = 0;
         listed = 0;
     }
     GroupMemoryBarrierWithGroupSync();
@@ -72,6 +97,26 @@ void cs_main(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
     found &= sift(mask_word(first_slot));
 
     uint place = 0;
+    if (IN_STAGES) {
+        if (found != 0) {
+            InterlockedAdd(suspect_count, countbits(found), place);
+        }
+        for (uint left = found; left != 0 && place < THREADS; left &= left - 1) {
+            suspects[place++] = first_slot + firstbitlow(left) * MASK_WORDS;
+        }
+        GroupMemoryBarrierWithGroupSync();
+        // Where more pass than there are threads, all go to the splat.
+        if (suspect_count <= THREADS) {
+            if (lane < suspect_count) {
+                if (may_be_hit(suspects[lane])) {
+                    InterlockedAdd(counters[work.counts + TINY], 1, place);
+                    splat_list[place] = suspects[lane];
+                }
+            }
+            return;
+        }
+    }
+
     if (found != 0) {
         InterlockedAdd(listed, countbits(found), place);
     }

@@ -19,10 +19,8 @@ static const uint SURVIVOR = 0x80000000u;
 
 // Whether the ray enters the box beyond the near plane. A cut face may be beyond it though the box's own is not.
 bool hits(Box box, Ray ray) {
-    float3 center = (into_box(box, box.center) - ray.origin) * (step(0, ray.direction) * 2 - 1);
-    float3 leave = (center + box.half_size) * slopes_of(ray);
-    float enter = greatest((center - box.half_size) * slopes_of(ray));
-    return enter <= -greatest(-leave) && (CUT || enter > page.view.near);
+    float2 stretch = stretch_in(into_box(box, box.center), box.half_size, ray);
+    return stretch.x <= stretch.y && (CUT || stretch.x > page.view.near);
 }
 
 [numthreads(SPLAT_THREADS, 1, 1)]
@@ -47,6 +45,11 @@ void cs_main(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
     float3 planes = front_planes(entry & ~SURVIVOR, box);
     CutBox cut = cut_box(entry & ~SURVIVOR);
     Veil veil = veil_of_box(entry & ~SURVIVOR, box);
+    // Reading it misses every cache, and the depth pass has no use for it.
+    uint item = 0;
+    if (ids) {
+        item = item_of(entry & ~SURVIVOR);
+    }
     float rows_per_pixel = 1.0 / extent.x;
     bool survives = false;
     for (uint i = job.member; i < pixels; i += 1u << job.team_shift) {
@@ -56,6 +59,12 @@ void cs_main(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
             row += int(i - row * extent.x) < 0 ? -1 : i - row * extent.x >= extent.x ? 1 : 0;
         }
         uint2 pixel = uint2(footprint.first) + uint2(i - row * extent.x, row);
+        // Most pixels of a team are hidden, which only a driver that skips branches gains from knowing.
+        if (PASS == EITHER_PASS && job.team_shift > 0) {
+            if (surface_depth[pixel] > asuint(footprint.depth)) {
+                continue;
+            }
+        }
         Ray ray = ray_in_box(box.axes, pixel);
         if (hits(box, ray)) {
             float3 distances = plane_distances(planes, ray);
@@ -72,7 +81,7 @@ void cs_main(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
                     continue;
                 }
             }
-            survives = settle(pixel, entry_depth(distance), box.item << FACE_BITS | face, ids) || survives;
+            survives = settle(pixel, entry_depth(distance), item << FACE_BITS | face, ids) || survives;
         }
     }
     if (TAKES_LARGE && survives && !ids && job.is_large) {

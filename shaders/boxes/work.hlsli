@@ -30,7 +30,7 @@ static const uint SEEN_BITS = 2;
 [[vk::binding(6, 2)]] RWStructuredBuffer<uint> cluster_list;
 // Slots: tiny boxes from the front, and middling ones from the back.
 [[vk::binding(7, 2)]] RWStructuredBuffer<uint> splat_list;
-// Slots of the visible large boxes.
+// Slots: large boxes from the front, and huge ones from the back.
 [[vk::binding(8, 2)]] RWStructuredBuffer<uint> visible_boxes;
 
 struct WorkConstants {
@@ -41,13 +41,13 @@ struct WorkConstants {
     uint middling_pixels;
     // The threads that share a middling box are 2 to this power.
     uint team_shift;
-    // Boxes narrower than this many pixels are not tested one by one.
+    // Boxes whose diagonal is shorter than this many pixels are not tested one by one.
     float whole_below;
     // Which of the splat's two passes this is.
     uint settles_ids;
     // Once this many large boxes are listed, the render passes are full. The splat then takes all that it can.
     uint large_room;
-    // For `large_team_shift`.
+    // For `teams_of`.
     uint large_threads;
     uint least_large_shift;
     // A cluster is sifted if no box can lie further than this many pixels from its coarse centre.

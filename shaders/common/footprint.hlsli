@@ -7,6 +7,9 @@
 // Covers the rounding of a depth, by a ray or by the rasterizer.
 static const float DEPTH_SLACK = 1.00003;
 
+// A box is near the eye's plane if it is within this many times its own reach of it.
+static const float NEAR_REACHES = 8;
+
 struct Footprint {
     // The first and last pixel whose centre may be covered. There is none if `last < first` on an axis.
     int2 first;
@@ -46,24 +49,27 @@ Footprint footprint_of(LayerView view, float3 center, float3x3 axes, bool aligne
 
     Footprint footprint;
     footprint.depth = (orthographic ? bend_depth(z) : z * closeness) * DEPTH_SLACK;
-    if (!orthographic && w - w_reach <= max(view.near, 0.01 * w)) {
-        // Beside the eye that bound is useless, so each side of the frustum takes all of the picture or nothing.
+    if (!orthographic && w - w_reach <= max(view.near, NEAR_REACHES * w_reach)) {
+        // Near the eye's plane that bound reaches into the picture from however far aside. The frustum's sides know better.
         float3 edge_x = frame.half_size.x * to_w;
         float3 edge_y = frame.half_size.y * to_w;
         float2 toward_low = float2(reach(edge_x + view.to_x.xyz, axes, aligned), reach(edge_y + view.to_y.xyz, axes, aligned));
         float2 toward_high = float2(reach(edge_x - view.to_x.xyz, axes, aligned), reach(edge_y - view.to_y.xyz, axes, aligned));
         float2 inside = frame.half_size * w + min(middle.xy + toward_low, toward_high - middle.xy);
-        high = all(inside >= 0) && w + w_reach > 0.99 * view.near ? frame.half_size : -frame.half_size;
-        low = -frame.half_size;
-        footprint.depth = 2;
+        // Beside the eye it is useless, and a box takes all of the picture or nothing.
+        bool is_beside = w - w_reach <= max(view.near, 0.01 * w);
+        bool is_outside = !(all(inside >= 0) && w + w_reach > 0.99 * view.near);
+        low = is_beside ? -frame.half_size : low;
+        high = is_outside ? -frame.half_size : is_beside ? frame.half_size : high;
+        footprint.depth = is_beside ? 2 : footprint.depth;
     }
     if (orthographic && 2 * middle.z - z > DEPTH_SLACK) {
         high = -frame.half_size;
     }
-    // Clamping as floats keeps the conversion in range.
+    // Clamping as floats keeps the conversion in range, and doing it first lets one instruction round and convert.
     float2 size = 2 * frame.half_size;
-    footprint.first = int2(clamp(ceil(low + (frame.half_size - 0.5)), 0, size));
-    footprint.last = int2(clamp(floor(high + (frame.half_size - 0.5)), -1, size - 1));
+    footprint.first = int2(ceil(clamp(low + (frame.half_size - 0.5), 0, size)));
+    footprint.last = int2(floor(clamp(high + (frame.half_size - 0.5), -1, size - 1)));
     return footprint;
 }
 

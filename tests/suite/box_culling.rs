@@ -166,3 +166,18 @@ fn replayed_commands_follow_the_camera_the_look_and_the_tuning() {
         assert!(has("splat ids") && !has("draw ids") && has("newly visible") == (frame < 12));
     }
 }
+
+#[test]
+fn boxes_of_every_size_share_one_splat() {
+    // The wall is beside the eye, which makes it huge. The others grow smaller along it.
+    let centers: Vec<_> = (0..40).map(|at| [0.3, 1.2_f64.powi(at), 0.2]).chain([[-1.0, 0.0, 0.0]]).collect();
+    let sizes = (0..40).map(|_| Vec3::splat(0.15)).chain([Vec3::new(1.0, 20.0, 20.0)]);
+    let layers = scene_of(Boxes::new(centers).sizes(sizes));
+    let mut renderer = Checked::new();
+    renderer.settings_mut().tuning.rasterizes_large = 0;
+    renderer.settings_mut().statistics = true;
+    renderer.show(&layers);
+    let surface = renderer.assert_draws(&layers, &Camera::look_at([0.0; 3], [0.0, 1.0, 0.0]), [320, 240]);
+    let counts = renderer.box_counts().unwrap();
+    assert!(covered(&surface) > 25_000 && counts.large >= 2 && counts.middling > 0 && counts.tiny > 0, "{counts:?}");
+}

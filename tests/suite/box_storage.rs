@@ -156,6 +156,33 @@ fn coarse_centres_drop_no_box_that_shows() {
 }
 
 #[test]
+fn sifting_in_stages_drops_more_boxes_and_none_that_shows() {
+    let layers = scene_of(demo::cloud(60_001).size([4.0, 5.0, 3.0]));
+    let from_afar = |eye| Camera::look_at(eye, [500.0; 3]);
+    // Too many boxes pass for a look at their exact centres in the first view, and in the last there is no perspective.
+    let cameras = [
+        from_afar([3000.0, 3500.0, 2000.0]),
+        from_afar([-6000.0, 4000.0, -3000.0]),
+        from_afar([900.0, -7000.0, 800.0]),
+        from_afar([900.0, 800.0, 700.0]).with_lens(Lens::Orthographic { height: 6000.0 }),
+    ];
+    let mut renderer = Checked::new();
+    compact(&mut renderer.settings_mut().tuning);
+    renderer.settings_mut().statistics = true;
+    renderer.settings_mut().cull = CullMode::Frustum;
+    renderer.show(&layers);
+    for (number, camera) in cameras.iter().enumerate() {
+        let [(whole, listed), (staged, left)] = [0, 1].map(|in_stages| {
+            renderer.settings_mut().tuning.sifts_in_stages = in_stages;
+            (renderer.surface(camera, SIZE), renderer.box_counts().unwrap().tiny)
+        });
+        assert!(staged == whole, "view {number}");
+        assert!(covered(&whole) > 50, "view {number}: {}", covered(&whole));
+        assert!(number == 0 || 4 * left < 3 * listed, "view {number}: {left} of {listed}");
+    }
+}
+
+#[test]
 fn boxes_before_the_near_plane_cost_nothing() {
     let mut renderer = Checked::new();
     compact(&mut renderer.settings_mut().tuning);

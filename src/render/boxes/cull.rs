@@ -1,20 +1,11 @@
 //! Culling by the cluster, for many pages at once.
 
 use super::phase::Phase;
-use super::shown::PageDraw;
 use super::stage::Stage;
 use crate::gpu::{Access, Commands, Result};
 use crate::render::context::FrameContext;
-use crate::shaders::boxes::{commands, cull_clusters, guess, work};
+use crate::shaders::boxes::{commands, cull_clusters, guess};
 use crate::shaders::common::frame::FINEST_SPARE_LEVEL;
-
-/// Has nothing be known of the clusters of `pages`, so that it can be guessed.
-pub(super) fn clear_history<'a>(cmd: &mut Commands, pages: impl Iterator<Item = &'a PageDraw<'a>>) {
-    for draw in pages {
-        cmd.fill(&(&draw.history.seen_clusters).into(), work::UNSEEN);
-        cmd.fill(&(&draw.history.seen_boxes).into(), u32::MAX);
-    }
-}
 
 /// Marks the clusters that seem to be at the front, of those yet to be drawn. The second round needs the depth pyramid.
 pub(super) fn guess_front(

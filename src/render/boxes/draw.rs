@@ -9,7 +9,7 @@ use super::lists::Lists;
 use super::page::{Page, PageBinding};
 use super::phase::Phase;
 use super::refit::Refit;
-use super::shown::{Cover, PageDraw};
+use super::shown::{Cover, PageDraw, ShownLayer};
 use super::stage::Stage;
 use crate::bindings::boxes::ResolveBindings;
 use crate::gpu::{Access, Buffer, Commands, Result, Uploads};
@@ -47,9 +47,8 @@ pub(crate) trait BoxDrawer: Send {
 /// What all layers of boxes share.
 pub(crate) struct BoxRenderer {
     pub drawer: Option<Box<dyn BoxDrawer>>,
-    lists: Lists,
-    other_lists: Lists,
-    has_upper_lists: bool,
+    /// For the lower tier and the upper. Shared lists would be fitted to one and then the other in every frame.
+    lists: [Lists; 2],
     won_pixels: Option<Buffer>,
 }
 
@@ -58,7 +57,7 @@ impl BoxRenderer {
         let index = |at: usize| (at / THREE_FACES.len() * 8) as u16 + THREE_FACES[at % THREE_FACES.len()];
         let indices = uploads.buffer_with("static box indices", BATCH_BOXES as usize * THREE_FACES.len(), index)?;
         let lists = || Lists::new(uploads.gpu(), indices.clone());
-        Ok(Self { drawer: None, lists: lists()?, other_lists: lists()?, has_upper_lists: false, won_pixels: None })
+        Ok(Self { drawer: None, lists: [lists()?, lists()?], won_pixels: None })
     }
 
     /// Numbers and binds the pages of the visible layers, and brings them up to date.
@@ -71,15 +70,13 @@ impl BoxRenderer {
         table: &mut PageTable,
     ) -> Result<BoxFrame<'a>> {
         history.forget_removed_pages();
-        // Each tier has lists of its own, which would else be fitted to one and then the other in every frame.
-        if std::mem::replace(&mut self.has_upper_lists, layers.tier == Tier::Upper) != self.has_upper_lists {
-            std::mem::swap(&mut self.lists, &mut self.other_lists);
-        }
+        let Self { drawer, lists, won_pixels } = self;
+        let lists = &mut lists[usize::from(layers.tier == Tier::Upper)];
         // The comparison techniques draw only whole, opaque boxes.
         let is_plain = |Open { items, look, .. }: Open<BoxLayer>| {
             look.resolved.kept.is_all() && !look.resolved.wireframe && !items.is_noisy(look)
         };
-        let is_compared = self.drawer.is_some() && layers.visible().all(is_plain);
+        let is_compared = drawer.is_some() && layers.visible().all(is_plain);
         let is_among_many = layers.visible::<BoxLayer>().count() >= MANY_LAYERS;
         let mut pages = Vec::new();
         let mut lines = Vec::new();
@@ -95,13 +92,12 @@ impl BoxRenderer {
                 &Refit { frame, transform, look, gpu_written: boxes.gpu_written },
                 &bindings,
             )?;
+            let layer = ShownLayer { boxes, transform, look, is_among_many };
             for (page, mut binding) in boxes.pages.iter().zip(bindings) {
-                let kept = &look.resolved.kept;
-                let mut cover = Cover::new(frame, page, transform, boxes.gpu_written, !kept.is_all(), is_among_many);
+                let cover = Cover::new(frame, &layer, page);
                 binding.variant.by_spans = cover.by_spans && !is_compared;
                 binding.variant.veil = page.veil.bits(frame.tallies.is_some());
                 if boxes.are_lines {
-                    cover.pixels = [UVec2::ZERO, frame.surface.size().into()];
                     lines.push(binding.clone());
                 }
                 pages.push(PageDraw { page, binding, history: history.take(cmd.gpu(), page)?, look, cover });
@@ -109,16 +105,18 @@ impl BoxRenderer {
         }
         let mut stages = Vec::new();
         if !is_compared {
-            self.lists.fit(cmd.gpu(), &pages, &frame.settings.tuning)?;
-            stages = pages.iter().map(|page| Stage::new(cmd, frame, page, &self.lists)).collect::<Result<_>>()?;
+            lists.fit(cmd.gpu(), &pages, &frame.settings.tuning)?;
+            stages = pages.iter().map(|page| Stage::new(cmd, frame, page, lists)).collect::<Result<_>>()?;
         }
-        Ok(BoxFrame { shared: self, frame, history, pages, stages, lines })
+        Ok(BoxFrame { drawer, lists, won_pixels, frame, history, pages, stages, lines })
     }
 }
 
 /// The boxes of one frame.
 pub(crate) struct BoxFrame<'a> {
-    shared: &'a mut BoxRenderer,
+    drawer: &'a mut Option<Box<dyn BoxDrawer>>,
+    lists: &'a Lists,
+    won_pixels: &'a mut Option<Buffer>,
     frame: &'a FrameContext<'a>,
     history: &'a mut BoxHistory,
     pages: Vec<PageDraw<'a>>,
@@ -132,7 +130,7 @@ impl BoxFrame<'_> {
     /// Draws the boxes by the comparison technique, if one is chosen.
     pub fn draw_comparison(&mut self, cmd: &mut Commands) -> Result<()> {
         let is_undrawn = self.stages.len() < self.pages.len();
-        let Some(drawer) = self.shared.drawer.as_mut().filter(|_| is_undrawn) else { return Ok(()) };
+        let Some(drawer) = self.drawer.as_mut().filter(|_| is_undrawn) else { return Ok(()) };
         let pages: Vec<_> = self.pages.iter().map(|page| &page.binding).collect();
         cmd.pass("draw boxes", |cmd| drawer.draw(cmd, self.frame, &pages))
     }
@@ -156,27 +154,27 @@ impl BoxFrame<'_> {
             }
             _ => Some(phase),
         };
-        let phases: Vec<_> = self.pages.iter().map(phase_of).collect();
-        let is_lost = |page: usize| phases[page] == Some(Phase::Guessed);
-        let lost: Vec<_> = (0..phases.len()).filter(|&page| is_lost(page)).map(|page| &self.stages[page]).collect();
-        let stages: Vec<_> =
-            self.stages.iter().zip(&phases).filter_map(|(stage, phase)| Some((stage, (*phase)?))).collect();
+        let mut stages = Vec::new();
+        let mut lost = Vec::new();
+        for (draw, stage) in self.pages.iter_mut().zip(&self.stages) {
+            let Some(phase) = phase_of(draw) else { continue };
+            stages.push((stage, phase));
+            if phase == Phase::Guessed {
+                draw.history.restart(cmd, draw.page);
+                lost.push(stage);
+            }
+        }
         if lost.is_empty() {
             return self.draw_stages(cmd, &stages);
         }
 
-        cull::clear_history(cmd, (0..phases.len()).filter(|&page| is_lost(page)).map(|page| &self.pages[page]));
         cmd.pass("guess history", |cmd| cull::guess_front(cmd, self.frame, &lost, false))?;
         self.draw_stages(cmd, &stages)?;
         cmd.pass("guess again", |cmd| {
             self.frame.pyramid.build(cmd, self.frame.set)?;
             cull::guess_front(cmd, self.frame, &lost, true)
         })?;
-        self.draw_stages(cmd, &lost.iter().map(|&stage| (stage, Phase::GuessedAgain)).collect::<Vec<_>>())?;
-        for (_, draw) in self.pages.iter_mut().enumerate().filter(|(page, _)| is_lost(*page)) {
-            draw.history.epoch = Some(draw.page.epoch);
-        }
-        Ok(())
+        self.draw_stages(cmd, &lost.iter().map(|&stage| (stage, Phase::GuessedAgain)).collect::<Vec<_>>())
     }
 
     fn draw_stages(&self, cmd: &mut Commands, stages: &[(&Stage, Phase)]) -> Result<()> {
@@ -185,7 +183,7 @@ impl BoxFrame<'_> {
             stages.iter().try_for_each(|&(stage, phase)| {
                 cmd.pass("cull boxes", |cmd| stage.cull_boxes(cmd, phase))?;
                 stage.splat(cmd, phase)?;
-                stage.rasterize(cmd, self.frame, &self.shared.lists, phase)
+                stage.rasterize(cmd, self.frame, self.lists, phase)
             })
         };
         if stages.len() < REPLAYED_PAGES || self.pages.iter().any(|page| page.cover.rasterizes()) {
@@ -213,7 +211,7 @@ impl BoxFrame<'_> {
             let covered = self.pages.iter().map(|draw| draw.cover.pixels[1].as_u64vec2().element_product()).sum();
             let pages = page_number(last.binding.word);
             cmd.pass("resolve boxes", |cmd| {
-                let won = WonPixels::list(cmd, self.frame, &mut self.shared.won_pixels, pages, covered)?;
+                let won = WonPixels::list(cmd, self.frame, self.won_pixels, pages, covered)?;
                 self.pages.iter().try_for_each(|draw| resolve_page(cmd, self.frame, draw, won.as_ref()))
             })?;
         }

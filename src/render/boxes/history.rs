@@ -5,8 +5,8 @@ use std::sync::{Arc, Weak};
 
 use super::page::Page;
 use crate::gpu::{Buffer, Commands, Gpu, Readback, Result};
-use crate::shaders::boxes::lists;
 use crate::shaders::boxes::page::MASK_WORDS;
+use crate::shaders::boxes::{lists, work};
 
 /// How many boxes took each path in one frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -17,7 +17,7 @@ pub struct BoxCounts {
     pub tiny: u64,
     /// Boxes splatted by a team of threads.
     pub middling: u64,
-    /// Boxes sent to the rasterizer.
+    /// Boxes sent to the rasterizer, or to the larger teams that stand in for it.
     pub large: u64,
 }
 
@@ -83,15 +83,25 @@ impl BoxHistory {
         {
             let phases = || pages.iter().filter_map(Readback::get::<PhaseCounts>).flatten();
             let sum = |list: u32| phases().map(|counts| u64::from(counts[list as usize])).sum();
-            let [tiny, middling, large] = [lists::TINY, lists::MIDDLING, lists::LARGE].map(sum);
-            self.counts =
-                Some(BoxCounts { clusters: sum(lists::CLUSTERS) + sum(lists::SIFTED), tiny, middling, large });
+            self.counts = Some(BoxCounts {
+                clusters: sum(lists::CLUSTERS) + sum(lists::SIFTED),
+                tiny: sum(lists::TINY),
+                middling: sum(lists::MIDDLING),
+                large: sum(lists::LARGE) + sum(lists::HUGE),
+            });
         }
         self.counts
     }
 }
 
 impl PageHistory {
+    /// Forgets what is known of the clusters of `page`, so that it can be guessed.
+    pub fn restart(&mut self, cmd: &mut Commands, page: &Page) {
+        cmd.fill(&(&self.seen_clusters).into(), work::UNSEEN);
+        cmd.fill(&(&self.seen_boxes).into(), u32::MAX);
+        self.epoch = Some(page.epoch);
+    }
+
     /// Asks how many large boxes `page` had in this frame, unless an earlier frame has yet to answer.
     pub fn count_large_boxes(&mut self, cmd: &mut Commands, page: &Page) -> Result<()> {
         if self.counters.is_none() {

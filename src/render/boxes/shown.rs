@@ -3,6 +3,7 @@
 use glam::{DAffine3, UVec2};
 
 use super::history::PageHistory;
+use super::layer::BoxLayer;
 use super::page::{Page, PageBinding};
 use crate::render::context::FrameContext;
 use crate::render::look::GpuLook;
@@ -21,6 +22,15 @@ pub(super) struct PageDraw<'a> {
     pub history: PageHistory,
     pub look: &'a GpuLook,
     pub cover: Cover,
+}
+
+/// What the pages of one layer share.
+pub(super) struct ShownLayer<'a> {
+    pub boxes: &'a BoxLayer,
+    pub transform: &'a DAffine3,
+    pub look: &'a GpuLook,
+    /// Whether the frame has many layers of boxes.
+    pub is_among_many: bool,
 }
 
 /// How a page can show in the picture.
@@ -46,22 +56,16 @@ impl Cover {
         self.has_large && !self.by_spans && !self.splats_large
     }
 
-    pub fn new(
-        frame: &FrameContext,
-        page: &Page,
-        transform: &DAffine3,
-        gpu_written: bool,
-        is_cut: bool,
-        is_among_many: bool,
-    ) -> Self {
+    pub fn new(frame: &FrameContext, layer: &ShownLayer, page: &Page) -> Self {
+        let &ShownLayer { boxes, transform, look, is_among_many } = layer;
         let bounds = page.bounds().transformed(transform);
         let radius = (transform.matrix3.abs() * page.box_reach).length();
         let side = frame.view.largest_pixels(radius, bounds) + 1.0;
-        let sizes_are_known = !gpu_written || page.sizes.buffer().is_none();
+        let sizes_are_known = !boxes.gpu_written || page.sizes.buffer().is_none();
         let fits_splat =
             sizes_are_known && side * side <= frame.settings.tuning.splat_pixels.min(MAX_SPLAT_PIXELS).into();
-        let pixels =
-            if gpu_written { [UVec2::ZERO, frame.surface.size().into()] } else { frame.view.pixels_of(bounds) };
+        let may_stray = boxes.gpu_written || boxes.are_lines;
+        let pixels = if may_stray { [UVec2::ZERO, frame.surface.size().into()] } else { frame.view.pixels_of(bounds) };
         let is_plain = frame.view.suits_single_precision(page.bounds(), transform, page.is_turned())
             && radius <= HUGE * frame.view.scale()
             && page.slenderness <= NEEDLE;
@@ -69,7 +73,7 @@ impl Cover {
         let is_small = is_among_many && page.count <= tuning.small_page_boxes;
         let splats_large = !fits_splat && tuning.splat_pixels > 0 && (tuning.rasterizes_large == 0 || is_small);
         // A cut face is none of the three that the rasterizer draws, and a cut or translucent box hides less than they do.
-        let is_open = is_cut || page.veil.lets_through();
+        let is_open = !look.resolved.kept.is_all() || page.veil.lets_through();
         let by_spans = (!is_plain && tuning.splat_pixels > 0) || (is_open && !fits_splat && !splats_large);
         let is_drawn_once = !fits_splat && page.count >= tuning.once_drawn_boxes && page.overlap <= OPEN;
         Self { by_spans, is_drawn_once, has_large: !fits_splat, splats_large, is_small, pixels }

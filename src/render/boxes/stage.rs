@@ -62,6 +62,7 @@ pub(super) struct Stage {
     pub counts_large_boxes: bool,
     /// The coarse centres, if they are to be used.
     pub sift_set: Option<Set>,
+    sift: sift::Variant,
     work_sets: [Set; 3],
     command_set: Set,
     /// `None` if no box can be large.
@@ -122,6 +123,7 @@ impl Stage {
             groups: page.group_count(),
             counts_large_boxes: rasterizes && is_guessed && page.count > pass_boxes,
             sift_set,
+            sift: sift::Variant { in_stages: tuning.sifts_in_stages != 0 },
             work_sets: [frame.set, binding.set, work_set],
             command_set,
             draw_sets: visible.map(|visible| DrawSets { visible, disputed }),
@@ -163,7 +165,7 @@ impl Stage {
         let sets = self.work_sets.iter().chain([&self.command_set]).chain(&self.sift_set).map(|set| set.serial);
         let pushed = [bytemuck::bytes_of(&self.work), bytemuck::bytes_of(&self.commands)];
         let words = pushed.into_iter().flat_map(bytemuck::cast_slice::<u8, u32>).copied();
-        let variant = Specialization::from(self.binding.variant).0;
+        let variant = Specialization::from((self.binding.variant, self.sift)).0;
         sets.chain(words.chain(variant).chain([self.groups]).map(u64::from))
     }
 
@@ -202,13 +204,16 @@ impl Stage {
     pub fn cull_boxes(&self, cmd: &mut Commands, phase: Phase) -> Result<()> {
         if let Some(coarse) = self.sift_set {
             let [frame, page, work] = self.work_sets;
-            cmd.compute_with(&sift::CS_MAIN, self.binding.variant, &[frame, page, work, coarse])?
+            cmd.compute_with(&sift::CS_MAIN, (self.binding.variant, self.sift), &[frame, page, work, coarse])?
                 .push(&self.work_in(phase))
                 .dispatch_indirect(&self.dispatch(commands::SIFT_DISPATCH));
             cmd.barrier(Access::COMPUTE, Access::COMPUTE);
         }
-        let variant =
-            cull_boxes::Variant { late: phase == Phase::Late, rationed: self.work.large_room < self.binding.count };
+        let variant = cull_boxes::Variant {
+            late: phase == Phase::Late,
+            rationed: self.work.large_room < self.binding.count,
+            lists_huge: self.work.large_threads > 0,
+        };
         self.bind(cmd, &cull_boxes::CS_MAIN, variant, phase)?
             .dispatch_indirect(&self.dispatch(commands::CULL_DISPATCH));
         cmd.barrier(Access::COMPUTE | Access::INDIRECT, Access::COMPUTE);
