@@ -11,6 +11,9 @@
 #include "voxels/stretch.hlsli"
 #include "voxels/sun_ray.hlsli"
 
+// Whether runs larger than a leaf may have holes. A CPU driver pays for that in every step, so a solid page does without.
+[[vk::constant_id(25)]] const bool PITTED = false;
+
 // A layer that rays pass through, or one channel of it.
 struct Medium {
     Substance substance;
@@ -69,7 +72,8 @@ bool wants_rank(uint rank) {
 }
 
 uint fullness_at(uint address) {
-    return guide[address + 2];
+    uint fullness = guide[address + 2];
+    return PITTED || (fullness & HAS_HOLES) == 0 ? fullness : HAS_GAPS;
 }
 #endif
 
@@ -132,7 +136,7 @@ uint cross_run(inout Walk walk, Run run) {
         uint before = place ^ flip;
         bool is_drawn = true;
         if (run.has_holes) {
-            if (before >> 6 != held) {
+            if (PITTED && before >> 6 != held) {
                 held = before >> 6;
                 leaf = load_leaf(run.first_leaf + held * LEAF_WORDS);
             }

@@ -15,6 +15,7 @@ use crate::scene::voxels::tree::Tree;
 use crate::scene::{Bounds, CellBox, Plane, ResolvedLook};
 use crate::shaders::common::cuts::MAX_CUT_PLANES;
 use crate::shaders::common::frame::ON_TOP_BIT;
+use crate::shaders::voxels::cross;
 use crate::shaders::voxels::page::{self, GROUP_SIDE};
 use crate::shaders::{Shader, Specialization, shader_struct};
 
@@ -187,7 +188,9 @@ impl ShownLayer {
                 lists: outputs.lists.unwrap_or(&blanks.unused),
                 output: outputs.image,
             })?;
-            let variant = (page.variant, matter.variant, look.variant).into();
+            let is_solid = page.tree.root.count == page.tree.bounds().size().as_u64vec3().element_product();
+            let of_runs = cross::Variant { pitted: !is_solid || matter.variant.filtered };
+            let variant = ((page.variant, of_runs), matter.variant, look.variant).into();
             crossings.push(Crossing { page, sets: [page.set, look.set, own], variant });
         }
         Ok(crossings)
