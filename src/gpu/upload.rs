@@ -165,7 +165,10 @@ impl Uploads {
 
     /// Sends the first contents of buffers now, and not with the next frame.
     pub fn send_new(&mut self, errands: &mut Errands) -> Result<()> {
-        errands.send(|cmd| Ok(self.fresh.iter().for_each(|(staged, to)| cmd.copy(staged, to))))?;
+        errands.send(|cmd| {
+            self.fresh.iter().for_each(|(staged, to)| cmd.copy(staged, to));
+            Ok(())
+        })?;
         // Only now, so that after a failure the next frame still fills the other layers' buffers.
         self.fresh.clear();
         Ok(())

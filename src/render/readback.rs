@@ -124,7 +124,7 @@ impl SurfaceRead {
         Some(SurfaceData {
             size: self.size,
             ids: parallel::collect(pages.len(), |pixel| self.drawn.pages.item(pages[pixel], items[pixel])),
-            depths: parallel::map(&depths, |&depth| self.distance(depth)),
+            depths: parallel::map(depths, |&depth| self.distance(depth)),
         })
     }
 

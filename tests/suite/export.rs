@@ -124,7 +124,7 @@ fn program_keeps_formulas_as_text_and_leaves_the_old_file_when_it_fails() {
 #[test]
 fn many_rows_with_repeats_and_gaps_read_back_across_pieces() {
     let rows = || 0..20_000_u32;
-    let grade = |at: u32| if at / 3 % 7 == 0 { f64::NAN } else { f64::from(at / 3) / 8.0 };
+    let grade = |at: u32| if (at / 3).is_multiple_of(7) { f64::NAN } else { f64::from(at / 3) / 8.0 };
     let boxes = Boxes::new(rows().map(|at| [at % 50, at / 50 % 20, at / 1000].map(|at| at as f32)).collect::<Vec<_>>())
         .attribute("au", rows().map(grade).collect::<Column>())
         .attribute("zone", rows().map(|at| (at / 5 % 9) as i8 - 4).collect::<Column>());

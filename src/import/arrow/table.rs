@@ -252,7 +252,7 @@ impl Table<'_> {
             }
             if left == 0 { Ok(()) } else { Err(miscounted()) }
         };
-        parallel::try_each(parts.into_iter().zip(&self.pieces).zip(&plan.leaves), |((part, piece), leaf)| {
+        parallel::try_each(parts.iter_mut().zip(&self.pieces).zip(&plan.leaves), |((part, piece), leaf)| {
             let result = guarded(|| read_piece(part, *piece, leaf));
             result.map_err(|fault| piece.file().into_iter().fold(fault, |fault, file| fault.of(&file)))
         })

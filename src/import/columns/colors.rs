@@ -40,7 +40,7 @@ pub(super) fn read(list: &List, columns: &[usize], report: &mut Report) -> Resul
         [column] => match &list.columns[column].data {
             Data::Categories { codes, labels } => {
                 let colors: Vec<Color> = labels.iter().map(|label| label.parse()).collect::<Result<_, _>>()?;
-                parallel::map(&codes, |&code| colors.get(code as usize).copied().unwrap_or(Color::MISSING))
+                parallel::map(codes, |&code| colors.get(code as usize).copied().unwrap_or(Color::MISSING))
             }
             Data::Numbers(words) => {
                 parallel::collect(list.rows, |row| unpacked(words.get(row)).unwrap_or(Color::MISSING))

@@ -125,7 +125,7 @@ impl Column {
             })),
             Data::Categories { codes, labels } => {
                 let code = |&source: &u32| codes.get(source as usize).copied().unwrap_or(scene::Column::MISSING_CODE);
-                Data::Categories { codes: parallel::map(&sources, code), labels: labels.clone() }
+                Data::Categories { codes: parallel::map(sources, code), labels: labels.clone() }
             }
         };
         Self::new(&self.name, data)

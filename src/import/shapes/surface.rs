@@ -41,7 +41,7 @@ fn mesh_of(vertices: &[DVec3], triangles: Vec<[u32; 3]>) -> (Mesh, DAffine3) {
         values.get(values.len() / 2).copied().unwrap_or(0.0)
     };
     let origin = DVec3::from([0, 1, 2].map(median));
-    let vertices = parallel::map(&vertices, |&vertex| Vertex::new((vertex - origin).as_vec3(), Vec3::ZERO));
+    let vertices = parallel::map(vertices, |&vertex| Vertex::new((vertex - origin).as_vec3(), Vec3::ZERO));
     (Mesh::new(vertices, triangles.into_flattened()), DAffine3::from_translation(origin))
 }
 
@@ -149,7 +149,7 @@ impl Surface {
         memory::check((corners.len() * size_of::<Vertex>()) as u64)?;
         fn each<T: Copy + Send + Sync>(values: &mut Vec<T>, corners: &[u32]) {
             if !values.is_empty() {
-                *values = parallel::map(&corners, |&corner| values[corner as usize]);
+                *values = parallel::map(corners, |&corner| values[corner as usize]);
             }
         }
         each(&mut self.vertices, corners);

@@ -231,6 +231,6 @@ impl SizeCodes {
         let by_task = parallel::runs(sizes.len(), TASK_BOXES, |run| sizes[run].iter().try_fold(Vec::new(), add));
         let known = by_task.into_iter().collect::<Option<Vec<_>>>()?.iter().flatten().try_fold(Vec::new(), add)?;
         let code = |size: &Vec3| known.partition_point(|other| key(other) < key(size)) as u16;
-        Some(Self { units: parallel::map(&sizes, code), sizes: known })
+        Some(Self { units: parallel::map(sizes, code), sizes: known })
     }
 }

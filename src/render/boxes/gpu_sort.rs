@@ -92,7 +92,10 @@ impl GpuSorted {
         };
         let mut errands = Errands::new(gpu)?;
         uploads.send_new(&mut errands)?;
-        errands.send(|cmd| Ok(cmd.fill(&(&buffers.cuttings).into(), 0)))?;
+        errands.send(|cmd| {
+            cmd.fill(&(&buffers.cuttings).into(), 0);
+            Ok(())
+        })?;
         let pool = &mut ReadbackPool::default();
         for _ in 0..MAX_ROUNDS {
             let report = errands.run(|cmd| {
@@ -119,7 +122,8 @@ impl GpuSorted {
         let constants = SortConstants { code_bits: bits, vectors, ..self.buffers.constants };
         self.errands.run(|cmd| {
             self.buffers.bind(cmd, &sort::CS_STORE, stream, to)?.push(&constants);
-            Ok(cmd.dispatch_flat(vectors.div_ceil(THREADS)))
+            cmd.dispatch_flat(vectors.div_ceil(THREADS));
+            Ok(())
         })
     }
 }

@@ -30,7 +30,7 @@ impl Order {
         let (buffer, items) = match &mut arranged.slots {
             Slots::AsGiven => return Ok(None),
             Slots::OnHost(entries) => {
-                let items: Vec<u32> = parallel::map(&entries, |entry| entry.item);
+                let items: Vec<u32> = parallel::map(entries, |entry| entry.item);
                 (uploads.buffer("box items", &items)?, Some(items))
             }
             Slots::OnGpu(sorted) => {

@@ -221,7 +221,7 @@ pub(super) struct Buffers {
 impl Buffers {
     /// Uploads all of `layout`, on all cores. `added` lists its blocks in the order that they were given room.
     pub fn new(layout: &Layout, root: &Arc<Subtree>, added: &[BlockKey], uploads: &mut Uploads) -> Result<Self> {
-        let blocks: Vec<&Block> = parallel::map(&added, |key| &layout.blocks[key]);
+        let blocks: Vec<&Block> = parallel::map(added, |key| &layout.blocks[key]);
         let tree = uploads.buffer_in_pieces("voxel tree", layout.tree.capacity(), |first, words| {
             gather(
                 &blocks,

@@ -217,10 +217,10 @@ impl Survey<'_> {
             for (attribute, numbers) in boxes.attributes.iter().zip(&mut numbers) {
                 attribute.values.read_numbers(first, &mut numbers[..count]);
             }
-            for place in 0..count {
-                let item = Item::Box(boxes, first + place);
+            for row in first..first + count {
+                let item = Item::Box(boxes, row);
                 if self.passing.has(&item) {
-                    self.add(&mut bins, &item, |attribute| numbers[attribute][place]);
+                    self.add(&mut bins, &item, |attribute| numbers[attribute][row - first]);
                 }
             }
         }

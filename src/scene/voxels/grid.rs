@@ -223,11 +223,11 @@ impl Voxels {
                 None => Attribute::new(&info.name, values),
             }
         };
-        let centers: Vec<DVec3> = parallel::map(&voxels, |&(cell, _)| self.center(cell));
+        let centers: Vec<DVec3> = parallel::map(voxels, |&(cell, _)| self.center(cell));
         let boxes = Boxes::new(centers).size(self.cell_size.as_vec3());
         let boxes = match self.material.paint {
             Paint::Shared(color) => boxes.color(color),
-            _ => boxes.colors(parallel::map(&voxels, |(_, voxel)| voxel.color())),
+            _ => boxes.colors(parallel::map(voxels, |(_, voxel)| voxel.color())),
         };
         Boxes { attributes: self.material.attributes.iter().enumerate().map(attribute).collect(), ..boxes }
     }
