@@ -17,8 +17,9 @@ use crate::shaders::boxes::clusters::CLUSTER_SIZE;
 const CLUSTER: usize = CLUSTER_SIZE as usize;
 /// The units of a cluster's lowest marks.
 const BASE_UNITS: usize = size_of::<UVec3>() / size_of::<u16>();
-/// The steps of a ruler that are tried, as shares of the least gap between coordinates. The second allows for finer gaps that the sample missed.
-const STEP_SHARES: [f64; 2] = [0.75, 0.1];
+/// The steps of a ruler that are tried, as shares of the least gap between coordinates. The later ones allow for
+/// rounded coordinates, and for finer gaps that the sample missed.
+const STEP_SHARES: [f64; 3] = [0.97, 0.75, 0.1];
 /// Three numbers below this fit 64 bits.
 const MAX_MARKS: usize = (1 << 21) - 2;
 /// With fewer boxes than this for each mark, the rulers would take the room that the codes save.
