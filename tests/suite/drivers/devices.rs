@@ -16,20 +16,27 @@ fn listed(settings: &str) -> Value {
 
 #[test]
 #[ignore = "needs GIGACUBE_TEST_DATA"]
-fn every_real_device_with_dynamic_rendering_is_accepted_and_draws_within_its_limits() {
+fn every_real_device_with_dynamic_rendering_is_accepted_and_some_draw() {
+    assert_accepted_and_drawing(6);
+}
+
+/// One device in so many draws.
+fn assert_accepted_and_drawing(step: usize) {
     let reports = reports::all();
     assert!(reports.len() >= 54);
     let folder = Folder::new();
     let render = format!("render {SCENE} -o out.png --ids ids.npy");
     folder.run(&render);
     let right = fs::read(folder.path("ids.npy")).unwrap();
-    for report in reports {
+    for (number, report) in reports.into_iter().enumerate() {
         let settings = report.settings();
         let device = listed(&settings);
         if report.has_extension("VK_KHR_dynamic_rendering") {
             assert_eq!(device["usable"], true, "{}: {device}", report.name);
-            Run::new(&folder, &format!("{render} --validation"), &settings).succeeds(&report.name);
-            assert!(fs::read(folder.path("ids.npy")).unwrap() == right, "{}", report.name);
+            if number % step == 0 {
+                Run::new(&folder, &format!("{render} --validation"), &settings).succeeds(&report.name);
+                assert!(fs::read(folder.path("ids.npy")).unwrap() == right, "{}", report.name);
+            }
         } else {
             assert_eq!(device["reason"], "it lacks VK_KHR_dynamic_rendering", "{}", report.name);
         }
@@ -88,6 +95,12 @@ mod slow {
     use std::collections::BTreeSet;
 
     use super::*;
+
+    #[test]
+    #[ignore = "slow, and needs GIGACUBE_TEST_DATA"]
+    fn every_real_device_draws_within_its_limits() {
+        assert_accepted_and_drawing(1);
+    }
 
     #[test]
     #[ignore = "slow, and needs GIGACUBE_TEST_DATA"]
