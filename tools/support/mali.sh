@@ -13,9 +13,10 @@ use_mali() {
         "VK_ICD_FILENAMES=$system/usr/share/vulkan/icd.d/panfrost_icd.json"
         "VK_LAYER_PATH=$system/usr/share/vulkan/explicit_layer.d"
     )
+    # qemu's default processor signs every return address, as Debian's libraries ask, and that takes most of its time.
     # shellcheck disable=SC2034  # tools/drivers reads these.
     vendor=ARM emulator=(
-        "$cache/qemu/usr/bin/qemu-aarch64-static" -L "$system"
+        "$cache/qemu/usr/bin/qemu-aarch64-static" -cpu cortex-a76 -L "$system"
         -E "LD_PRELOAD=$system/usr/lib/aarch64-linux-gnu/libpanfrost_noop_drm_shim.so"
     )
 }
@@ -36,7 +37,8 @@ provide_cross_compiler() {
 build_for_mali() {
     provide_cross_compiler
     CARGO_PROFILE_DEV_OPT_LEVEL=0 CARGO_INCREMENTAL=0 CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=$cache/cross/cc \
-        CC_aarch64_unknown_linux_gnu=$cache/cross/cc AR_aarch64_unknown_linux_gnu=ar cargo_for $arm_target build --quiet --no-default-features --features cli --target-dir "$cache/target"
+        CC_aarch64_unknown_linux_gnu=$cache/cross/cc AR_aarch64_unknown_linux_gnu=ar \
+        cargo_for $arm_target build --quiet --no-default-features --features cli --target-dir "$cache/target"
     # shellcheck disable=SC2034  # tools/drivers reads it.
     program=$cache/target/$arm_target/debug/gigacube
 }
