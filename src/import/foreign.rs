@@ -9,16 +9,13 @@ const AS_POINTS: &str = "export the points as PLY, LAS or CSV";
 const AS_MESH: &str = "export it as OBJ, STL, PLY or glTF";
 const AS_ARRAY: &str = "save its array as .npy";
 const AS_RASTER: &str = "export its cells as X, Y, Z rows, or its array as .npy";
-const UNPACK: &str = "unpack it first";
 pub(super) const ANY: &str = "give a table, an array, a scan, a point cloud, a surface, or an OMF, .vox or glTF file";
 
 /// What a file is, what to do about it, and how to tell. The first that fits holds.
 type Foreign = (&'static str, &'static str, fn(&Start) -> bool);
 
 const FOREIGN: &[Foreign] = &[
-    ("compressed with bzip2", UNPACK, |file| file.starts(&[b"BZh"]) && file.has_at(4, &[b"1AY&SY"])),
-    ("compressed with xz", UNPACK, |file| file.starts(&[b"\xfd7zXZ\0"])),
-    ("an archive", UNPACK, |file| {
+    ("an archive", "unpack it first", |file| {
         file.starts(&[b"7z\xbc\xaf", b"Rar!\x1a"]) || file.has_at(257, &[b"ustar\0", b"ustar  \0"])
     }),
     ("a Feather file of version 1", "save it as Feather version 2 or as Parquet", |file| file.starts(&[b"FEA1\0"])),

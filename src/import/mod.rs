@@ -81,8 +81,8 @@ pub use text::Plain;
 use message::message;
 use source::Source;
 
-/// Reads a file in any [`Format`], which its first bytes tell whatever its extension, also inside gzip, Zstandard or
-/// ZIP. A folder is read if its files make one whole, as the parts of a table do.
+/// Reads a file in any [`Format`], which its first bytes tell whatever its extension, also if it is compressed or
+/// in a ZIP archive. A folder is read if its files make one whole, as the parts of a table do.
 ///
 /// # Errors
 /// If the file cannot be read, is damaged, is beyond a limit, or could mean two things.

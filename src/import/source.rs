@@ -20,7 +20,7 @@ const MAX_PIPED_BYTES: u64 = 2 << 30;
 /// Bytes read from the system at a time, unless a reader asks for more.
 const BUFFER_BYTES: usize = 1 << 16;
 /// What follows the extension of a compressed file.
-const PACKED_SUFFIXES: [&str; 4] = [".gz", ".gzip", ".zst", ".zstd"];
+const PACKED_SUFFIXES: [&str; 6] = [".bz2", ".gz", ".gzip", ".xz", ".zst", ".zstd"];
 
 /// An input that can be read from its start any number of times. A clone copies none of it.
 #[derive(Clone)]

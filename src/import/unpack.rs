@@ -2,7 +2,9 @@
 
 use std::io::{self, Read};
 
+use bzip2::bufread::MultiBzDecoder;
 use flate2::bufread::MultiGzDecoder;
+use lzma_rust2::XzReader;
 
 use super::error::Fault;
 use super::source::Source;
@@ -20,23 +22,29 @@ const STEP_BYTES: u64 = 1 << 26;
 const MAX_DEPTH: u32 = 3;
 /// The largest window that Zstandard's format allows, as a power of two. `zstd --long` asks for more than the default.
 const ZSTD_WINDOW_BITS: u32 = 31;
+/// The most memory for xz's dictionary, in KiB: twice what `xz -9` asks for.
+const XZ_KIB: u32 = 128 << 10;
 
 #[derive(Clone, Copy)]
 enum Packing {
+    Bzip2,
     Gzip,
+    Xz,
     Zstd,
 }
 
 fn packing(source: &Source) -> Result<Option<Packing>, Fault> {
-    Ok(match source.quiet().head(4)?[..] {
+    Ok(match source.quiet().head(10)?[..] {
+        [b'B', b'Z', b'h', _, ref block @ ..] if block == b"1AY&SY" => Some(Packing::Bzip2),
         [0x1f, 0x8b, ..] => Some(Packing::Gzip),
+        [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => Some(Packing::Xz),
         // `pzstd` starts with a frame that is to be skipped.
-        [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => Some(Packing::Zstd),
+        [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Some(Packing::Zstd),
         _ => None,
     })
 }
 
-/// Whether it is compressed with gzip or Zstandard.
+/// Whether it is compressed with gzip, Zstandard, bzip2 or xz.
 pub(super) fn is_packed(source: &Source) -> Result<bool, Fault> {
     Ok(packing(source)?.is_some())
 }
@@ -46,13 +54,19 @@ pub(super) fn stream(source: &Source) -> Result<Box<dyn Read + Send>, Fault> {
     let file = source.open()?;
     Ok(match packing(source)? {
         None => Box::new(file),
+        Some(Packing::Bzip2) => Box::new(MultiBzDecoder::new(file)),
         Some(Packing::Gzip) => Box::new(MultiGzDecoder::new(file)),
+        Some(Packing::Xz) => Box::new(from_xz(file)),
         Some(Packing::Zstd) => {
             let mut decoder = zstd::Decoder::with_buffer(file)?;
             decoder.window_log_max(ZSTD_WINDOW_BITS)?;
             Box::new(decoder)
         }
     })
+}
+
+pub(super) fn from_xz<R: Read>(packed: R) -> XzReader<R> {
+    XzReader::new_mem_limit(packed, true, XZ_KIB)
 }
 
 /// Up to `length` bytes from the start of that content.

@@ -47,8 +47,8 @@ pub(super) fn pieces(source: &Source) -> Result<Vec<Box<dyn Piece>>, Fault> {
     let metadata = with_dictionaries(metadata.map_err(Fault::damaged)?);
 
     for chunk in metadata.metadata().row_groups().iter().flat_map(|group| group.columns()) {
-        if matches!(chunk.compression(), Compression::BROTLI(_) | Compression::LZO) {
-            return Err(Fault::unsupported("is compressed with Brotli or LZO, which gigacube does not unpack")
+        if chunk.compression() == Compression::LZO {
+            return Err(Fault::unsupported("is compressed with LZO, which gigacube does not unpack")
                 .help("save it with Snappy, Zstandard, gzip or LZ4"));
         }
         let first = chunk.dictionary_page_offset().unwrap_or(chunk.data_page_offset());

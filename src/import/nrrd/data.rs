@@ -69,7 +69,7 @@ fn file_names(text: &str, header: &Header) -> Option<Vec<String>> {
 fn in_file(source: Source, mut start: u64, header: &Header, count: usize) -> Result<Stored, Fault> {
     let encoding = match header.require("encoding", |name| Some(name.to_lowercase()))?.as_str() {
         "raw" => Encoding::Raw,
-        "gz" | "gzip" | "zstd" => Encoding::Packed,
+        "bz2" | "bzip2" | "gz" | "gzip" | "zstd" => Encoding::Packed,
         "txt" | "text" | "ascii" => Encoding::Text,
         "hex" => Encoding::Hex,
         other => {

@@ -108,6 +108,13 @@ impl File {
         let mut page = Page { offset, ..Page::default() };
         for (index, entry) in entries.chunks_exact(entry_bytes).enumerate() {
             let (count, field) = entry[4..].split_at(self.word);
+            // The decoder makes room for a tag's values before it reads any.
+            if self.number(count) > self.source.len {
+                return Err(Fault::cut_short(format!(
+                    "it ends before the values of a tag of page {}",
+                    self.pages.len()
+                )));
+            }
             let width = match self.number(&entry[2..4]) {
                 3 => 2,
                 4 => 4,

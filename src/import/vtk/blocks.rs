@@ -13,13 +13,14 @@ use crate::import::{Fault, unpack};
 use crate::memory;
 use crate::parallel;
 
-/// The most that either compressor makes of one byte.
-const MAX_RATIO: u64 = 1032;
+/// More than any compressor makes of one byte.
+const MAX_RATIO: u64 = 8192;
 
 #[derive(Clone, Copy)]
 pub(super) enum Compressor {
     Zlib,
     Lz4,
+    Lzma,
 }
 
 impl Compressor {
@@ -28,6 +29,7 @@ impl Compressor {
             "" => Ok(None),
             "vtkZLibDataCompressor" => Ok(Some(Self::Zlib)),
             "vtkLZ4DataCompressor" => Ok(Some(Self::Lz4)),
+            "vtkLZMADataCompressor" => Ok(Some(Self::Lzma)),
             _ => Err(Fault::unsupported(format!("is compressed by {}", quoted(name))).help("save it with ZLib or LZ4")),
         }
     }
@@ -35,15 +37,17 @@ impl Compressor {
     /// Fills `block` with all that `packed` holds.
     fn unpack(self, packed: &[u8], block: &mut [u8]) -> Result<(), Fault> {
         let fits = match self {
-            Self::Zlib => {
-                let mut decoder = ZlibDecoder::new(packed);
-                // Reading on compares the checksum.
-                decoder.read_exact(block).is_ok() && decoder.read(&mut [0]).is_ok_and(|more| more == 0)
-            }
+            Self::Zlib => fills(ZlibDecoder::new(packed), block),
+            Self::Lzma => fills(unpack::from_xz(packed), block),
             Self::Lz4 => lz4_flex::block::decompress_into(packed, block).is_ok_and(|length| length == block.len()),
         };
         if fits { Ok(()) } else { Err(Fault::damaged("a block of its data does not unpack")) }
     }
+}
+
+fn fills(mut decoder: impl Read, block: &mut [u8]) -> bool {
+    // Reading on compares the checksum.
+    decoder.read_exact(block).is_ok() && decoder.read(&mut [0]).is_ok_and(|more| more == 0)
 }
 
 /// Decodes base64. An array's header may be padded by itself, and lines may be broken anywhere.

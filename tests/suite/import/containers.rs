@@ -1,4 +1,4 @@
-//! Inputs inside gzip, Zstandard and ZIP.
+//! Inputs that are compressed, or in a ZIP archive.
 
 use std::io::{Cursor, Write};
 
@@ -14,6 +14,18 @@ const TABLE: &str = "x,y,z,au\n5,5,5,0.5\n15,5,5,1.5\n";
 pub fn gzip(bytes: impl AsRef<[u8]>) -> Vec<u8> {
     let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
     encoder.write_all(bytes.as_ref()).unwrap();
+    encoder.finish().unwrap()
+}
+
+pub fn bzip2(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = bzip2::write::BzEncoder::new(Vec::new(), bzip2::Compression::fast());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+pub fn xz(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = lzma_rust2::XzWriter::new(Vec::new(), lzma_rust2::XzOptions::with_preset(0)).unwrap();
+    encoder.write_all(bytes).unwrap();
     encoder.finish().unwrap()
 }
 
@@ -34,6 +46,8 @@ fn a_packed_table_reads_as_the_plain_one() {
         gzip(TABLE),
         [gzip(start), gzip(end)].concat(),
         zstd::encode_all(TABLE.as_bytes(), 1).unwrap(),
+        [start, end].map(|part| bzip2(part.as_bytes())).concat(),
+        [start, end].map(|part| xz(part.as_bytes())).concat(),
         zip(&litter),
         gzip(zip(&[("pit", gzip(TABLE))])),
     ] {
@@ -70,6 +84,9 @@ fn an_error_names_the_file_inside_the_archive() {
 fn a_cut_or_changed_container_is_refused() {
     for file in [gzip(TABLE), zstd::encode_all(TABLE.as_bytes(), 1).unwrap(), zip(&[("pit.csv", TABLE)])] {
         (4..file.len()).for_each(|length| assert_refused(&file[..length], Malformed, &[]));
+    }
+    for file in [bzip2, xz].map(|pack| pack(TABLE.as_bytes())) {
+        (10..file.len()).for_each(|length| assert_refused(&file[..length], Malformed, &[]));
     }
     let mut changed = gzip(TABLE);
     *changed.iter_mut().nth_back(5).unwrap() ^= 1;

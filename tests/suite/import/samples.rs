@@ -114,7 +114,7 @@ fn sample_vox_files_give_their_cells_and_colors() {
         let mut cells: Vec<_> =
             read.voxels().iter().map(|(cell, voxel)| (cell.to_array(), voxel.color().with_alpha(1.0).0)).collect();
         cells.sort_unstable();
-        let hash = |bytes: Vec<u8>| format!("{:x}", Sha256::digest(bytes));
+        let hash = |bytes: Vec<u8>| Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect::<String>();
         let info = read.json();
         let found = json!({
             "occupied_cells": info["count"], "bounds_min": info["bounds"]["min"], "bounds_max": info["bounds"]["max"],

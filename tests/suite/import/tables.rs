@@ -214,7 +214,7 @@ fn what_is_no_table_or_beyond_a_limit_is_refused() {
     assert_refused("x,y,z\n", Malformed, &["no rows"]);
     assert_refused("Dear Ann,\nhere is the model.", Unsupported, &["no rows of coordinates"]);
     assert_refused(b"\x7fELF\x02\x01\x01\0\0\0\0\0", Unsupported, &["not text"]);
-    assert_refused(b"\xfd7zXZ\0", Unsupported, &["xz", "unpack"]);
+    assert_refused(b"7z\xbc\xaf", Unsupported, &["archive", "unpack"]);
     let foreign = gigacube::import::read_bytes("castle.VOX", "Not found".into(), &ReadOptions::default());
     assert_eq!(foreign.unwrap_err().to_string(), "castle.VOX is not a MagicaVoxel file: it does not start like one");
     assert_refused("1,".repeat(20_000), TooLarge, &["columns", "16384"]);

@@ -77,7 +77,12 @@ fn read_in_memory(batches: &[RecordBatch]) -> Read {
 #[test]
 fn every_type_keeps_its_values_however_the_table_is_stored() {
     let table = every_type();
-    let codecs = [Compression::SNAPPY, Compression::ZSTD(Default::default()), Compression::LZ4_RAW];
+    let codecs = [
+        Compression::SNAPPY,
+        Compression::ZSTD(Default::default()),
+        Compression::LZ4_RAW,
+        Compression::BROTLI(Default::default()),
+    ];
     let files = codecs.map(|codec| parquet(&table, codec)).into_iter();
     let codecs = [None, Some(CompressionType::LZ4_FRAME), Some(CompressionType::ZSTD)];
     let files = files.chain(codecs.into_iter().flat_map(|codec| ipc(&table, codec)));

@@ -3,6 +3,7 @@
 use gigacube::import::FaultKind::{Malformed, Unsupported};
 use gigacube::import::ReadOptions;
 
+use super::super::containers::bzip2;
 use super::super::damage::assert_survives_damage;
 use super::super::{assert_refused, read, read_with};
 use super::{array, counting, gzip, read_among};
@@ -23,6 +24,7 @@ fn every_encoding_gives_the_same_cells() {
         nrrd(&fields("encoding: raw\nline skip: 1\nbyte skip: 3"), [b"title\n".as_slice(), &skipped].concat()),
         nrrd(&fields("encoding: raw\nbyteskip: -1"), &skipped),
         nrrd(&fields("encoding: gzip\nbyte skip: 3"), gzip(&skipped)),
+        nrrd(&fields("encoding: bzip2"), bzip2(&shorts)),
         nrrd(&fields("Encoding: ASCII"), "1 2 3\r\n4 5\t6 7 8"),
         nrrd(&fields("encoding: hex"), "00010002 00030004\n0005000600070008"),
     ] {
@@ -82,7 +84,7 @@ fn damage_is_refused_with_its_place() {
     assert_refused(nrrd("type: uchar\ndimension: 3\nsizes: 2 2", ""), Malformed, &["line 5", "sizes"]);
     assert_refused(nrrd(&format!("{CUBE}encoding: txt"), "1 2 3 4 5 6 7 256"), Malformed, &["\"256\""]);
     assert_refused(format!("NRRD0004\n{CUBE}").replace('\n', "\r"), Malformed, &["carriage return"]);
-    assert_refused(nrrd(&format!("{CUBE}encoding: bzip2"), ""), Unsupported, &["bzip2"]);
+    assert_refused(nrrd(&format!("{CUBE}encoding: zrl"), ""), Unsupported, &["zrl"]);
     let fields = format!("{CUBE}space directions: (1,0,0) (0,1,0) (0,0,1)\nencoding: gzip");
     assert_survives_damage(&nrrd(&fields, gzip(&[1; 8])), true);
 }

@@ -101,6 +101,15 @@ fn a_palette_or_an_inverted_scale_changes_no_value() {
 }
 
 #[test]
+fn zstandard_is_unpacked() {
+    let packed = zstd::encode_all([7, 9].as_slice(), 1).unwrap();
+    let mut file = tiff_with("", 1, &[(259, 50_000)], &packed);
+    let length = file.windows(4).position(|entry| entry == bytemuck::bytes_of(&[279_u16, 3])).unwrap();
+    file[length + 8] = packed.len() as u8;
+    assert_eq!(read(file).in_order(), [7.0, 9.0]);
+}
+
+#[test]
 fn a_folder_holds_slices_or_times() {
     let slice = |value| tiff_with("", 1, &[], &[value, 0]);
     let slices = [("z10.tif", slice(3)), ("z9.TIF", slice(2)), ("z1.tiff", slice(1))];
@@ -137,6 +146,9 @@ fn a_geotiff_lies_on_the_map_without_its_holes() {
 #[test]
 fn what_a_page_claims_is_checked_before_it_is_decoded() {
     assert_refused(tiff_with("", 1, &[(32997, 4)], &[1; 8]), Unsupported, &["several slices in one page"]);
+    let mut long_list = tiff_with("", 1, &[(339, 1)], &[1, 1]);
+    set_list(&mut long_list, 339, 3, 8_000_000, &[]);
+    assert_refused(long_list, Malformed, &["the values of a tag"]);
     let mut file = tiff("", 2);
     for tag in [256_u16, 257] {
         for entry in 0..file.len() - 12 {

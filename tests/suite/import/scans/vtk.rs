@@ -8,6 +8,7 @@ use flate2::{Compression, write::ZlibEncoder};
 use gigacube::glam::{DQuat, DVec3, Vec3, dvec3};
 use gigacube::import::FaultKind::{Malformed, Unsupported};
 
+use super::super::containers::xz;
 use super::super::damage::assert_survives_damage;
 use super::super::{assert_refused, read, read_with};
 use super::{array, counting};
@@ -49,7 +50,7 @@ fn every_way_to_store_an_array_gives_the_same_image() {
         image(r#"byte_order="BigEndian""#, &STANDARD.encode(plain), None),
         image(r#"byte_order="BigEndian""#, "", Some(("raw", &plain))),
     ];
-    for (name, pack) in [("ZLib", zlib as fn(&[u8]) -> Vec<u8>), ("LZ4", lz4_flex::block::compress)] {
+    for (name, pack) in [("ZLib", zlib as fn(&[u8]) -> Vec<u8>), ("LZ4", lz4_flex::block::compress), ("LZMA", xz)] {
         let blocks = [pack(&[1, 2, 3]), pack(&[4])];
         let header = [2, 3, 1, blocks[0].len() as u64, blocks[1].len() as u64].map(u64::to_le_bytes).concat();
         let text = STANDARD.encode(header) + &STANDARD.encode(blocks.concat());
