@@ -135,14 +135,17 @@ def colors_of(values: object) -> Array:
     return colors
 
 
-def sizes_of(values: object, count: int) -> Array:
-    """N×3 edge lengths, or one row for all `count` boxes."""
+def sizes_of(values: object, count: int, *, keep: bool) -> tuple[Array, Array | None]:
+    """N×3 edge lengths or one row for all `count` boxes: as they are drawn, and as they are summed if that differs."""
     sizes = numbers_of(values, "size")
     if sizes.ndim == 0 or (sizes.shape in ((count,), (count, 1)) and sizes.shape != (3,)):
         sizes = np.broadcast_to(sizes.reshape(-1, 1), (sizes.size, 3))
     elif sizes.ndim == 1 and len(sizes) != 3:
         raise ValueError(f"there are {count} boxes but {len(sizes)} sizes")
-    return packed(rows_of(sizes, 3, "size"), np.float32)
+    sizes = rows_of(sizes, 3, "size")
+    drawn = packed(sizes, np.float32)
+    is_exact = sizes.itemsize <= 4 or np.array_equal(drawn, sizes)
+    return drawn, None if is_exact else readable(sizes, "size", keep=keep)
 
 
 def rotations_of(values: Any) -> Array:

@@ -42,6 +42,8 @@ class Camera:
     size: Size | None
     # The library's `Viewpoint`, as JSON would have it.
     _viewpoint: dict[str, dict[str, Any]]
+    # Whether it took a picture whose axes had different scales.
+    _is_stretched = False
 
     def __init__(
         self,
@@ -94,8 +96,9 @@ class Camera:
         return cls._of(_native.from_intrinsics(matrix.T.ravel().tolist(), columns.T.ravel().tolist(), size), size)
 
     @classmethod
-    def _of(cls, viewpoint: str, size: Size | None) -> "Camera":
+    def _of(cls, viewpoint: str, size: Size | None, *, is_stretched: bool = False) -> "Camera":
         camera = cls.__new__(cls)
+        camera._is_stretched = is_stretched
         camera._viewpoint = json.loads(viewpoint)
         camera.size = size
         return camera
@@ -122,15 +125,17 @@ class Camera:
     def intrinsics(self, size: Size | None = None) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """`K` and `camera_to_world`, as `from_intrinsics` takes them, of a perspective camera with an eye and a target.
 
-        `picture.camera.intrinsics()` gives those of any picture.
+        `picture.camera.intrinsics()` gives those of any picture that is not stretched.
         """
+        if self._is_stretched:
+            raise ValueError("no rigid camera takes a picture whose axes are stretched, or are in different units")
         if (size := size or self.size) is None:
             raise ValueError("give the size of the picture")
         matrix, pose = _native.intrinsics(self._json, size_of(size))
         return np.array(matrix).T, np.array(pose).T
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Camera) and vars(self) == vars(other)
+        return isinstance(other, Camera) and (self._viewpoint, self.size) == (other._viewpoint, other.size)
 
     def __hash__(self) -> int:
         return hash((self.eye, self.target, self.size))

@@ -2,13 +2,15 @@
 
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from . import _native
 from ._arrays import Array, is_number, packed, readable
+from ._link import warn
 
 if TYPE_CHECKING:
     from ._native import Column, Items
@@ -25,7 +27,7 @@ def column(values: Any, name: str, *, copy: bool) -> "Column":
     if _is_pandas(values, "Series", "Index", "Categorical"):
         return _of_pandas(sys.modules["pandas"].Series(values, copy=False), name, copy)
     if hasattr(values, "__arrow_c_stream__"):
-        return values.__arrow_c_stream__()  # type: ignore[no-any-return]
+        return _arrow_stream(values)  # type: ignore[no-any-return]
     if hasattr(values, "__arrow_c_array__") and "pyarrow" in sys.modules:
         pyarrow = sys.modules["pyarrow"]
         return column(pyarrow.chunked_array([pyarrow.array(values)]), name, copy=copy)
@@ -41,13 +43,23 @@ def column(values: Any, name: str, *, copy: bool) -> "Column":
     return _of_array(np.asarray(array), mask, name, copy)
 
 
+def _arrow_stream(data: Any) -> Any:
+    """Polars exports two of its types in forms of its own, which Arrow's readers refuse."""
+    polars = sys.modules.get("polars")
+    if polars is not None and isinstance(data, polars.DataFrame | polars.Series):
+        standard = {polars.Null: polars.String, getattr(polars, "Int128", polars.Null): polars.Decimal(38, 0)}
+        data = data.cast(standard if isinstance(data, polars.DataFrame) else standard.get(data.dtype, data.dtype))
+    return data.__arrow_c_stream__()
+
+
 def _of_array(array: Array, missing: Array | None, name: str, copy: bool) -> "Column":
     if array.dtype.kind in "Mm":
         missing = np.isnat(array) if missing is None else missing | np.isnat(array)
         array = array.astype(np.int64)
     elif array.dtype.kind in "OSUT":
         items = array.tolist()
-        distinct = list(dict.fromkeys(items))
+        with _hashing(name):
+            distinct = list(dict.fromkeys(items))
         codes = {item: code for code, item in enumerate(distinct)}
         return _of_codes(np.fromiter(map(codes.__getitem__, items), np.int32, len(items)), distinct, missing, name)
     if missing is not None and not missing.any():
@@ -91,8 +103,17 @@ def _of_pandas(series: Any, name: str, copy: bool) -> "Column":
         return _of_array(series.to_numpy(), None, name, copy)
     if hasattr(dtype, "numpy_dtype") and dtype.kind in "iuf":
         return _of_array(series.to_numpy(dtype.numpy_dtype, na_value=0), series.isna().to_numpy(), name, copy)
-    codes, distinct = series.factorize()
+    with _hashing(name):
+        codes, distinct = series.factorize()
     return _of_codes(codes, distinct.tolist(), None, name)
+
+
+@contextmanager
+def _hashing(name: str) -> Iterator[None]:
+    try:
+        yield
+    except TypeError as error:
+        raise TypeError(f"{name!r} must hold one number or category for each item ({error})") from None
 
 
 def named_columns(table: Any) -> list[tuple[str, Any]]:
@@ -121,6 +142,11 @@ def table_items(table: Any, name: str, reading: str, *, copy: bool) -> "Items":
         levels = [level for level in table.index.names if level is not None and level not in table.columns]
         table = table.reset_index(levels) if levels else table
     elif hasattr(table, "__arrow_c_stream__"):
-        return _native.arrow_table(name, table.__arrow_c_stream__(), reading)
-    columns = [(title, column(values, title, copy=copy)) for title, values in named_columns(table)]
+        return _native.arrow_table(name, _arrow_stream(table), reading)
+    columns = []
+    for title, values in named_columns(table):
+        try:
+            columns.append((title, column(values, title, copy=copy)))
+        except TypeError as error:
+            warn(f"{name}: a column is left out: {error}")
     return _native.column_table(name, columns, reading)

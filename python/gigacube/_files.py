@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from . import _native, _options
+from ._link import warn
 from ._options import Path
 
 if TYPE_CHECKING:
@@ -44,7 +45,13 @@ def stats(
 def export(input: Inputs, path: Path, *, layer: int | str | None = None, **options: Any) -> int:
     """`Layer.export` of a file, with no GPU. `layer` and `options` are as for `stats`."""
     check_output(path, _options.paths(input))
-    return _native.export(_layer(input, layer, options), os.fspath(path))
+    return export_of(_layer(input, layer, options), path)
+
+
+def export_of(items: "Items", path: Path) -> int:
+    count = _native.export(items, os.fspath(path))
+    warn(*_native.caveats(items))
+    return count
 
 
 def check_output(path: Path, inputs: list[str]) -> None:
@@ -57,6 +64,7 @@ def stats_of(
 ) -> list[dict[str, Any]]:
     grades = np.array(cutoffs, np.float64).ravel().tolist()
     text = _native.stats(items, of, grades, by, None if density is None else str(density))
+    warn(*_native.caveats(items))
     return json.loads(text)["rows"]  # type: ignore[no-any-return]
 
 

@@ -1,8 +1,7 @@
 """The layers of a scene."""
 
 import json
-import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -38,8 +37,8 @@ class Layer(Looks):
     def _facts(self) -> dict[str, Any]:
         return json.loads(_native.describe(self._link.stage, self._place))  # type: ignore[no-any-return]
 
-    def _shown(self) -> "Items":
-        return _native.layer_items(self._link.stage, self._place)
+    def _shown(self, *, to_sum: bool = False) -> "Items":
+        return _native.layer_items(self._link.stage, self._place, to_sum)
 
     def set(self, **options: Any) -> "Self":
         """Sets any of the command line's look options, as in `set(wireframe=True, on_top=True)`.
@@ -110,12 +109,12 @@ class Layer(Looks):
             by: There is a row for each of this attribute's categories.
             density: An attribute or a number. It gives each row a mass, by which the means are then weighted.
         """
-        return _files.stats_of(self._shown(), of, cutoffs, by, density)
+        return _files.stats_of(self._shown(to_sum=True), of, cutoffs, by, density)
 
     def export(self, path: Path) -> int:
         """Writes what passes to a .csv, .parquet, .npy, .ply, .vtu or .glb file. Gives the number of items."""
         _files.check_output(path, self._facts()["paths"])
-        return _native.export(self._shown(), os.fspath(path))
+        return _files.export_of(self._shown(to_sum=True), path)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Layer) and (self._link, self._place) == (other._link, other._place)
@@ -169,7 +168,7 @@ def box_items(
         base,
         name,
         centers,
-        None if size is None else _arrays.sizes_of(size, count),
+        None if size is None else _arrays.sizes_of(size, count, keep=copy),
         None if colors is None else _arrays.colors_of(colors),
         None if rotations is None else _arrays.rotations_of(rotations),
         _columns.attributes_of(attributes, copy=copy),
@@ -206,6 +205,10 @@ class Table(Boxes):
 
     def update_table(self, table: object) -> "Self":
         """Replaces all rows by those of another table, read with the same options. The look stays."""
+        if isinstance(table, Sized) and len(table) == 0 and self.kind == "boxes":
+            # No rows tell a size or a column's type, so the layer keeps its attributes' names alone.
+            nothing = dict.fromkeys(self.attributes, np.empty(0))
+            return self.update(np.empty((0, 3)), 1, attributes=nothing, colors="ffffff", rotations=(0, 0, 0, 1))
         self._replace(_columns.table_items(table, self._name, self._reading, copy=self._copy))
         return self
 

@@ -23,17 +23,17 @@ class Link:
 
     def changed(self) -> None:
         """Passes on what the library has to warn of, and tells the watchers."""
-        for note in _native.take_notes(self.stage):
-            warnings.warn(note, stacklevel=_first_frame_outside())
+        warn(*_native.take_notes(self.stage))
         for watcher in list(self.watchers):
             watcher.scene_changed()
 
 
-def _first_frame_outside() -> int:
-    """The `stacklevel` at which a warning of the caller's points to the user's own line."""
+def warn(*notes: str) -> None:
+    """Each warning points to the user's own line."""
     level = 1
-    frame = sys._getframe(1)
+    frame = sys._getframe()
     while frame.f_back and frame.f_globals.get("__package__") == __package__:
         level += 1
         frame = frame.f_back
-    return level
+    for note in notes:
+        warnings.warn(note, stacklevel=level)

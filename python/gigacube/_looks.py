@@ -1,7 +1,7 @@
 """The calls that set a look, which a layer has for itself and a scene for all of its layers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
@@ -49,11 +49,12 @@ class Looks(ABC):
             {"color_by": attribute, **{key: it for key, it in given.items() if it is not None}, **options}
         )
 
-    def filter(self, expression: str | Sequence[str] | None) -> "Self":
+    def filter(self, expression: str | Iterable[str] | None) -> "Self":
         """Shows only what passes, as in `'au > 2 and rock == "ore"'`. It replaces earlier filters. None clears."""
-        if not all(isinstance(part, str) for part in (() if expression is None else expression)):
+        parts = [expression] if isinstance(expression, str) else list(() if expression is None else expression)
+        if not all(isinstance(part, str) for part in parts):
             raise TypeError("a filter is text, as in 'grade > 2'. To filter by a mask, make that an attribute")
-        return self._with({"filter": expression})
+        return self._with({"filter": parts})
 
     def derive(self, formula: str) -> "Self":
         """Adds an attribute, as in `"cueq = cu + 0.6 * au"`."""

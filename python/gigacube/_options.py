@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
@@ -42,13 +43,14 @@ def _text(value: Any, form: str) -> str:
     if is_number(value):
         return str(value)
     if isinstance(value, Mapping):
-        return ",".join(f"{key}:{_text(part, form)}" for key, part in value.items())
+        keys = [re.sub(r"[\\,]", r"\\\g<0>", str(key)) if form == "COLORS" else key for key in value]
+        return ",".join(f"{key}:{_text(part, form)}" for key, part in zip(keys, value.values()))
     if not _is_list(value):
         raise TypeError(f"a {type(value).__name__} cannot be written as {form}")
     parts = list(value)
     is_nested = any(map(_is_list, parts))
     if form in ("RRGGBB", "COLORS") and all(map(is_number, parts)):
-        return bytes(colors_of(parts)[0, :3]).hex()
+        return bytes(colors_of(parts)[0]).hex()
     if form.startswith("V:W") and is_nested:
         return _text(dict(parts), form)
     separator = ".." if form == "LO..HI" else ":" if ":" in form and is_nested else ","
@@ -74,7 +76,8 @@ def changes(options: Mapping[str, Any], *, adds: bool = False) -> list[Change]:
         elif value is None:
             made.append((option.name, True, []))
         else:
-            values = value if option.repeats and _is_several(value) else [value]
+            # A list of colours is one value, since its order tells which class each is for.
+            values = value if option.repeats and option.value_name != "COLORS" and _is_several(value) else [value]
             made.append((option.name, option.repeats and not adds, [_text(it, option.value_name) for it in values]))
     return made
 

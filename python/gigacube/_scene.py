@@ -249,7 +249,7 @@ class Scene(Looks):
             raise ValueError(f"choose outputs from {', '.join(OUTPUTS)}")
         edit = _options.edit(options)
         while True:
-            frames, channels, layer_count = _native.frames(self._stage, edit, views)
+            frames, channels, layer_count, is_stretched = _native.frames(self._stage, edit, views)
             # The ids of a single layer tell where it is, so that array is made only if it is asked for.
             is_single = layer_count == 1 and {"ids", "layers"} <= wanted
             whole, parts = blank_arrays(
@@ -258,7 +258,8 @@ class Scene(Looks):
             # Another thread may add a layer between the two calls.
             if _native.render(self._stage, edit, frames, *map(whole.get, OUTPUTS)) <= 1 or not is_single:
                 break
-        pictures = [Picture(Camera._of(*it), part, has_one_layer=is_single) for it, part in zip(frames, parts)]
+        cameras = [Camera._of(*it, is_stretched=is_stretched) for it in frames]
+        pictures = [Picture(own, part, has_one_layer=is_single) for own, part in zip(cameras, parts)]
         return pictures[0] if camera is None or isinstance(camera, Camera) else pictures
 
     def frames(self, cameras: Iterable[Camera], size: Size | None = None, **options: Any) -> Iterator[Picture]:
@@ -318,7 +319,7 @@ class Scene(Looks):
         return _item(_native.pick(self._stage, view_of(camera, size), (x, y)))
 
     def save(self, path: Path) -> None:
-        """Writes a session file, which `open` and the program read. All layers must have come from files."""
+        """Writes a .gigacube session file, which `open` and the program read. All layers must have come from files."""
         _native.save_session(self._stage, os.fspath(path))
 
     def show(self, *, block: bool = True, notebook: bool | None = None, size: Size | None = None) -> "Window | View":

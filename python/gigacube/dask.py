@@ -165,6 +165,10 @@ def _survey(samples: list[tuple[int, Any]], given: _Given) -> _Survey:
                 raise ValueError("the rows lie on no even grid, so no worker can tell their size: give box_size")
             reading["box_size"] = info["box_size"]
         reading.update(rotate_z=info.get("rotation_z"), keep_stand_ins=True)
+        if given.options.get("section") is not None and (bounds := scene.bounds) is not None:
+            # The sample may miss where the plane meets the rows, so the camera frames all of its way through them.
+            scene.add_boxes(bounds.mean(axis=0), bounds[1] - bounds[0])
+            scene.set(section=given.options["section"])
         view = view_of(given.camera, given.size)
         camera = Camera._of(*_native.frames(scene._stage, _options.edit(given.among(_SETTINGS)), [view])[0][0])
         look = json.loads(_native.shown_look(scene._stage, layer.set(**given.among(_LOOK_OPTIONS))._place))

@@ -72,13 +72,16 @@ pub fn intrinsics(viewpoint: String, size: Size) -> Result<(Columns<3>, Columns<
     Ok((matrix.to_cols_array_2d(), pose.to_cols_array_2d()))
 }
 
-/// Settles `views`. Also gives how many channels the pictures' colours have, and how many layers there are.
-pub fn frames(stage: Handle<Shared>, edit: Edit, views: Vec<View>) -> Result<(Vec<Settled>, usize, usize)> {
+/// Settles `views`. Also gives how many channels the pictures' colours have, how many layers there are, and whether the
+/// axes are stretched.
+pub fn frames(stage: Handle<Shared>, edit: Edit, views: Vec<View>) -> Result<(Vec<Settled>, usize, usize, bool)> {
     let mut state = stage.lock()?;
     let session = state.show_edited(&edit)?;
     let stage = &state.stage;
     let frames = views.iter().map(|view| settled(stage, &frame(stage, &session, view)?)).collect::<Result<_>>()?;
-    Ok((frames, if session.picture.background.is_opaque() { 3 } else { 4 }, session.layers().count()))
+    let channels = if session.picture.background.is_opaque() { 3 } else { 4 };
+    let stretch = stage.inputs().stretch();
+    Ok((frames, channels, session.layers().count(), stretch.min_element() != stretch.max_element()))
 }
 
 pub fn turntable(stage: Handle<Shared>, view: View, count: u32) -> Result<Vec<Settled>> {

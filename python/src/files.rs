@@ -5,7 +5,7 @@ use std::path::{self, PathBuf};
 use gigacube::export::{self, ExportError};
 use gigacube::import::{Imported, ReadOptions};
 use gigacube::scene::{Stats, StatsQuery};
-use gigacube::session::{Contents, Input, Session, Source, choose_layers};
+use gigacube::session::{Contents, Input, Session, Source, caveats_of_sums, choose_layers};
 
 use crate::bind::Handle;
 use crate::error::{Failure, Result};
@@ -58,12 +58,18 @@ pub fn read_layer(
 ) -> Result<Handle<Items>> {
     let mut session = session_of(paths, &reading)?;
     options::change_looks(&mut session, None, &changes)?;
-    let layers = choose_layers(session.read_layers()?, layer.as_deref())?;
+    let mut of_points = None;
+    let read = |input: &Input| {
+        let contents = input.read(None, None)?;
+        of_points = of_points.take().or(contents.report.clone().filter(|report| report.are_points));
+        Ok::<_, Failure>(contents)
+    };
+    let layers = choose_layers(session.read_layers_with(read)?, layer.as_deref())?;
     if layers.len() > 1 {
         let names: Vec<_> = layers.iter().map(|layer| &layer.name).collect();
         return Err(Failure::value(format!("choose a layer from {names:?}")));
     }
-    Ok(Items::of(layers, None))
+    Ok(Items::of(layers, of_points))
 }
 
 pub fn info(items: Handle<Items>) -> Result<String> {
@@ -84,6 +90,10 @@ pub fn stats(
 ) -> Result<String> {
     let density = density.map(|text| text.parse()).transpose().map_err(Failure::value)?;
     Ok(serde_json::to_string(&Stats::of(items.layer()?, &StatsQuery { of, cutoffs, by, density })?)?)
+}
+
+pub fn caveats(items: Handle<Items>) -> Result<Vec<&'static str>> {
+    Ok(caveats_of_sums(&items.scene.layers, items.report.as_ref().is_some_and(|report| report.are_points)))
 }
 
 pub fn export(items: Handle<Items>, path: PathBuf) -> Result<u64> {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use arrow_array::RecordBatch;
 use gigacube::glam::{DAffine3, DVec3, Mat3, Quat, Vec3};
-use gigacube::import::{self, Grid, GridLayout, Imported, Report};
+use gigacube::import::{self, Grid, GridLayout, Imported, ReadOption, Report};
 use gigacube::scene::{Attribute, Centers, Content, Per, PerBox};
 use gigacube::session::{Data, Scene, Source};
 use gigacube::{Boxes, Color, Column, Layer};
@@ -60,7 +60,7 @@ pub fn boxes(
     base: Option<Handle<Items>>,
     name: String,
     centers: Option<Array>,
-    sizes: Option<Array>,
+    sizes: Option<(Array, Option<Array>)>,
     colors: Option<Array>,
     rotations: Option<Array>,
     attributes: Vec<(String, Option<Given>)>,
@@ -72,9 +72,14 @@ pub fn boxes(
     if let Some(centers) = centers {
         boxes.centers = Centers::from_axes(centers.into_columns()?).with_gaps();
     }
-    if let Some(sizes) = &sizes {
-        boxes.sizes = per_box(sizes.as_slice()?, Vec3::from_array);
-        boxes.precise_sizes = None;
+    let has_sizes = sizes.is_some();
+    if let Some((drawn, precise)) = sizes {
+        boxes.sizes = per_box(drawn.as_slice()?, Vec3::from_array);
+        boxes.precise_sizes = precise.map(Array::into_columns).transpose()?;
+    }
+    if let PerBox::Shared(_) = boxes.sizes {
+        let for_all = |edges: Column| Column::repeated(edges.get(0).unwrap_or(f64::NAN), boxes.len().max(1));
+        boxes.precise_sizes = boxes.precise_sizes.clone().map(|edges| edges.map(for_all));
     }
     if let Some(colors) = colors {
         boxes.colors = per_box(colors.as_slice()?, Color);
@@ -97,7 +102,7 @@ pub fn boxes(
         report.warnings.clear();
         report.rotation_z = None;
         report.box_size = None;
-        report.are_points &= sizes.is_none();
+        report.are_points &= !has_sizes;
     }
     Ok(Items::of(vec![layer], report))
 }
@@ -163,7 +168,11 @@ pub fn voxels(
         let (values, layout) = cells(array)?;
         grid.attributes.push((Attribute::new(name, values), layout));
     }
-    Ok(Items::imported(import::read_grid(&name, &grid, &options::reading(&reading)?)?))
+    let mut imported = import::read_grid(&name, &grid, &options::reading(&reading)?)?;
+    // Python prints no reading line, and the caller may well mean every value of its own array.
+    let Report { steps, warnings, .. } = &mut imported.report;
+    warnings.extend(steps.iter().filter(|step| step.contains(ReadOption::KeepStandIns.name())).cloned());
+    Ok(Items::imported(imported))
 }
 
 fn cells(array: Array) -> Result<(Column, GridLayout)> {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use gigacube::import::{Plain, Report};
 use gigacube::scene::Content;
-use gigacube::session::{Input, LookOption};
+use gigacube::session::{Change, Input, LookOption};
 use serde_json::{Map, Value, json};
 
 use crate::bind::Handle;
@@ -72,6 +72,9 @@ pub fn open(stage: Handle<Shared>, paths: Vec<PathBuf>, reading: String) -> Resu
     session.inputs = [&state.session.inputs[..], &opened.inputs].concat();
     let earlier = state.places().count();
     session.picture.highlight.iter_mut().filter(|_| is_saved).for_each(|item| item.layer += earlier);
+    for change in session.changes.iter_mut().filter(|_| is_saved) {
+        *change = Change::new(change.layer().map(|layer| layer + earlier), change.option().name, change.value())?;
+    }
     let new: Vec<_> = opened.inputs.iter().map(|_| state.new_entry(None)).collect();
     let entries = [&state.entries[..], &new].concat();
     state.ready = ready;
@@ -132,11 +135,15 @@ pub fn describe(stage: Handle<Shared>, place: Place) -> Result<String> {
     Ok(facts.to_string())
 }
 
-/// A layer with its look, in its file's coordinates.
-pub fn layer_items(stage: Handle<Shared>, place: Place) -> Result<Handle<Items>> {
+/// A layer with its look, in its file's coordinates. One that is `to_sum` or export must have all of its filters in force.
+pub fn layer_items(stage: Handle<Shared>, place: Place, to_sum: bool) -> Result<Handle<Items>> {
     let state = stage.shown()?;
     let number = state.number(place)?;
     let layer = state.stage.layer_in_file(number).ok_or_else(Failure::removed)?;
+    let wanted = state.session.layers().nth(number).map_or(0, |settings| settings.look.filters.len());
+    if to_sum && layer.look.filters.len() < wanted {
+        return Err(Failure::value(state.stage.lapses().join("; ")));
+    }
     let mut report = state.stage.inputs().report_of(number).cloned();
     report.iter_mut().for_each(|report| report.stretch = None);
     Ok(Items::of(vec![layer], report))

@@ -53,6 +53,7 @@ fn fill(module: &Bound<'_, PyModule>) -> PyResult<()> {
         files::read_layer(paths, reading, changes, layer);
         files::info(items);
         files::stats(items, of, cutoffs, by, density);
+        files::caveats(items);
         files::export(items, path);
 
         state::new_stage(device, gpu_memory);
@@ -62,7 +63,7 @@ fn fill(module: &Bound<'_, PyModule>) -> PyResult<()> {
         layers::remove(stage, places);
         layers::layers(stage);
         layers::describe(stage, place);
-        layers::layer_items(stage, place);
+        layers::layer_items(stage, place, to_sum);
         layers::bounds(stage);
         layers::set_look(stage, place, changes);
         layers::shown_look(stage, place);

@@ -63,3 +63,11 @@ def test_a_frame_larger_than_its_samples_has_one_scenes_size_and_scale(scene: gc
     scene.add_table(model)
     picture = gigacube.dask.render(dd.from_pandas(model, npartitions=5), size=SIZE, flat=True)
     assert_same(picture, scene.render(picture.camera, flat=True))
+
+
+def test_a_section_is_faced_and_a_partition_with_no_rock_is_filtered(scene: gc.Scene, model: pd.DataFrame) -> None:
+    model["rock"] = model.rock.where(model.z > 5)
+    options = {"section": ((42, 0, 0), (1, 0, 0)), "filter": 'rock != "waste" and rock == "granite"', "flat": True}
+    picture = gigacube.dask.render(dd.from_pandas(model, npartitions=4), gc.Camera(view="section"), SIZE, **options)
+    scene.add_table(model)
+    assert_same(picture, scene.render(picture.camera, **options))

@@ -240,3 +240,44 @@ def test_bad_input_is_an_ordinary_exception(scene: gc.Scene, call: Any, error: t
     with pytest.raises(error, match=words):
         call(scene)
     assert scene.layers == []
+
+
+@pytest.mark.parametrize("nothing", [None, np.nan])
+def test_a_column_with_no_values_has_no_category(scene: gc.Scene, model: pd.DataFrame, nothing: object) -> None:
+    layer = scene.add_table(model)
+    for kept, count in [('rock == "ore"', 0), ("rock=ore", 0), ("rock!=ore", len(model))]:
+        layer.update_table(model).filter(kept).update_table(model.assign(rock=nothing))
+        assert layer.stats()[0]["count"] == count
+
+
+def test_a_table_may_be_empty_for_a_while(scene: gc.Scene, model: pd.DataFrame) -> None:
+    layer = scene.add_table(model).color_by("rock").filter('rock != "ore" and grade > 1')
+    before = flat(scene)
+    assert layer.update_table(model.iloc[:0]).count == 0
+    layer.update_table(model)
+    assert_same(flat(scene), before)
+
+
+def test_odd_columns_do_not_refuse_their_table(scene: gc.Scene, model: pd.DataFrame) -> None:
+    frame = pl.from_pandas(model).with_columns(note=None, key=pl.lit(7, pl.Int128))
+    assert scene.add_table(frame).stats()[0]["attributes"]["key"]["max"] == 7
+    with pytest.warns(UserWarning, match="'tags'"):
+        assert scene.add_table(model.assign(tags=[[1]] * len(model))).attributes == ["grade", "rock"]
+
+
+@pytest.mark.parametrize("size", [10 / 3, np.full((2, 3), 10 / 3)])
+def test_sums_have_every_digit_of_the_sizes(scene: gc.Scene, size: Any) -> None:
+    boxes = scene.add_boxes([(0, 0, 0), (5, 0, 0)], size)
+    assert boxes.stats()[0]["volume"] == pytest.approx(2000 / 27, rel=1e-14)
+
+
+def test_a_grid_says_which_cells_it_took_for_missing(scene: gc.Scene) -> None:
+    grid = np.random.default_rng(0).integers(1, 9, (8, 8, 8), np.uint16)
+    grid[:2] = 999
+    with pytest.warns(UserWarning, match="999.*keep_stand_ins"):
+        assert scene.add_voxels(grid).count == 384
+
+
+def test_an_export_keeps_alpha(scene: gc.Scene, tmp_path: Path) -> None:
+    scene.add_boxes([(0, 0, 0)], colors="ff000040").export(tmp_path / "glass.csv")
+    assert pd.read_csv(tmp_path / "glass.csv").alpha.tolist() == [0x40]

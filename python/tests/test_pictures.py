@@ -210,3 +210,51 @@ def test_each_box_may_have_a_colour_in_hex(scene: gc.Scene) -> None:
     scene.add_boxes([[0, 0, 0], [1, 0, 0], [2, 0, 0]], colors=pd.Series(["#00ff00", "FF0000", "#00ff00"]))
     picture = scene.render(gc.Camera((1, 0, 9), (1, 0, 0), ortho=1), (3, 1), flat=True)
     assert picture.color.tolist() == [[[0, 255, 0], [255, 0, 0], [0, 255, 0]]]
+
+
+def test_a_list_of_hex_colours_gives_each_class_its_own(scene: gc.Scene, model: pd.DataFrame) -> None:
+    scene.add_table(model).color_by("grade", classes=[1, 2], colors=["0000ff", "00ff00", "ff0000"])
+    picture = flat(scene)
+    classes = np.digitize(model.grade.to_numpy()[picture.ids[picture.ids >= 0]], [1, 2])
+    np.testing.assert_array_equal(picture.color[picture.ids >= 0], 255 * np.eye(3)[::-1][classes])
+
+
+def test_options_keep_their_alpha_their_commas_and_every_filter(scene: gc.Scene, model: pd.DataFrame) -> None:
+    layer = scene.add_table(model.replace("ore", "ore, oxide")).color_by("rock", colors={"ore, oxide": "ff0000"})
+    assert (flat(scene).color == (255, 0, 0)).all(axis=2).any()
+    assert flat(scene, background=(0, 0, 0, 0)).color[0, 0].tolist() == [0, 0, 0, 0]
+    layer.filter(f"{axis} < 10" for axis in "xy")
+    assert layer.stats()[0]["count"] == 4
+
+
+def test_a_session_never_takes_the_place_of_data(scene: gc.Scene, pit: Path) -> None:
+    before = pit.read_bytes()
+    scene.open(pit)
+    with pytest.raises(ValueError, match=r"must end in \.gigacube"):
+        scene.save(pit)
+    assert pit.read_bytes() == before
+
+
+def test_clearing_an_option_leaves_a_scan_a_cloud(scene: gc.Scene) -> None:
+    radius = np.linalg.norm(np.indices((24,) * 3) - 12, axis=0)
+    layer = scene.add_voxels((250 * np.exp(-((radius / 5) ** 2)) + radius % 3 + 1).astype(np.uint8))
+    cloud = scene.render(size=SIZE, samples=1)
+    assert (scene.render(size=SIZE, samples=1, opacity=1).ids != cloud.ids).any()
+    layer.filter("value > 5").filter(None)
+    assert_same(scene.render(size=SIZE, samples=1), cloud)
+
+
+def test_a_stretched_picture_has_no_intrinsics(scene: gc.Scene, model: pd.DataFrame) -> None:
+    scene.add_table(model)
+    with pytest.raises(ValueError, match="stretched"):
+        flat(scene, stretch=(1, 1, 3)).camera.intrinsics()
+
+
+def test_sums_warn_of_cuts_and_refuse_a_filter_that_has_lapsed(scene: gc.Scene, model: pd.DataFrame) -> None:
+    layer = scene.add_table(model).cut((40, 0, 0), (1, 0, 0)).filter("grade > 1")
+    with pytest.warns(UserWarning, match="count whole"):
+        layer.stats()
+    with pytest.warns(UserWarning):
+        layer.update_table(model.drop(columns="grade"))
+    with pytest.raises(ValueError, match="has no effect"):
+        layer.stats()

@@ -119,7 +119,8 @@ impl<'a> Selection<'a> {
         fields.push(Field::new("row", &self.ids));
         fields.extend(after);
         if self.boxes.colors != PerBox::Shared(Color::DEFAULT) {
-            for (channel, name) in ["red", "green", "blue"].into_iter().enumerate() {
+            let channels = if parallel::all(self.len(), |row| self.boxes.colors.get(row).is_opaque()) { 3 } else { 4 };
+            for (channel, name) in ["red", "green", "blue", "alpha"].into_iter().enumerate().take(channels) {
                 let values = parallel::collect(self.len(), |row| self.boxes.colors.get(row).0[channel]);
                 fields.push(Field::new(name, values));
             }

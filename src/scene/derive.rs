@@ -1,10 +1,10 @@
-//! Giving a layer the attributes that its look asks for: those that it derives, and the centre's coordinates.
+//! Giving a layer the attributes that its look asks for: those that it derives, and each item's centre and size.
 //!
 //! They are worked out once, and are then attributes like any other: to colour by, to pick, to sum and to export.
 
 use std::borrow::Cow;
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DMat3, DVec3};
 use rayon::prelude::*;
 
 use super::attribute::Attribute;
@@ -22,11 +22,14 @@ use super::voxels::{VoxelRef, Voxels};
 use crate::parallel;
 
 const AXES: [&str; 3] = ["x", "y", "z"];
+const EDGES: [&str; 3] = ["dx", "dy", "dz"];
 
 /// How one new attribute is worked out.
 #[derive(Debug)]
 enum Recipe {
     Coordinate(usize),
+    /// The length of a box or a voxel along one of its own axes.
+    Edge(usize),
     /// Its program numbers attributes as [`Plan::positions`] does.
     Formula(Computation),
 }
@@ -63,8 +66,9 @@ impl Plan {
         let mut added = Vec::new();
         for (number, info) in nameable.iter().enumerate().skip(own) {
             positions.push(own + added.len());
-            let axis = AXES.iter().position(|axis| *axis == info.name).filter(|_| read.contains(&number));
-            added.extend(axis.map(|axis| (info.clone(), Recipe::Coordinate(axis))));
+            let among = |names: [&str; 3]| names.iter().position(|name| *name == info.name);
+            let recipe = among(AXES).map(Recipe::Coordinate).or(among(EDGES).map(Recipe::Edge));
+            added.extend(recipe.filter(|_| read.contains(&number)).map(|recipe| (info.clone(), recipe)));
         }
         positions.extend((own + added.len()..).take(formulas.len()));
         added.extend(formulas);
@@ -142,6 +146,13 @@ impl Maker<'_> {
                 let coordinate = |row| self.transform.transform_point3(boxes.centers.get(row))[axis];
                 self.attribute(parallel::collect(boxes.len(), coordinate))
             }
+            Recipe::Edge(axis) => {
+                let scale = |row| match self.transform.matrix3 == DMat3::IDENTITY {
+                    true => 1.0,
+                    false => self.transform.transform_vector3(boxes.unit_rotation(row) * DVec3::AXES[axis]).length(),
+                };
+                self.attribute(parallel::collect(boxes.len(), |row| boxes.precise_size(row)[axis] * scale(row)))
+            }
             Recipe::Formula(ref computation) => {
                 self.by_formula(computation, boxes.len(), |attribute| &boxes.attributes[attribute].values)
             }
@@ -151,6 +162,7 @@ impl Maker<'_> {
     fn for_meshes(&self, meshes: &Meshes) -> Attribute {
         let axis = match self.recipe {
             Recipe::Coordinate(axis) => *axis,
+            Recipe::Edge(_) => unreachable!("no look can name the size of a mesh"),
             Recipe::Formula(computation) => {
                 let column = |attribute: usize| &meshes.attributes[attribute].1.values;
                 return self.by_formula(computation, meshes.count(self.info.per), column);
@@ -175,6 +187,7 @@ impl Maker<'_> {
         let before = voxels.clone();
         let value = |cell, voxel: VoxelRef| match self.recipe {
             Recipe::Coordinate(axis) => self.transform.transform_point3(before.center(cell))[*axis],
+            Recipe::Edge(axis) => before.cell_size()[*axis] * self.transform.matrix3.col(*axis).length(),
             Recipe::Formula(computation) => {
                 computation.program.run(|attribute| voxel.number(self.positions[attribute]))
             }
@@ -186,7 +199,8 @@ impl Maker<'_> {
 }
 
 impl Content {
-    /// What a look can name before it derives anything: the layer's own among `attributes`, and then `x`, `y` and `z`.
+    /// What a look can name before it derives anything: the layer's own among `attributes`, then `x`, `y` and `z`,
+    /// and for boxes and voxels `dx`, `dy` and `dz`.
     ///
     /// Meshes that each stand once, as surfaces do, have the coordinates of each vertex.
     pub(crate) fn nameable(&self, attributes: &[AttributeInfo]) -> Vec<AttributeInfo> {
@@ -201,12 +215,17 @@ impl Content {
                 all.push(AttributeInfo::planned(axis, axis, per));
             }
         }
+        for edge in EDGES.into_iter().filter(|_| !matches!(self, Self::Meshes(_))) {
+            if find_attribute(&all, edge).is_err() {
+                all.push(AttributeInfo::planned(edge, edge, per));
+            }
+        }
         all
     }
 }
 
 impl Layer {
-    /// Gives the content the attributes that the look [derives](Look::derived), and those of `x`, `y` and `z` that it names.
+    /// Gives the content the attributes that the look [derives](Look::derived), and the centres and sizes that it names.
     ///
     /// A session and [`add_layer`](crate::Store::add_layer) do this themselves. The attributes are worked out on all cores,
     /// and do not follow later changes to the items.

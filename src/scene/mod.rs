@@ -80,6 +80,7 @@ pub use stats::{AttributeStats, Density, Stats, StatsQuery, StatsRow};
 pub use summary::{AttributeInfo, AttributeKind};
 pub use sun::Sun;
 pub use value_test::ValueTest;
+pub(crate) use value_test::value_of;
 pub use volume::{Channel, Cloud, Volume, VolumeMode};
 pub use voxels::{
     CellBox, Material, Paint, RegionWriter, Shape, Voxel, VoxelColors, VoxelData, VoxelHit, VoxelRef, Voxels,

@@ -109,7 +109,7 @@ impl AttributeInfo {
         self.formula.is_some()
     }
 
-    /// Whether it is `x`, `y` or `z` of the centres.
+    /// Whether it is `x`, `y` or `z` of the centres, or `dx`, `dy` or `dz` of the sizes.
     pub fn is_coordinate(&self) -> bool {
         self.formula.as_deref() == Some(&self.name)
     }

@@ -69,7 +69,16 @@ impl ValueTest {
 
 /// The number that each category is called by, if all are, as the labels of a segmentation are.
 pub(super) fn numbers_of(info: &AttributeInfo) -> Option<Vec<Number>> {
-    info.labels()?.iter().map(|label| number(label)).collect()
+    info.labels()?.iter().map(|label| number_or_truth(label)).collect()
+}
+
+/// A boolean is 1 or 0 in some inputs and a category in others, so both spellings suit both.
+pub(super) fn truth(text: &str) -> Option<Number> {
+    ["false", "true"].iter().position(|word| text.eq_ignore_ascii_case(word)).map(|truth| Number::from(truth as u64))
+}
+
+fn number_or_truth(text: &str) -> Option<Number> {
+    number(text).or_else(|| truth(text))
 }
 
 /// The position of the attribute that is called `name`.
@@ -89,11 +98,13 @@ pub(super) fn find_category(attribute: &str, labels: &[String], label: &str) -> 
 }
 
 /// The number, or the code of the category, that `text` names.
-pub(super) fn value_of(text: &str, info: &AttributeInfo) -> Result<Number, SceneError> {
+pub(crate) fn value_of(text: &str, info: &AttributeInfo) -> Result<Number, SceneError> {
     let name = &info.name;
     let Some(labels) = info.labels() else {
         let fault = || format!("attribute {name:?} holds numbers, and {text:?} is no number or range");
-        return number(text).ok_or_else(|| SceneError::BadLook(fault()));
+        return number_or_truth(text).ok_or_else(|| SceneError::BadLook(fault()));
     };
-    find_category(name, labels, text).map(|code| Number::from(code as u64))
+    let by_number = || number_or_truth(text).and_then(|wanted| numbers_of(info)?.iter().position(|own| *own == wanted));
+    let code = find_category(name, labels, text).or_else(|unknown| by_number().ok_or(unknown))?;
+    Ok(Number::from(code as u64))
 }

@@ -101,9 +101,14 @@ impl Session {
     /// Writes a session file, whole or not at all. It names each input by the way from its own folder.
     ///
     /// # Errors
-    /// If it cannot be written, or an input is a program's own layers.
+    /// If it cannot be written, an input is a program's own layers, or the name has another
+    /// [ending](Self::EXTENSION): such a file would not open as a session, and might take the place of data.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), SessionFileError> {
         let path = path.as_ref();
+        if !Self::is_file_name(path) {
+            let fault = SessionFileFault::Unsavable(format!("a session's name must end in .{}", Self::EXTENSION));
+            return Err(SessionFileError { path: path.into(), fault });
+        }
         let write = |text: String| draft::write(path, |file| writeln!(file, "{text}")).map_err(SessionFileFault::Write);
         self.text_for(path).and_then(write).map_err(|fault| SessionFileError { path: path.into(), fault })
     }

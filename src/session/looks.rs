@@ -3,7 +3,9 @@
 use std::cmp::Ordering;
 use std::collections::{BTreeMap, HashSet};
 
-use crate::scene::{AttributeInfo, AttributeKind, ColorBy, Condition, Filter, Look, Number, SceneError, find_name};
+use crate::scene::{
+    AttributeInfo, AttributeKind, ColorBy, Condition, Filter, Look, Number, SceneError, find_name, value_of,
+};
 
 /// `look` less what a layer with these `nameable` attributes lacks, and a sentence for each part that has lapsed.
 pub(super) fn fitted(look: &Look, nameable: &[AttributeInfo]) -> (Look, Vec<String>) {
@@ -66,22 +68,18 @@ pub(super) fn settle(look: &mut Look, nameable: &[AttributeInfo]) {
     }
 }
 
-/// A category that no item has matches nothing, so leaving it out keeps the filter's meaning.
+/// A category that no item has matches nothing, so leaving it out keeps the filter's meaning. That holds of numbers too,
+/// which is what a column of text is read as while all its cells are empty.
 fn without_absent_categories(mut filter: Filter, attributes: &[AttributeInfo]) -> Result<Filter, SceneError> {
     filter.settle(attributes);
-    if let Condition::Expression(expression) = &mut filter.condition {
-        expression.is_lenient = true;
+    match (&mut filter.condition, info_of(&filter.attribute, attributes)) {
+        (Condition::Expression(expression), _) => expression.is_lenient = true,
+        (Condition::AnyOf(listed), Some(info)) => listed.retain(|text| value_of(text, info).is_ok()),
+        _ => {}
     }
     let mut alone = Look { filters: vec![filter], ..Look::default() };
-    loop {
-        match (alone.resolve(attributes), &mut alone.filters[0].condition) {
-            (Ok(_), _) => return Ok(alone.filters.remove(0)),
-            (Err(SceneError::UnknownCategory { label, .. }), Condition::AnyOf(listed)) if listed.contains(&label) => {
-                listed.retain(|other| *other != label);
-            }
-            (Err(error), _) => return Err(error),
-        }
-    }
+    alone.resolve(attributes)?;
+    Ok(alone.filters.remove(0))
 }
 
 /// The same, in a form that can be written as text, where a list of categories cannot be empty.

@@ -99,7 +99,7 @@ pub use {
     recent::Recent,
     shot::{PixelArray, Shot},
     stage::{Stage, Techniques},
-    unstaged::choose_layers,
+    unstaged::{caveats_of_sums, choose_layers},
     value::{Drawing, NamedView, PictureSettings, Session},
     viewpoint::{Framing, Viewpoint},
 };

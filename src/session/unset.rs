@@ -23,7 +23,8 @@ impl LookOption {
     pub fn unset(&self, settings: &mut LayerSettings) {
         if Self::values(settings).iter().any(|(option, _)| *option == self) {
             let mut without = replay(settings, Some(self)).0;
-            // No option writes the order of the categories.
+            // No option writes a cloud, or the order of the categories.
+            without.look.volume.cloud.clone_from(&settings.look.volume.cloud);
             for (new, old) in without.look.color.iter_mut().zip(&settings.look.color) {
                 new.order.clone_from(&old.order);
             }

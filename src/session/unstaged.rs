@@ -6,7 +6,7 @@ use super::held::in_file;
 use super::input::{Input, LayerSettings};
 use super::looks;
 use super::value::Session;
-use crate::scene::{Kind, Layer};
+use crate::scene::{Content, Kind, Layer};
 
 impl Session {
     /// Reads the inputs, and gives each layer with its settings, in its file's coordinates.
@@ -83,4 +83,16 @@ pub fn choose_layers(mut layers: Vec<Layer>, only: Option<&str>) -> Result<Vec<L
         layers.retain(|layer| layer.visible && layer.content.kind() != Kind::Meshes);
     }
     if layers.is_empty() { Err(SessionError::NoSolidLayer { names }) } else { Ok(layers) }
+}
+
+/// Why sums and exports of `layers` may not be what their user expects. Any that `are_points` got their size by a guess.
+pub fn caveats_of_sums(layers: &[Layer], are_points: bool) -> Vec<&'static str> {
+    let are_lines = layers.iter().any(|layer| matches!(&layer.content, Content::Boxes(boxes) if boxes.are_lines));
+    let are_cut = layers.iter().any(|layer| layer.look.section.is_some() || !layer.look.cuts.is_empty());
+    let caveats = [
+        (are_points, "these are points, so their size and volume are a guess: give a box size"),
+        (are_lines, "these are lines or drillholes, so their volume and mass follow the width that they are drawn at"),
+        (are_cut, "items count whole, so cuts and sections take nothing away: use a clip box or a filter"),
+    ];
+    caveats.into_iter().filter_map(|(holds, caveat)| holds.then_some(caveat)).collect()
 }

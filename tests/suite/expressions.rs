@@ -76,6 +76,23 @@ fn filters_keep_the_rows_that_they_say() {
 }
 
 #[test]
+fn boolean_equals_either_spelling_whether_it_is_a_number_or_a_category() {
+    let flags = [1_u8, 0, 0, 1, 0];
+    for column in [Column::from(flags.to_vec()), Column::categories(flags.to_vec(), ["false", "true"])] {
+        for filter in ["cut=true", "cut=1", "cut == True", "cut == 1", "not cut == false", "cut + 1 > 1"] {
+            assert_eq!(passing(pit().attribute("cut", column.clone()), filter), Ok(vec![0, 3]), "{filter}");
+        }
+    }
+}
+
+#[test]
+fn sizes_can_be_named_unless_an_attribute_has_their_name() {
+    let blocks = pit().sizes(vec![[2.0, 3.0, 0.1], [2.0, 3.0, 5.0], [1.0; 3], [1.0; 3], [1.0; 3]]);
+    assert_eq!([0, 1].map(|row| values(blocks.clone(), "dx * dy * dz").get(row)), [Some(6.0 * 0.1), Some(30.0)]);
+    assert_eq!(passing(blocks.attribute("DZ", vec![0, 0, 9, 0, 0]), "dz > 2"), Ok(vec![2]));
+}
+
+#[test]
 fn bound_on_a_coordinate_is_not_rounded_to_its_single_precision() {
     let boxes = Boxes::new(vec![[0.0_f32, 7_000_002.5, 0.0], [0.0, 7_000_003.5, 0.0]]);
     assert_eq!(passing(boxes, "y >= 7000002.6").unwrap(), [1]);

@@ -78,6 +78,8 @@ fn missing_values_enter_no_mean_and_tables_stay_text() {
 
     let table = folder.run("stats pit.csv --by rock --of au --csv");
     assert!(table.starts_with("rock,count,volume,au mean,au min,au max,au missing\n'=air,"), "{table}");
+    let both = folder.run("stats pit.csv pit.csv --of au --csv");
+    assert!(both.starts_with("layer,count,") && both.matches("\npit.csv,600,").count() == 2, "{both}");
     folder.fails("stats pit.csv --of ua", 1, "did you mean \"au\"?");
     folder.fails("stats pit.csv --density rock", 1, "holds categories");
     folder.fails("stats pit.csv --density -1", 2, "above zero");

@@ -62,9 +62,11 @@ impl Stats {
         if self.json {
             return console::print_json(&json!({"rows": json_rows(&all, is_named)?}));
         }
-        let text = |stats: &scene::Stats| {
-            let table = if self.csv { stats.to_text(',').trim_end_matches('\n').into() } else { table(stats) };
-            if is_named && !self.csv { format!("{}\n{table}", Plain(&stats.layer)) } else { table }
+        let text = |stats: &scene::Stats| match (self.csv, is_named) {
+            (true, true) => stats.to_named_text(',').trim_end_matches('\n').into(),
+            (true, false) => stats.to_text(',').trim_end_matches('\n').into(),
+            (false, true) => format!("{}\n{}", Plain(&stats.layer), table(stats)),
+            (false, false) => table(stats),
         };
         console::print(all.iter().map(text).collect::<Vec<_>>().join("\n\n"))
     }

@@ -167,6 +167,6 @@ fn advice_on_air(attributes: &[Attribute]) -> Option<String> {
         let labels = values.labels()?;
         let air = labels.iter().find(|label| label.eq_ignore_ascii_case("air"))?;
         let is_plain = name.chars().all(|character| character.is_alphanumeric() || " _".contains(character));
-        (is_plain && labels.len() > 1).then(|| format!("the filter '{name}!={air}' hides the air"))
+        (is_plain && labels.len() > 1).then(|| format!("the filter '{name}!={air}' would hide the air"))
     })
 }

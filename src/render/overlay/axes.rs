@@ -154,10 +154,15 @@ impl Ruler {
         let Some(step) = Step::at_least(finest.length.max(span * f64::from(pitch / length))) else { return };
         // An end that misses a round value by rounding alone still gets it.
         let slack = span / f64::from(length) / 100.0;
-        let lowest = ((first.min(last) - slack) / step.length).ceil();
-        let values = (0..=MOST_STEPS as u32).map(|count| (lowest + f64::from(count)) * step.length);
+        let ticks = |step: Step| {
+            let lowest = ((first.min(last) - slack) / step.length).ceil();
+            let values = (0..=MOST_STEPS as u32).map(move |count| (lowest + f64::from(count)) * step.length);
+            values.take_while(move |&value| value <= first.max(last) + slack)
+        };
+        // One tick alone tells no scale.
+        let step = Step::at_most(span / 2.0).filter(|_| ticks(step).count() < 2).unwrap_or(step);
         let mut reach = 0.0_f32;
-        for value in values.take_while(|&value| value <= first.max(last) + slack) {
+        for value in ticks(step) {
             let at = sight.pixel(self.ends[0].lerp(self.ends[1], (value - first) / (last - first)));
             let tip = at + self.outward * TICK * em;
             canvas.line([at, tip], canvas.hairline(), canvas.ink);

@@ -13,7 +13,7 @@ use crate::scene::error::SceneError;
 use crate::scene::interval::Interval;
 use crate::scene::per::Per;
 use crate::scene::summary::AttributeInfo;
-use crate::scene::value_test::{ValueTest, find_attribute, numbers_of, value_of};
+use crate::scene::value_test::{ValueTest, find_attribute, numbers_of, truth, value_of};
 
 type Result<T> = std::result::Result<T, SceneError>;
 
@@ -32,7 +32,7 @@ pub(crate) struct Computation {
 pub(super) struct Scope<'a> {
     pub text: &'a str,
     pub attributes: &'a [AttributeInfo],
-    /// Whether a category that the layer lacks matches nothing, and is no mistake.
+    /// Whether a category that the layer lacks matches nothing, and is no mistake. Numbers lack them all.
     pub is_lenient: bool,
 }
 
@@ -106,7 +106,10 @@ impl<'a, 'g> Binder<'a, 'g> {
             Node::Name(name) | Node::Text(name) => match find_attribute(self.scope.attributes, name) {
                 Ok(attribute) => Ok(self.graph.add(Work::Load(attribute))),
                 Err(_) if name == "pi" => Ok(self.graph.constant(PI)),
-                Err(error) => Err(error.at(self.scope.text, &tree.place)),
+                Err(error) => match truth(name) {
+                    Some(truth) => Ok(self.graph.constant(truth.to_f64())),
+                    None => Err(error.at(self.scope.text, &tree.place)),
+                },
             },
             Node::Negative(inner) => Ok(-self.number(inner)?),
             Node::Not(inner) => Ok(!self.truth(inner)?),
@@ -227,7 +230,7 @@ impl<'a, 'g> Binder<'a, 'g> {
             _ => &self.scope.text[tree.place.clone()],
         };
         match value_of(text, info) {
-            Err(SceneError::UnknownCategory { .. }) if self.scope.is_lenient => Ok(None),
+            Err(_) if self.scope.is_lenient => Ok(None),
             value => value.map(Some).map_err(|error| error.at(self.scope.text, &tree.place)),
         }
     }

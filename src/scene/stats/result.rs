@@ -135,10 +135,22 @@ impl Stats {
 
     /// The [`table`](Self::table) to 15 digits, with `separator` between its cells: a tab to paste into a spreadsheet.
     pub fn to_text(&self, separator: char) -> String {
-        let line = |cells: Vec<String>| {
-            let cells: Vec<_> = cells.iter().map(|text| spreadsheet::cell(text, separator)).collect();
-            cells.join(&separator.to_string()) + "\n"
-        };
-        self.table(f64::DIGITS as i32).into_iter().map(line).collect()
+        text_of(self.table(f64::DIGITS as i32), separator)
     }
+
+    /// The same, with the layer's name in a first column.
+    pub fn to_named_text(&self, separator: char) -> String {
+        let mut rows = self.table(f64::DIGITS as i32);
+        let names = ["layer"].into_iter().chain(std::iter::repeat(&*self.layer));
+        rows.iter_mut().zip(names).for_each(|(row, name)| row.insert(0, name.into()));
+        text_of(rows, separator)
+    }
+}
+
+fn text_of(rows: Vec<Vec<String>>, separator: char) -> String {
+    let line = |cells: Vec<String>| {
+        let cells: Vec<_> = cells.iter().map(|text| spreadsheet::cell(text, separator)).collect();
+        cells.join(&separator.to_string()) + "\n"
+    };
+    rows.into_iter().map(line).collect()
 }

@@ -38,6 +38,11 @@ fn ticks_are_at_round_coordinates_and_the_scale_bar_has_a_round_length() {
     assert!(ticks.iter().zip((113..).step_by(50)).all(|(&tick, x)| tick.abs_diff(x) <= 1), "{ticks:?}");
     let longest = rows[350..].iter().flat_map(|row| inked(row)).map(|run| run.len()).max();
     assert_eq!(longest, Some(100));
+
+    // Its labels have room for only one tick, which would tell no scale.
+    let folder = Folder::new().with("block.csv", "x,y,z,dx,dy,dz\n512260,7000100,50,60,200,100\n");
+    folder.run(&format!("render block.csv {camera} --color ff0000 --axes -o a.png"));
+    assert_eq!(inked(&folder.picture("a.png").1[302 * 640..][345..402]).len(), 3);
 }
 
 #[cfg(feature = "legend")]

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use clap::Args;
 use gigacube::Layer;
-use gigacube::session::{Input, Session, Source, choose_layers};
+use gigacube::session::{Input, Session, Source, caveats_of_sums, choose_layers};
 
 use super::inputs::InputOptions;
 use super::look::LookOptions;
@@ -32,17 +32,14 @@ impl SelectionOptions {
 
     /// Reads the layer that was asked for, or else those that are visible boxes or voxels. There is at least one.
     pub fn layers(&self, session: &Session) -> Result<Vec<Layer>> {
+        let mut are_points = false;
         let read = |input: &Input| {
             let contents = input::read_aloud(input, None)?;
-            if contents.report.as_ref().is_some_and(|report| report.are_points) {
-                console::say("  warning: these are points, so their size and volume are a guess: give --box-size");
-            }
+            are_points |= contents.report.as_ref().is_some_and(|report| report.are_points);
             anyhow::Ok(contents)
         };
-        let layers = session.read_layers_with(read)?;
-        if layers.iter().any(|layer| layer.look.section.is_some() || !layer.look.cuts.is_empty()) {
-            console::say("warning: items count whole, so cuts and sections take nothing away: use --clip or --filter");
-        }
-        Ok(choose_layers(layers, self.only.as_deref())?)
+        let layers = choose_layers(session.read_layers_with(read)?, self.only.as_deref())?;
+        caveats_of_sums(&layers, are_points).iter().for_each(|caveat| console::say(format_args!("warning: {caveat}")));
+        Ok(layers)
     }
 }
