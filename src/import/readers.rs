@@ -239,7 +239,7 @@ fn warn_of_unused(reader: &Reader, options: &ReadOptions, report: &mut Report) {
     let is_list = report.layers.iter().chain([&*report]).any(|own| own.position_columns.is_some());
     let is_used = |option: &ReadOption| {
         let suits_content = match option {
-            ReadOption::Dip | BoxSize if report.format == Format::Drillholes => return true,
+            ReadOption::Dip | BoxSize | Position if report.format == Format::Drillholes => return true,
             Copies => !is_list,
             ReadOption::AxisOrder => {
                 return report.grid.is_some() && matches!(report.format, Format::Npy | Format::Npz);

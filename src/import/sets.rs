@@ -89,6 +89,7 @@ pub(super) fn read_folder(path: &Path, options: &ReadOptions) -> Result<Imported
     let files = folder::files(path, options)?;
     read_set(&name, &files, options).unwrap_or_else(|| {
         foreign::refuse_series(&files)?;
+        drillholes::refuse(&workbook::heads(&files))?;
         Err(Fault::unsupported("is a folder whose files do not make one whole").help("name the files in it"))
     })
 }
@@ -101,6 +102,7 @@ pub(super) fn read_together<'a>(
     let files = files.collect::<Result<Vec<_>, _>>()?;
     let name = files.first().map(Source::name).unwrap_or_default();
     read_set(&name, &files, options).unwrap_or_else(|| {
+        drillholes::refuse(&workbook::heads(&files))?;
         Err(Fault::unsupported("makes no whole with the files that it was opened with").help("open each by itself"))
     })
 }

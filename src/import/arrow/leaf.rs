@@ -8,10 +8,12 @@ use arrow_array::{Array, ArrayRef};
 use arrow_buffer::NullBuffer;
 use arrow_schema::{DataType, Field, TimeUnit};
 
+use super::packed::{self, Packing};
+use crate::import::numpy::component_name;
 use crate::scene::Scalar;
 
 /// The longest list that becomes a column for each entry: a quaternion, or a colour with its alpha.
-const WIDEST_LIST: i32 = 4;
+pub(super) const WIDEST_LIST: i32 = 4;
 /// How deep structs are followed.
 const MAX_DEPTH: usize = 4;
 
@@ -69,6 +71,8 @@ pub(super) struct Leaf {
     /// `None` for a type that is left out.
     pub kind: Option<Kind>,
     pub is_time: bool,
+    /// How a type that is left out may yet hold numbers.
+    pub packing: Option<Packing>,
     /// The field of the table that it is in.
     pub field: usize,
     /// Which member or entry to take at each step down from there.
@@ -78,7 +82,14 @@ pub(super) struct Leaf {
 impl Leaf {
     /// Those of a table's field with this number.
     pub fn all_of(number: usize, field: &Field) -> Vec<Self> {
-        let root = Self { name: field.name().clone(), kind: None, is_time: false, field: number, steps: Vec::new() };
+        let root = Self {
+            name: field.name().clone(),
+            kind: None,
+            is_time: false,
+            packing: None,
+            field: number,
+            steps: Vec::new(),
+        };
         root.within(field.data_type())
     }
 
@@ -94,16 +105,20 @@ impl Leaf {
                 members.flat_map(|(step, member)| child(step, member.name()).within(member.data_type())).collect()
             }
             DataType::FixedSizeList(entry, width @ 1..=WIDEST_LIST) if entry.data_type().is_numeric() => {
-                let entry_leaf = |step: usize| {
-                    let name = crate::import::numpy::component_name(&self.name, step, *width as usize);
-                    Self { name, kind: Some(Kind::Numbers(Scalar::F64)), ..child(step, "") }
-                };
-                (0..*width as usize).map(entry_leaf).collect()
+                let width = *width as usize;
+                (0..width).map(|step| self.part(step, component_name(&self.name, step, width))).collect()
             }
             _ => {
-                vec![Self { kind: Kind::of(data_type), is_time: matches!(data_type, DataType::Timestamp(..)), ..self }]
+                let is_time = matches!(data_type, DataType::Timestamp(..));
+                vec![Self { kind: Kind::of(data_type), is_time, packing: Packing::of(data_type), ..self }]
             }
         }
+    }
+
+    /// One of the numbers that each of its values holds.
+    pub fn part(&self, step: usize, name: String) -> Self {
+        let steps = [&self.steps[..], &[step]].concat();
+        Self { name, kind: Some(Kind::Numbers(Scalar::F64)), packing: None, steps, ..*self }
     }
 
     /// Its values among those of its field, and which rows have none.
@@ -111,14 +126,9 @@ impl Leaf {
         let mut array = field.clone();
         let mut nulls = array.logical_nulls();
         for &step in &self.steps {
-            array = match array.as_fixed_size_list_opt() {
-                Some(lists) => {
-                    let entries = floats(lists.values());
-                    let entry = |at: usize| if lists.values().is_null(at) { f64::NAN } else { entries[at] };
-                    let own = (step..entries.len()).step_by(lists.value_length() as usize).map(entry);
-                    std::sync::Arc::new(arrow_array::Float64Array::from_iter_values(own))
-                }
-                None => array.as_struct().column(step).clone(),
+            array = match array.as_struct_opt() {
+                Some(members) => members.column(step).clone(),
+                None => std::sync::Arc::new(arrow_array::Float64Array::from(packed::part(&array, step))),
             };
             nulls = NullBuffer::union(nulls.as_ref(), array.logical_nulls().as_ref());
         }

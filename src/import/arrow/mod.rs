@@ -3,6 +3,7 @@
 mod fill;
 mod ipc;
 mod leaf;
+mod packed;
 mod parquet;
 mod partitions;
 mod table;
@@ -11,10 +12,10 @@ use arrow_array::{ArrayRef, RecordBatch};
 
 pub(super) use ipc::is_stream;
 
-use super::columns::List;
+use super::columns::{List, Names, find_column};
 use super::error::guarded;
 use super::text::counted;
-use super::{Fault, Format, Imported, ReadOptions, Report, Source};
+use super::{Fault, Format, Imported, ReadOption, ReadOptions, Report, Source, message};
 use crate::parallel;
 use crate::scene::Column;
 use table::{Batch, Piece};
@@ -92,6 +93,24 @@ fn into_layer(name: &str, mut list: List, options: &ReadOptions, mut report: Rep
     if list.rows == 0 {
         return Err(Fault::malformed("has no rows").help("export the table again, with its rows"));
     }
-    super::table::recover_measurements(&mut list, &mut report);
-    list.into_layer(name.into(), options, report)
+    let numbers = geometry(&list, options);
+    super::table::recover_measurements(&mut list, &numbers, &mut report);
+    // The positions may be in one of those.
+    let left_out = report.warnings.iter().find(|own| own.starts_with(table::LEFT_OUT)).cloned();
+    list.into_layer(name.into(), options, report).map_err(|fault| match left_out {
+        Some(left_out) if fault.option() == Some(ReadOption::Position) => {
+            fault.reworded(|cause| message![cause, "; ", left_out])
+        }
+        _ => fault,
+    })
+}
+
+/// The columns that place and size the boxes, and so are numbers even if they were saved as text.
+fn geometry(list: &List, options: &ReadOptions) -> Vec<String> {
+    let spelt: Vec<&String> = list.columns.iter().map(|column| &column.name).collect();
+    let names = Names::new(&spelt);
+    let given = options.position.iter().flatten().filter_map(|name| find_column(&spelt, name));
+    let unnamed = (0..spelt.len()).filter(|_| !list.has_names);
+    let all = names.geometry().into_iter().chain(names.plane().into_iter().flatten()).chain(given).chain(unnamed);
+    all.filter(|&own| list.columns[own].is_mostly_numbers()).map(|own| spelt[own].clone()).collect()
 }

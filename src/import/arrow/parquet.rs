@@ -74,7 +74,8 @@ fn with_dictionaries(metadata: ArrowReaderMetadata) -> ArrowReaderMetadata {
         let dictionary = DataType::Dictionary(DataType::Int32.into(), DataType::Utf8.into());
         if is_text(values) { Arc::new(field.as_ref().clone().with_data_type(dictionary)) } else { field.clone() }
     };
-    let schema = Schema::new(metadata.schema().fields().iter().map(coded).collect::<Vec<_>>());
+    let fields: Vec<FieldRef> = metadata.schema().fields().iter().map(coded).collect();
+    let schema = Schema::new_with_metadata(fields, metadata.schema().metadata().clone());
     let options = ArrowReaderOptions::new().with_schema(schema.into());
     ArrowReaderMetadata::try_new(metadata.metadata().clone(), options).unwrap_or(metadata)
 }

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use arrow_array::{Array, ArrayRef, RecordBatch};
@@ -10,9 +11,11 @@ use arrow_schema::{DataType, SchemaRef};
 use parking_lot::Mutex;
 
 use super::fill::{LabelRows, NumberRows, Value};
-use super::leaf::{self, Kind, Leaf};
+use super::leaf::{self, Kind, Leaf, WIDEST_LIST};
+use super::packed::{self, Packing};
 use crate::import::columns::{Column, Labels, List, MAX_COLUMNS, MAX_ROWS, Numbers, unnamed};
 use crate::import::error::guarded;
+use crate::import::numpy::component_name;
 use crate::import::text::{decode, listed, quoted};
 use crate::import::{Fault, Progress, ProgressCallback, ReadOptions, Report};
 use crate::memory;
@@ -21,6 +24,9 @@ use crate::scene::{self, Scalar};
 
 /// How many rows of a batch in memory are converted at a time, so that they stay in the cache.
 const RUN_ROWS: usize = 1 << 14;
+
+/// How the warning starts that names the columns of other types.
+pub(super) const LEFT_OUT: &str = "these columns hold neither numbers nor text, and are left out";
 
 /// Takes the next values of a field.
 pub(super) type Visit<'a> = &'a mut dyn FnMut(&ArrayRef) -> Result<(), Fault>;
@@ -89,6 +95,39 @@ struct Plan {
     leaves: Vec<Leaf>,
 }
 
+impl Plan {
+    /// A column for each of the numbers that its values hold, if they all hold the same few. Otherwise, itself.
+    fn unpacked(self, pieces: &[&dyn Piece]) -> Vec<Self> {
+        let Leaf { name, packing, .. } = &self.leaves[0];
+        let packing = packing.filter(|own| self.leaves.iter().all(|leaf| leaf.packing == Some(*own)));
+        let Some(width) = packing.and_then(|_| self.width(pieces)) else { return vec![self] };
+        let names: Vec<String> = match packing {
+            Some(Packing::Point) => packed::axis_names(name, &pieces[0].schema())[..width].into(),
+            _ => (0..width).map(|step| component_name(name, step, width)).collect(),
+        };
+        let part = |(step, name): (usize, String)| {
+            let leaves: Vec<Leaf> = self.leaves.iter().map(|leaf| leaf.part(step, name.clone())).collect();
+            Self { kind: leaves[0].kind, leaves }
+        };
+        names.into_iter().enumerate().map(part).collect()
+    }
+
+    /// How many numbers each value holds. Reading stops at the first that differs.
+    fn width(&self, pieces: &[&dyn Piece]) -> Option<usize> {
+        let shared = OnceLock::new();
+        let fits = |width: usize| (2..=WIDEST_LIST as usize).contains(&width) && *shared.get_or_init(|| width) == width;
+        let check = |leaf: &Leaf, field: &ArrayRef| {
+            let (array, nulls) = leaf.values(field);
+            let mut rows = (0..array.len()).filter(|&row| nulls.as_ref().is_none_or(|nulls| nulls.is_valid(row)));
+            rows.all(|row| fits(packed::width(&array, row))).then_some(()).ok_or_else(|| Fault::unsupported(LEFT_OUT))
+        };
+        let read =
+            |(piece, leaf): (&&dyn Piece, &Leaf)| guarded(|| piece.read(leaf.field, &mut |field| check(leaf, field)));
+        parallel::try_each(pieces.iter().zip(&self.leaves), read).ok()?;
+        shared.into_inner()
+    }
+}
+
 /// The columns of all `pieces`, one after another.
 pub(super) fn read(pieces: &[Box<dyn Piece>], options: &ReadOptions, report: &mut Report) -> Result<List, Fault> {
     let rows = count_rows(pieces);
@@ -97,10 +136,12 @@ pub(super) fn read(pieces: &[Box<dyn Piece>], options: &ReadOptions, report: &mu
     }
     let mut pieces: Vec<&dyn Piece> = pieces.iter().map(Box::as_ref).collect();
     pieces.retain(|piece| piece.rows() > 0 || rows == 0);
-    let (plans, others): (Vec<Plan>, Vec<Plan>) = plan(&pieces)?.into_iter().partition(|plan| plan.kind.is_some());
+    let plans = plan(&pieces)?.into_iter().flat_map(|plan| plan.unpacked(&pieces));
+    let (plans, others): (Vec<Plan>, Vec<Plan>) = plans.partition(|plan| plan.kind.is_some());
+    check_columns(plans.len())?;
     if !others.is_empty() {
         let names = listed(others.iter().map(|plan| &plan.leaves[0].name));
-        report.warn(format!("these columns hold neither numbers nor text, and are left out: {names}"));
+        report.warn(format!("{LEFT_OUT}: {names}"));
     }
     let times: Vec<&String> =
         plans.iter().map(|plan| &plan.leaves[0]).filter(|own| own.is_time).map(|own| &own.name).collect();
@@ -115,7 +156,23 @@ pub(super) fn read(pieces: &[Box<dyn Piece>], options: &ReadOptions, report: &mu
     let total = (plans.len() * rows) as u64;
     let table = Table { pieces, rows, done: AtomicU64::new(0), total, progress: options.progress.as_ref() };
     let columns = parallel::try_each(plans.iter().enumerate(), |(number, plan)| table.column(number, plan))?;
-    Ok(List { columns, rows, has_names: true, ..List::default() })
+    Ok(List { has_names: !are_numbered(&columns), columns, rows, ..List::default() })
+}
+
+/// Whether the names are only those that pandas, Polars, DuckDB or Arrow give to columns that have none.
+fn are_numbered(columns: &[Column]) -> bool {
+    let names = || columns.iter().map(|column| &column.name).filter(|name| !name.starts_with("__index"));
+    let count_from = |start: &str, first: usize| {
+        names().zip(first..).all(|(name, number)| name.strip_prefix(start).is_some_and(|own| own.parse() == Ok(number)))
+    };
+    ["", "column_", "column", "f"].iter().any(|start| count_from(start, 0)) || count_from("column_", 1)
+}
+
+fn check_columns(count: usize) -> Result<(), Fault> {
+    match count <= MAX_COLUMNS {
+        true => Ok(()),
+        false => Err(Fault::too_large(format!("has {count} columns, and the limit is {MAX_COLUMNS}"))),
+    }
 }
 
 /// Matches the columns of all pieces by name.
@@ -126,9 +183,7 @@ fn plan(pieces: &[&dyn Piece]) -> Result<Vec<Plan>, Fault> {
     let Some((first, others)) = pieces.split_first() else { return Ok(Vec::new()) };
     let mut plans: Vec<Plan> =
         leaves_of(*first).into_iter().map(|leaf| Plan { kind: leaf.kind, leaves: vec![leaf] }).collect();
-    if plans.len() > MAX_COLUMNS {
-        return Err(Fault::too_large(format!("has {} columns, and the limit is {MAX_COLUMNS}", plans.len())));
-    }
+    check_columns(plans.len())?;
     for piece in others {
         let unlike = |cause: String| {
             let fault = Fault::ambiguous(cause).help("keep the parts of one table in a folder of their own");

@@ -25,6 +25,7 @@ pub(super) use colors::mix;
 pub(super) use column::{Column, Data, Labels};
 pub(super) use degrees::metres_per_degree;
 pub(super) use list::{List, MAX_COLUMNS, MAX_ROWS, unnamed};
-pub(super) use names::{Names, find_column};
+pub(super) use names::{EAST, NORTH, Names, UP, find_column, is_among, words};
 pub(super) use numbers::Numbers;
+pub(super) use positions::draw_in_metres;
 pub(super) use shape::Turn;

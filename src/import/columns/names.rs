@@ -27,10 +27,11 @@ const HIGH_STEMS: [&str; 4] = ["max", "hi", "high", "to"];
 const NUMBERED_CORNERS: [[&str; 2]; 2] = [["0", "1"], ["1", "2"]];
 
 /// Names that carry no axis letter, or stand for one.
-const EAST: &str = "easting east eastings xeast utme rechtswert ostwert este leste est";
-const NORTH: &str = "northing north northings ynorth utmn hochwert nordwert norte nord";
+pub(in crate::import) const EAST: &str = "easting east eastings xeast utme rechtswert ostwert este leste est";
+pub(in crate::import) const NORTH: &str = "northing north northings ynorth utmn hochwert nordwert norte nord";
 /// `z`, or else any of these, goes with any pair for X and Y that has no Z of its own.
-const UP: &str = "elevation elev rl zelev cota höhe hoehe altitude alt height level elevación elevacion élévation";
+pub(in crate::import) const UP: &str =
+    "elevation elev rl zelev cota höhe hoehe altitude alt height level elevación elevacion élévation";
 const LONGITUDE: &str = "longitude lon long lng";
 const LATITUDE: &str = "latitude lat";
 /// In want of those, a depth does.
@@ -50,7 +51,7 @@ const UNITS: &str =
     "m mm cm km um µm μm nm ft usft feet meter meters metre metres masl px pixels deg degrees rad radians";
 
 /// The words of a name in lower case, without a unit in brackets or after a comma.
-fn words(name: &str) -> Vec<String> {
+pub(in crate::import) fn words(name: &str) -> Vec<String> {
     let name = name.split(['(', '[', ',']).next().unwrap_or(name);
     let mut words = Vec::<String>::new();
     let mut previous = ' ';
@@ -313,13 +314,18 @@ impl Names {
         self.any_of("color colour rgb hex hexcolor hexcolour")
     }
 
+    /// The columns that are named for positions or sizes.
+    pub fn geometry(&self) -> Vec<usize> {
+        let roles = [Role::Center, Role::Index, Role::Size, Role::Low, Role::High];
+        roles.into_iter().flat_map(|role| self.triples(role)).flatten().collect()
+    }
+
     /// For each column, whether its name tells of a row's identity or geometry and not of its content.
     pub fn bookkeeping(&self) -> Vec<bool> {
         const WHOLE: &str = "ijk row rowid fid oid objectid uid uuid guid bhid holeid dhid blockid sampleid pointid \
                              num number sidx block unnamed0 volume vol nx ny nz alpha";
         const LAST_WORDS: [&str; 5] = ["id", "index", "idx", "no", "nr"];
-        let roles = [Role::Center, Role::Index, Role::Size, Role::Low, Role::High];
-        let geometry: Vec<usize> = roles.into_iter().flat_map(|role| self.triples(role)).flatten().collect();
+        let geometry = self.geometry();
         let is_bookkeeping = |(column, name): (usize, &String)| {
             words(name).last().is_some_and(|last| LAST_WORDS.contains(&last.as_str()))
                 || name.starts_with("__")
@@ -338,7 +344,7 @@ impl Names {
 }
 
 /// Whether `word` is one of `words`, which have spaces between them.
-fn is_among(word: &str, words: &str) -> bool {
+pub(in crate::import) fn is_among(word: &str, words: &str) -> bool {
     words.split(' ').any(|own| own == word)
 }
 

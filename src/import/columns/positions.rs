@@ -78,7 +78,7 @@ pub(super) fn read(
 }
 
 /// Stretches X and Y from degrees to the metres of their middle latitude, if they can be degrees.
-fn draw_in_metres(axes: &mut [Numbers; 3], report: &mut Report) {
+pub(in crate::import) fn draw_in_metres(axes: &mut [Numbers; 3], report: &mut Report) {
     let [Some([west, east]), Some([south, north])] = [0, 1].map(|axis| range(axes[axis].values(), &[])) else { return };
     if west < -180.0 || east > 360.0 || south < -90.0 || north > 90.0 {
         return;

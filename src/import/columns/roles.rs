@@ -68,7 +68,9 @@ impl Roles {
         let (position, extent) = match given_position.or(list.position).or(exported).or(local) {
             Some(position) => (position, sizes.map(Extent::Sizes)),
             None if list.has_names => list.position_by_name(&names, sizes, report)?,
-            None if report.format != Format::Table => ([0, 1, 2], sizes.map(Extent::Sizes)),
+            None if !matches!(report.format, Format::Table | Format::Parquet | Format::Arrow) => {
+                ([0, 1, 2], sizes.map(Extent::Sizes))
+            }
             None => {
                 (list.position_by_place(&mut id, report).ok_or_else(|| list.no_position())?, sizes.map(Extent::Sizes))
             }

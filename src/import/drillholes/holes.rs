@@ -4,21 +4,29 @@ use std::collections::HashMap;
 
 use glam::DVec3;
 
+use super::header::Frame;
+use super::role::Role;
 use super::table::Table;
 use super::trace::Trace;
+use super::units::{Unit, Units};
 use crate::import::DipSign;
-use crate::import::text::{counted, listed, quoted};
+use crate::import::text::{counted, figure, listed, quoted};
 use crate::import::{Fault, ReadOptions, Report, message};
 
 pub(super) struct Hole {
     /// Its row among the collars.
     pub row: usize,
+    pub collar: DVec3,
+    /// In the unit of depths.
     pub trace: Trace,
 }
 
 pub(super) struct Holes {
     pub collars: Table,
     pub holes: Vec<Hole>,
+    pub units: Units,
+    /// What the collars' degrees were multiplied by.
+    pub stretch: Option<[f64; 3]>,
     by_name: HashMap<String, usize>,
     /// By what is left of a name that was typed another way. Holes that this does not tell apart have none.
     by_key: HashMap<String, Option<usize>>,
@@ -51,11 +59,14 @@ impl Holes {
     pub fn new(
         collars: Table,
         surveys: Option<Table>,
+        units: Units,
         options: &ReadOptions,
         report: &mut Report,
     ) -> Result<Self, Fault> {
-        let mut holes = Self { collars, holes: Vec::new(), by_name: HashMap::new(), by_key: HashMap::new() };
-        let places = holes.find_collars()?;
+        let mut holes =
+            Self { collars, holes: Vec::new(), units, stretch: None, by_name: HashMap::new(), by_key: HashMap::new() };
+        let places = holes.find_collars(report)?;
+        holes.stretch = report.stretch;
         report.step(format!("{} from {}", counted(places.len() as u64, "collar", "collars"), holes.collars.name));
         for table in [&holes.collars].into_iter().chain(&surveys) {
             table
@@ -64,12 +75,15 @@ impl Holes {
                 .iter()
                 .for_each(|own| report.warn(message![format!("in {}, ", table.name), own.clone()]));
         }
-        let mut all = match &surveys {
+        // A table of collars with several rows for a hole is that of the surveys too.
+        let has_repeats = holes.collars.holes().1.len() < holes.collars.list.rows;
+        let surveys = surveys.as_ref().or(has_repeats.then_some(&holes.collars));
+        let mut all = match surveys {
             Some(surveys) => holes.read_surveys(surveys, places.len(), report)?,
             None => vec![Vec::new(); places.len()],
         };
         // A direction among the collars is that at the top, unless a survey gives another there.
-        if let Some(columns) = holes.collars.meanings.direction {
+        if let Some(columns) = holes.direction_in(&holes.collars) {
             let columns = holes.collars.numbers(columns)?;
             let sum = |all: &[Vec<Survey>]| all.iter().flatten().map(|[.., dip]| dip).sum::<f64>();
             let tops: Vec<Option<[f64; 2]>> =
@@ -91,10 +105,17 @@ impl Holes {
             report,
         );
 
-        let dips = surveys
-            .iter()
+        let directions = surveys
+            .into_iter()
             .chain([&holes.collars])
-            .find_map(|table| Some(&table.list.columns[table.meanings.direction?[1]].name));
+            .find_map(|table| Some(holes.direction_in(table)?.map(|column| &table.list.columns[column].name)));
+        if let Some([azimuths, _]) = directions {
+            report.step(format!("azimuths from {azimuths}"));
+            if Frame::of(azimuths) == Frame::Magnetic {
+                report.warn(format!("{azimuths} is from magnetic north, and is drawn with no declination"));
+            }
+        }
+        let dips = directions.map(|[_, dips]| dips);
         let are_wells = surveys.iter().any(|table| table.meanings.are_wells);
         let means = all
             .iter()
@@ -107,10 +128,26 @@ impl Holes {
         let hole = |((row, collar), own): ((usize, DVec3), Vec<Survey>)| {
             let surveys: Vec<(f64, DVec3)> =
                 own.into_iter().map(|[depth, azimuth, dip]| (depth, sign.direction(azimuth, dip))).collect();
-            Hole { row, trace: Trace::new(collar, &surveys) }
+            Hole { row, collar, trace: Trace::new(&surveys) }
         };
         holes.holes = places.into_iter().zip(all).map(hole).collect();
+        let kinked =
+            |hole: &Hole| hole.trace.kink().map(|depth| format!("{} at {}", holes.name(hole.row), figure(depth)));
+        let phrases =
+            ["hole turns sharply, so a survey may be wrong", "holes turn sharply, so a survey of each may be wrong"];
+        warn_of(holes.holes.iter().filter_map(kinked).collect(), phrases, report);
         Ok(holes)
+    }
+
+    /// The point at a depth along a hole.
+    pub fn at(&self, hole: usize, depth: f64) -> DVec3 {
+        let Hole { collar, trace, .. } = &self.holes[hole];
+        collar + trace.at(depth) * Unit::factor(self.units.depth, self.units.map)
+    }
+
+    /// The columns of azimuth and dip in a `table` that go with the collars' coordinates.
+    fn direction_in(&self, table: &Table) -> Option<[usize; 2]> {
+        table.meanings.direction(Frame::of(&self.collars.list.columns[self.collars.grid().plane[0]].name))
     }
 
     /// The name, in quotes, of the hole in a row of the collars.
@@ -120,16 +157,19 @@ impl Holes {
     }
 
     /// Numbers the holes that have a name and a place, and gives the row and the place of each.
-    fn find_collars(&mut self) -> Result<Vec<(usize, DVec3)>, Fault> {
+    fn find_collars(&mut self, report: &mut Report) -> Result<Vec<(usize, DVec3)>, Fault> {
         let collars = &self.collars;
-        let axes = collars.meanings.position.map(|columns| collars.numbers(columns)).transpose()?;
+        let axes = collars.coordinates(self.units.map, report)?;
+        let mut lacking = Vec::new();
         let (codes, names) = collars.holes();
         let mut places: Vec<(usize, DVec3)> = Vec::new();
         for (row, &code) in codes.iter().enumerate() {
-            let place = axes.map(|axes| DVec3::from(axes.map(|axis| axis.get(row))));
-            let (Some(name), Some(place)) = (names.get(code as usize), place.filter(|own| own.is_finite())) else {
+            let place = DVec3::from(axes.each_ref().map(|axis| axis.get(row)));
+            let Some(name) = names.get(code as usize) else { continue };
+            if !place.is_finite() {
+                lacking.push(row);
                 continue;
-            };
+            }
             match self.by_name.get(name).map(|&earlier| places[earlier]) {
                 Some((_, earlier)) if earlier == place => {}
                 Some((earlier, _)) => {
@@ -145,6 +185,9 @@ impl Holes {
                 }
             }
         }
+        lacking.retain(|&row| !self.by_name.contains_key(&names[codes[row] as usize]));
+        let phrases = ["collar lacks a coordinate, and is left out", "collars lack a coordinate, and are left out"];
+        warn_of(lacking.into_iter().map(|row| collars.describe(row)).collect(), phrases, report);
         Ok(places)
     }
 
@@ -173,11 +216,12 @@ impl Holes {
     /// The surveys of each of `count` holes, by depth.
     fn read_surveys(&self, table: &Table, count: usize, report: &mut Report) -> Result<Vec<Vec<Survey>>, Fault> {
         let mut all = vec![Vec::new(); count];
-        let (Some(station), Some([azimuth, dip])) = (table.meanings.station, table.meanings.direction) else {
+        let (Some(station), Some([azimuth, dip])) = (table.meanings.station, self.direction_in(table)) else {
             return Ok(all);
         };
         let used = [table.meanings.hole, station, azimuth, dip];
-        let [depths, azimuths, dips] = table.numbers([station, azimuth, dip])?;
+        let depths = table.lengths(station, self.units.depth)?;
+        let [azimuths, dips] = table.numbers([azimuth, dip])?;
         report.step(format!("surveys from {}", table.name));
         let mut lacking = Vec::new();
         for (row, hole) in self.of_rows(table, report).into_iter().enumerate() {
@@ -200,7 +244,7 @@ impl Holes {
             .columns
             .iter()
             .enumerate()
-            .filter(|(own, _)| !used.contains(own))
+            .filter(|(own, _)| !used.contains(own) && table.role == Role::Survey)
             .map(|(_, column)| column.name.clone());
         warn_of(others.collect(), ["column of the surveys is left out", "columns of the surveys are left out"], report);
         all.iter_mut().for_each(|own: &mut Vec<Survey>| own.sort_by(|[a, ..], [b, ..]| a.total_cmp(b)));

@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 
+use super::collars::far_from;
 use super::holes::{Holes, warn_of};
 use super::table::Table;
 use crate::import::columns::{Column, List};
@@ -30,12 +31,15 @@ pub(super) fn of_table(
     options: &ReadOptions,
 ) -> Result<Imported, Fault> {
     let mut report = std::mem::replace(&mut table.report, Report::new(Format::Drillholes));
-    let columns = table.meanings.interval.ok_or_else(|| Fault::unsupported("has no columns of depths"))?;
-    let [tops, bottoms] = table.numbers(columns)?;
+    let columns = table.meanings.interval().ok_or_else(|| Fault::unsupported("has no columns of depths"))?;
+    let tops = table.lengths(columns[0], holes.units.depth)?;
+    let ends = table.lengths(columns[1], holes.units.depth)?;
     report.step(format!("intervals from {}", table.name));
     let mut wrong = Vec::new();
     let interval = |(row, hole): (usize, Option<usize>)| {
-        let interval = Interval { hole: hole?, from: tops.get(row), to: bottoms.get(row) };
+        let from = tops.get(row);
+        let to = ends.get(row) + if table.meanings.has_lengths { from } else { 0.0 };
+        let interval = Interval { hole: hole?, from, to };
         let is_right = (0.0..f64::INFINITY).contains(&(interval.to - interval.from));
         wrong.extend((!is_right).then(|| table.describe(row)));
         is_right.then_some(interval)
@@ -57,18 +61,19 @@ pub(super) fn of_table(
         ["hole has no interval, and is not drawn", "holes have no interval, and are not drawn"],
         &mut report,
     );
-    let dull =
-        [table.meanings.hole, columns[0], columns[1]].into_iter().chain(table.meanings.position.into_iter().flatten());
+    let dull = [table.meanings.hole, columns[0], columns[1]]
+        .into_iter()
+        .chain(table.meanings.grids.iter().flat_map(|grid| grid.columns()));
     into_layer(name, &intervals, table.list.columns, &dull.collect::<Vec<usize>>(), holes, options, report)
 }
 
 /// With no table of intervals, a box from each survey to the next, and on to the end of the hole.
 pub(super) fn of_traces(name: String, holes: &Holes, options: &ReadOptions) -> Result<Imported, Fault> {
     let collars = &holes.collars;
-    let lengths = collars.meanings.length.and_then(|column| collars.list.columns[column].numbers());
+    let lengths = collars.meanings.length.map(|column| collars.lengths(column, holes.units.depth)).transpose()?;
     let mut intervals = Vec::new();
     for (number, hole) in holes.holes.iter().enumerate() {
-        let length = lengths.map(|lengths| lengths.get(hole.row)).filter(|length| length.is_finite());
+        let length = lengths.as_ref().map(|lengths| lengths.get(hole.row)).filter(|length| length.is_finite());
         let depths: Vec<f64> =
             hole.trace.depths().filter(|depth| length.is_none_or(|end| *depth < end)).chain(length).collect();
         let stretches = depths.windows(2).filter(|pair| pair[0] < pair[1]);
@@ -108,12 +113,19 @@ fn into_layer(
     mut report: Report,
 ) -> Result<Imported, Fault> {
     let ends = |row: usize| {
-        intervals[row].map_or([DVec3::NAN; 2], |Interval { hole, from, to }| {
-            [from, to].map(|depth| holes.holes[hole].trace.at(depth))
+        intervals[row]
+            .map_or([DVec3::NAN; 2], |Interval { hole, from, to }| [from, to].map(|depth| holes.at(hole, depth)))
+    };
+    let long = intervals.iter().flatten().map(|interval| interval.to).fold(0.0, f64::max);
+    let is_far = far_from(holes.holes.iter().map(|hole| hole.collar).collect(), long);
+    let far: Vec<bool> = holes.holes.iter().map(|hole| is_far(hole.collar)).collect();
+    let reach_of = |is_far: bool| {
+        let is_own = |row: usize| intervals[row].is_some_and(|own| far[own.hole] == is_far);
+        Bounds::union_of(0..intervals.len(), |row| {
+            ends(row).into_iter().filter(|end| end.is_finite() && is_own(row)).collect()
         })
     };
-    let reach =
-        Bounds::union_of(0..intervals.len(), |row| ends(row).into_iter().filter(|end| end.is_finite()).collect());
+    let reach = Some(reach_of(false)).filter(|bulk| !bulk.is_empty()).unwrap_or_else(|| reach_of(true));
     if reach.is_empty() {
         let fault = Fault::malformed("has no interval that can be placed");
         return Err(report
@@ -123,6 +135,9 @@ fn into_layer(
             .into_iter()
             .fold(fault, Fault::help));
     }
+    let named = holes.holes.iter().filter(|hole| is_far(hole.collar)).map(|hole| holes.collars.describe(hole.row));
+    warn_of(named.collect(), ["collar lies far from the rest", "collars lie far from the rest"], &mut report);
+    report.stretch = holes.stretch;
     let width = match options.box_size {
         Some(BoxSize::Fixed([width, ..])) => width,
         _ => rounded(reach.size().length() / SLENDERNESS, 1),
@@ -134,9 +149,7 @@ fn into_layer(
     let collars = &holes.collars;
     let rows: Vec<u32> =
         intervals.iter().map(|own| own.map_or(u32::MAX, |own| holes.holes[own.hole].row as u32)).collect();
-    let is_spent = |column: usize| {
-        column == collars.meanings.hole || collars.meanings.position.is_some_and(|own| own.contains(&column))
-    };
+    let is_spent = |column: usize| column == collars.meanings.hole || collars.grid().columns().any(|own| own == column);
     let of_collars = collars.list.columns.iter().enumerate().filter(|(column, _)| !is_spent(*column));
     columns.extend(of_collars.map(|(_, column)| column.look_up(&rows)));
     let is_dull = |column: usize, name: &str| {

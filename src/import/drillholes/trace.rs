@@ -4,6 +4,8 @@ use glam::DVec3;
 
 /// Below this turn in radians an arc is straight, and this close to a half turn it has no plane.
 const STRAIGHT: f64 = 1e-7;
+/// A turn of more than this from one survey to the next is likely a lost sign, or zeros for no reading.
+const KINK_DEGREES: f64 = 45.0;
 
 #[derive(Clone, Copy, Debug)]
 struct Station {
@@ -37,9 +39,9 @@ pub(super) struct Trace {
 
 impl Trace {
     /// `surveys` are depths that rise, each with a direction of unit length. The hole runs straight to the first.
-    pub fn new(collar: DVec3, surveys: &[(f64, DVec3)]) -> Self {
+    pub fn new(surveys: &[(f64, DVec3)]) -> Self {
         let direction = surveys.first().map_or(DVec3::NEG_Z, |(_, direction)| *direction);
-        let mut stations = vec![Station { depth: 0.0, direction, position: collar }];
+        let mut stations = vec![Station { depth: 0.0, direction, position: DVec3::ZERO }];
         for &(depth, direction) in surveys {
             let position = stations[stations.len() - 1].toward(depth, direction, depth);
             stations.push(Station { depth, direction, position });
@@ -47,12 +49,19 @@ impl Trace {
         Self { stations }
     }
 
-    /// The point at a depth along the hole, which runs straight on from its last survey.
+    /// The way from the collar to a depth along the hole, which runs straight on from its last survey.
     pub fn at(&self, depth: f64) -> DVec3 {
         let above = self.stations.partition_point(|station| station.depth <= depth).saturating_sub(1);
         let station = &self.stations[above];
         let next = self.stations.get(above + 1).filter(|_| depth > 0.0).unwrap_or(station);
         station.toward(next.depth, next.direction, depth)
+    }
+
+    /// The depth of the first survey that turns the hole further than drilling does.
+    pub fn kink(&self) -> Option<f64> {
+        let is_kink =
+            |pair: &&[Station]| pair[0].direction.angle_between(pair[1].direction) > KINK_DEGREES.to_radians();
+        self.stations.windows(2).find(is_kink).map(|pair| pair[1].depth)
     }
 
     /// The depths of the collar and the surveys.

@@ -30,10 +30,12 @@ pub(in crate::import) fn find_header(source: &Source, is_header: impl Fn(&[Strin
     Some(find(&read_head(&start).ok()?, is_header)?.0)
 }
 
-/// The rows under the header in which `key` finds a column. That column keeps its text exactly.
+/// The rows under the header in which `key` finds a column. That column keeps its text exactly, and words in those
+/// named in `numbers` are missing values. There may be no rows.
 pub(in crate::import) fn read_headed(
     source: &Source,
     key: impl Fn(&[String]) -> Option<usize>,
+    numbers: &[String],
     options: &ReadOptions,
     report: &mut Report,
 ) -> Result<List, Fault> {
@@ -43,12 +45,15 @@ pub(in crate::import) fn read_headed(
     let key = key(&names).ok_or_else(no_header)?;
     let below = &records[1..];
     // Rows of units have nothing that starts with a digit where the others have their first number.
-    let numbers = (0..names.len()).find(|&column| column != key && below.iter().any(|row| row.is_number(column)));
-    let rows = &below[numbers.map_or(0, |column| description_rows(below, [column; 3]))..];
+    let first = (0..names.len()).find(|&column| column != key && below.iter().any(|row| row.is_number(column)));
+    let rows = &below[first.map_or(0, |column| description_rows(below, [column; 3]))..];
+    if rows.iter().all(|row| row.is_comment) {
+        return Ok(List::default());
+    }
     let mut layout = Layout::of_rows(&head, rows, names, separator, options)?;
     layout.is_category[key] = true;
     let mut own = Report::new(report.format);
-    let list = read_list(source, &mut layout, Some(key), &mut own)?;
+    let list = read_list(source, &mut layout, Some(key), numbers, &mut own)?;
     report.warnings.append(&mut own.warnings);
     // The first step tells how the text is written.
     report.steps.extend(own.steps.into_iter().skip(1));

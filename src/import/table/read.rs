@@ -30,7 +30,7 @@ pub(in crate::import) fn read(source: &Source, options: &ReadOptions) -> Result<
     let head = read_head(source)?;
     let mut layout = Layout::find(&head, options)?;
     let mut report = Report::new(Format::Table);
-    let mut list = read_list(source, &mut layout, None, &mut report)?;
+    let mut list = read_list(source, &mut layout, None, &[], &mut report)?;
 
     let cell_size = match gslib::Header::parse(&head) {
         _ if options.position.is_some() => None,
@@ -47,11 +47,13 @@ pub(in crate::import) fn read(source: &Source, options: &ReadOptions) -> Result<
     )
 }
 
-/// The rows, with what typing left in their cells put right, but for the text of a `key` column.
+/// The rows, with what typing left in their cells put right, but for the text of a `key` column. Words in the
+/// columns named in `numbers` are missing values.
 pub(super) fn read_list(
     source: &Source,
     layout: &mut Layout,
     key: Option<usize>,
+    numbers: &[String],
     report: &mut Report,
 ) -> Result<List, Fault> {
     let Table { mut list, mut gaps, skipped } = read_settled(source, layout, report)?;
@@ -61,7 +63,7 @@ pub(super) fn read_list(
     let exact = key.map(|key| (key, list.columns.remove(key), gaps.remove(key)));
     cleanup::strip_units(&mut list, layout.notation, report);
     for (column, gaps) in list.columns.iter_mut().zip(&mut gaps) {
-        if let Some(recovered) = words::recover_numbers(column, layout.notation) {
+        if let Some(recovered) = words::recover_numbers(column, layout.notation, numbers) {
             *gaps = recovered;
         }
     }

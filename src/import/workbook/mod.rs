@@ -1,7 +1,10 @@
 //! Excel and OpenDocument workbooks. A sheet becomes text, and so is read exactly as if it had been saved as a table.
 
 mod cells;
+mod formulas;
+mod merged;
 
+use std::cell::LazyCell;
 use std::io::Cursor;
 
 use calamine::{Ods, OdsError, Reader, SheetType, SheetVisible, Sheets, Xls, Xlsb, Xlsx};
@@ -32,6 +35,7 @@ pub(super) fn read(source: &Source, options: &ReadOptions) -> Result<Imported, F
     let names_position = |sheet: &&Sheet| table::names_position(&sheet.text, &sheet.options);
     let mut chosen: Vec<&Sheet> = sheets.iter().filter(names_position).collect();
     if chosen.is_empty() {
+        drillholes::refuse(&texts)?;
         chosen.extend(sheets.iter().max_by_key(|sheet| sheet.text.len));
     }
     let read_sheet = |sheet: &&Sheet| {
@@ -75,18 +79,14 @@ pub(super) fn heads(files: &[Source]) -> Vec<Source> {
     }
 }
 
-/// Names the `sheets` whose text was not `read`, and the notes around those whose text was.
+/// Names the `sheets` whose text was not `read`, and gives the warnings of those whose text was.
 fn warn_of_others(sheets: &[Sheet], read: &[&Source], report: &mut Report) {
     let mut others = Vec::new();
-    for Sheet { name, text, notes, .. } in sheets {
+    for Sheet { name, text, warnings, .. } in sheets {
         if read.iter().all(|own| own.path != text.path) {
             others.push(name);
-        } else if !notes.is_empty() {
-            report.warn(format!(
-                "these cells lie apart from the table in {}, and are left out: {}",
-                quoted(name),
-                listed(notes)
-            ));
+        } else {
+            warnings.iter().for_each(|own| report.warn(own.clone()));
         }
     }
     if !others.is_empty() {
@@ -102,8 +102,8 @@ struct Sheet {
     text: Source,
     /// The options that read that text.
     options: ReadOptions,
-    /// The addresses of the cells that are no part of it.
-    notes: Vec<String>,
+    /// What to tell if it is read.
+    warnings: Vec<String>,
 }
 
 /// The first `rows` of the sheet that the options name, or else of all that are not hidden.
@@ -120,18 +120,43 @@ fn sheets(source: &Source, rows: u32, options: &ReadOptions) -> Result<Vec<Sheet
     }
     let mut sheets = Vec::new();
     let mut room = MAX_TEXT_BYTES;
+    let has_merged = LazyCell::new(|| merged::has_any(source).unwrap_or(true));
     for name in names {
         let mut cells = Cells::read(&mut workbook, &name, rows, room)?;
         let decimal = options.decimal.or(cells.has_fractions.then_some(DecimalMark::Point));
-        let notes = cells.take_notes();
+        let uncomputed = cells.uncomputed();
+        cells.drop_blanks();
+        // A header is found without them, and they are listed after all rows.
+        if rows > HEAD_ROWS && cells.has_gaps() {
+            cells.fill_down(&merged::regions(&mut workbook, &name, || *has_merged)?)?;
+        }
+        let warnings = tidy(&mut cells, &quoted(&name), &uncomputed);
         let text = cells.table()?;
         room = cells.room;
         if !text.is_empty() {
             let text = Source::memory(&source.path.join(name.replace(['/', '\\'], " ")), text, options);
-            sheets.push(Sheet { name, text, options: ReadOptions { decimal, ..options.clone() }, notes });
+            sheets.push(Sheet { name, text, options: ReadOptions { decimal, ..options.clone() }, warnings });
         }
     }
     Ok(sheets)
+}
+
+/// Takes out of a sheet what is no part of its table, and tells of that and of the columns that are `uncomputed`.
+fn tidy(cells: &mut Cells, sheet: &str, uncomputed: &[String]) -> Vec<String> {
+    let mut warnings = Vec::new();
+    if !uncomputed.is_empty() {
+        warnings.push(format!(
+            "the formulas in {sheet} seem never to have been computed, so these columns read as missing or 0: {}; \
+             recalculate and save it in a spreadsheet program",
+            listed(uncomputed)
+        ));
+    }
+    let notes = cells.take_notes();
+    warnings.extend(cells.take_totals().map(|row| format!("the totals in {sheet} are left out, from line {row}")));
+    if !notes.is_empty() {
+        warnings.push(format!("these cells lie apart from the table in {sheet}, and are left out: {}", listed(notes)));
+    }
+    warnings
 }
 
 fn open(source: &Source) -> Result<Workbook, Fault> {

@@ -141,3 +141,110 @@ fn each_table_may_be_a_workbook_of_its_own() {
     assert_eq!(read.0.report.count, 101);
     assert!(read.0.report.warnings.concat().ends_with("left out: A104"), "{}", read.0.report);
 }
+
+/// `table` under another header.
+fn headed(table: &str, header: &str) -> String {
+    format!("{header}\n{}", table.split_once('\n').unwrap().1)
+}
+
+fn end_of(read: &Read, interval: usize) -> DVec3 {
+    segments(&read.0.layers[0])[interval][1]
+}
+
+#[test]
+fn columns_are_known_by_a_word_of_their_names() {
+    for names in [
+        "Depth,Azimuth_MGA,Dip_Angle",
+        "SURV_DEPTH,Azi_Mag,Dip",
+        "Depth_To,Orig_Azimuth,Orig_Dip",
+        "To,GRIDAZIMUTH,Dip",
+        "Length,Direction,Dip",
+    ] {
+        assert_placed(&read(holes(COLLARS, &headed(SURVEYS, &format!("Hole,{names}")), ASSAYS)));
+    }
+    for names in ["DH_Hole,MGA_E,MGA_N,RL,Type", "DDH_ID,mE,mN,mRL,Type", "DrillholeNo,East,North,AHD,Type"] {
+        assert_placed(&read(holes(&headed(COLLARS, names), SURVEYS, ASSAYS)));
+    }
+    assert_placed(&read(holes(COLLARS, SURVEYS, &headed(ASSAYS, "Hole,Assay_From,Assay_To,A"))));
+    assert_placed(&read(holes(COLLARS, SURVEYS, "Hole,From,Length\n7,0,50\n7,50,50\n")));
+    let dated = "Hole,X,Y,Z,Start,End\n7,450000,7000000,300,2020-01-01,2020-01-05\n";
+    assert_placed(&read(holes(dated, SURVEYS, "Hole,From,To\n7,0,50\n")));
+    let level = read(holes(&COLLARS.replace("RL", "Rig"), SURVEYS, ASSAYS));
+    assert_eq!(end_of(&level, 3).z, -1.0);
+    level.assert_warns("no column for Z");
+}
+
+#[test]
+fn one_table_may_hold_both_collars_and_surveys() {
+    let both = "Hole,X,Y,Z,Depth,Azimuth,Dip\n7,450000,7000000,300,0,0,-90\n7,450000,7000000,300,100,90,0\n";
+    assert_placed(&read(zip(&[("collar_survey.csv", both), ("a.csv", "Hole,From,To\n7,0,50\n7,50,100\n")])));
+}
+
+#[test]
+fn the_map_grid_is_taken_unless_another_is_chosen_and_azimuths_follow_it() {
+    let collars = "Hole,Local_East,Local_North,Local_RL,NAT_East,NAT_North,NAT_RL\nA,10,20,30,1000,2000,300\n";
+    let surveys = "Hole,Depth,Azi_Mag,Az_True,Local_Azimuth,NAT_Azimuth,Dip\nA,0,270,180,0,90,0\n";
+    let file = holes(collars, surveys, "Hole,From,To\nA,0,10\n");
+    let usual = read(file.clone());
+    assert_eq!(end_of(&usual, 0), dvec3(1010.0, 2000.0, 300.0));
+    usual.assert_warns("by NAT_East,NAT_North,NAT_RL, and not by Local_East,Local_North,Local_RL");
+    let position = Some(["Local_East", "Local_North", "Local_RL"].map(String::from));
+    assert_eq!(
+        end_of(&read_with(file, &ReadOptions { position, ..ReadOptions::default() }), 0),
+        dvec3(10.0, 30.0, 30.0)
+    );
+    let no_grid = holes(collars, "Hole,Depth,Azi_Mag,Az_True,Dip\nA,0,270,180,0\n", "Hole,From,To\nA,0,10\n");
+    assert_eq!(end_of(&read(no_grid), 0), dvec3(1000.0, 1990.0, 300.0));
+}
+
+#[test]
+fn degrees_and_feet_become_metres() {
+    let surveys = "Hole,Depth,Azimuth,Dip\nA,0,90,0\n";
+    let degrees = read(holes("Hole,Longitude,Latitude,RL\nA,0.01,0,300\n", surveys, "Hole,From,To\nA,0,100\n"));
+    assert_eq!(end_of(&degrees, 0), dvec3(1213.195, 0.0, 300.0));
+    assert!(degrees.0.report.stretch.is_some());
+    let feet = read(holes("Hole,East_m,North_m,RL (ft)\nA,0,0,10\n", surveys, "Hole,From_ft,To_ft\nA,0,100\n"));
+    assert_eq!((end_of(&feet, 0), feet.numbers("To_ft")), (dvec3(30.48, 0.0, 3.048), vec![Some(100.0)]));
+}
+
+#[test]
+fn a_wrong_survey_or_a_far_collar_is_named() {
+    read(holes(COLLARS, &format!("{SURVEYS}B1,20,0,30\n"), ASSAYS)).assert_warns("\"B1\" at 20");
+    let far = read(holes(&format!("{COLLARS}C,0,0,0,RC\n"), SURVEYS, &format!("{ASSAYS}C,0,1,1\n")));
+    far.assert_warns("far from the rest: \"C\" (line 4)");
+    assert_eq!(far.boxes().sizes.get(0).y, read(holes(COLLARS, SURVEYS, ASSAYS)).boxes().sizes.get(0).y);
+}
+
+#[test]
+fn structures_and_empty_tables_are_left_out() {
+    let planes = "Hole,Depth,Type,Dip,DipDir\nB1,1,vein,45,120\n";
+    for other in [planes, "Hole,Depth,Dip,Azimuth\nB1,1,45,120\n", "Hole,From,To,Rock\n"] {
+        let tables = [("a", &*ASSAYS.replace('<', "")), ("c", COLLARS), ("survey", SURVEYS), ("other", other)];
+        for read in [read(zip(&tables)), read(workbook(&tables))] {
+            assert_placed(&read);
+            read.assert_warns("other has");
+        }
+    }
+    assert_eq!(end_of(&read(holes(COLLARS, planes, ASSAYS)), 3), dvec3(450_100.0, 7_000_000.0, 308.0));
+}
+
+#[test]
+fn a_word_in_the_place_of_a_number_is_missing() {
+    let [collars, surveys, assays] =
+        [[COLLARS, "C,TBA,TBA,TBA,RC\n"], [SURVEYS, "B1,20,NS,-30\n"], [ASSAYS, "B1,4,EOH,\n"]];
+    let read = read(holes(&collars.concat(), &surveys.concat(), &assays.concat()));
+    assert_placed(&read);
+    assert_eq!(read.numbers("To")[4..], [Some(4.0), None]);
+    ["\"C\" (line 4)", "\"B1\" (line 5)", "\"B1\" (line 7)"].into_iter().for_each(|words| read.assert_warns(words));
+}
+
+#[test]
+fn a_refusal_names_the_column_that_a_table_lacks() {
+    let tables = [("a.csv", ASSAYS), ("c.csv", COLLARS), ("survey.csv", &SURVEYS.replace("Azimuth", "Q"))];
+    assert_refused(zip(&tables), Ambiguous, &["survey.csv has no column for Azimuth"]);
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("a.csv"), ASSAYS).unwrap();
+    std::fs::write(folder.path().join("c.csv"), COLLARS.replace("Easting", "Q")).unwrap();
+    let error = gigacube::import::read(folder.path(), &ReadOptions::default()).unwrap_err().to_string();
+    assert!(error.contains("a.csv has intervals; c.csv lacks X and Y for collars"), "{error}");
+}

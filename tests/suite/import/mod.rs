@@ -115,6 +115,11 @@ impl Read {
         self.0.layers[0].look.color.as_ref().map(|by| by.attribute.as_str())
     }
 
+    #[track_caller]
+    fn assert_warns(&self, words: &str) {
+        assert!(self.0.report.warnings.concat().contains(words), "no {words} in {}", self.0.report);
+    }
+
     fn json(&self) -> Value {
         serde_json::to_value(self.0.info()).unwrap()
     }

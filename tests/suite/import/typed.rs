@@ -1,17 +1,18 @@
 //! Parquet, Arrow IPC and record batches.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use arrow_array::types::{Float32Type, Int8Type};
 use arrow_array::{
     ArrayRef, BinaryArray, BooleanArray, Date32Array, Decimal128Array, DictionaryArray, FixedSizeListArray,
-    Float32Array, Float64Array, Int64Array, NullArray, RecordBatch, StringArray, StringViewArray, StructArray,
-    TimestampMillisecondArray, UInt8Array,
+    Float32Array, Float64Array, Int64Array, ListArray, NullArray, RecordBatch, StringArray, StringViewArray,
+    StructArray, TimestampMillisecondArray, UInt8Array,
 };
 use arrow_ipc::CompressionType;
 use arrow_ipc::writer::{FileWriter, IpcWriteOptions, StreamWriter};
 use gigacube::glam::dvec3;
-use gigacube::import::FaultKind::Malformed;
+use gigacube::import::FaultKind::{Ambiguous, Malformed};
 use gigacube::import::{self, ReadOptions, arrow_column, read_batches};
 use parquet::arrow::ArrowWriter;
 use parquet::basic::Compression;
@@ -159,4 +160,44 @@ fn a_cut_file_or_an_empty_table_is_refused() {
         assert_refused(&whole[..whole.len() - 20], Malformed, &["cut short"]);
     }
     assert_refused(parquet(&every_type().slice(0, 0), Compression::SNAPPY), Malformed, &["no rows"]);
+}
+
+#[test]
+fn lists_of_one_short_length_are_as_fixed_ones() {
+    let table = |last: &[f32]| {
+        let rows = [&[1.0, 2.0, 3.0], &[4.0, 5.0, 6.0], last].map(|row| Some(row.iter().copied().map(Some)));
+        batch([("position", Arc::new(ListArray::from_iter_primitive::<Float32Type, _, _>(rows)))])
+    };
+    let even = table(&[7.0, 8.0, 9.0]).slice(1, 2);
+    for read in [read(parquet(&even, Compression::SNAPPY)), read_in_memory(&[even])] {
+        assert_eq!(read.centers(), [dvec3(4.0, 5.0, 6.0), dvec3(7.0, 8.0, 9.0)]);
+    }
+    assert_refused(
+        parquet(&table(&[7.0, 8.0]), Compression::SNAPPY),
+        Ambiguous,
+        &["no position", "left out: position"],
+    );
+}
+
+#[test]
+fn points_in_well_known_binary_are_positions() {
+    let iso = [&[1][..], &1001_u32.to_le_bytes(), &[1.0, 0.0, 3.0].map(f64::to_le_bytes).concat()].concat();
+    let postgis = [&[0, 0xa0, 0, 0, 1, 0, 0, 0, 7][..], &[4.0, 0.0, 6.0].map(f64::to_be_bytes).concat()].concat();
+    let table = batch([("geometry", Arc::new(BinaryArray::from(vec![&iso[..], &postgis])))]);
+    assert_eq!(read(parquet(&table, Compression::SNAPPY)).centers(), [dvec3(1.0, 0.0, 3.0), dvec3(4.0, 0.0, 6.0)]);
+    for (system, is_in_degrees) in [("", true), (r#""crs": {"type": "ProjectedCRS"}"#, false)] {
+        let geo = format!(r#"{{"columns": {{"geometry": {{{system}}}}}}}"#);
+        let schema = table.schema().as_ref().clone().with_metadata(HashMap::from([("geo".to_string(), geo)]));
+        let file = parquet(&table.clone().with_schema(schema.into()).unwrap(), Compression::SNAPPY);
+        assert_eq!(read(file).0.report.stretch.is_some(), is_in_degrees);
+    }
+}
+
+#[test]
+fn coordinates_may_be_text_and_columns_may_be_only_numbered() {
+    let text = |values: [&str; 2]| Arc::new(StringArray::from(values.to_vec())) as ArrayRef;
+    for [x, y, z] in [["x", "y", "z"], ["0", "1", "2"], ["column_0", "column_1", "column_2"]] {
+        let table = batch([(x, text(["500005.0", "500015.0"])), (y, text(["7", "7"])), (z, floats([2.5, 2.5]))]);
+        assert_eq!(read(parquet(&table, Compression::SNAPPY)).centers()[1], dvec3(500_015.0, 7.0, 2.5));
+    }
 }

@@ -8,7 +8,7 @@ use super::containers::zip;
 use super::{assert_refused, assert_refused_with, read, read_with};
 
 /// A workbook of named sheets, each written as lines of cells between commas. An empty cell is not stored, and one
-/// such as `7@AB12` is stored at that address.
+/// such as `7@AB12` is stored at that address. `ore^5` is merged down to row 5, and `=A1|7` is a formula with its result.
 pub fn workbook(sheets: &[(&str, &str)]) -> Vec<u8> {
     const RELATIONS: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
     let mut files = Vec::new();
@@ -19,21 +19,27 @@ pub fn workbook(sheets: &[(&str, &str)]) -> Vec<u8> {
         links +=
             &format!(r#"<Relationship Id="r{number}" Type="{RELATIONS}/worksheet" Target="worksheets/{number}.xml"/>"#);
         let mut rows = String::new();
+        let mut merged = String::new();
         for (row, line) in (1..).zip(text.lines()) {
             rows += &format!(r#"<row r="{row}">"#);
             for (column, cell) in ('A'..).zip(line.split(',')).filter(|(_, cell)| !cell.is_empty()) {
                 let (cell, place) =
                     cell.split_once('@').map_or((cell, format!("{column}{row}")), |(cell, place)| (cell, place.into()));
-                rows += &match cell.parse::<f64>() {
-                    Ok(_) => format!(r#"<c r="{place}"><f>1+1</f><v>{cell}</v></c>"#),
-                    Err(_) => format!(r#"<c r="{place}" t="inlineStr"><is><t>{cell}</t></is></c>"#),
+                let (cell, last) = cell.split_once('^').unwrap_or((cell, ""));
+                if !last.is_empty() {
+                    merged += &format!(r#"<mergeCell ref="{place}:{column}{last}"/>"#);
+                }
+                rows += &match (cell.parse::<f64>(), cell.strip_prefix('=').and_then(|own| own.split_once('|'))) {
+                    (_, Some((formula, result))) => format!(r#"<c r="{place}"><f>{formula}</f><v>{result}</v></c>"#),
+                    (Ok(_), _) => format!(r#"<c r="{place}"><v>{cell}</v></c>"#),
+                    _ => format!(r#"<c r="{place}" t="inlineStr"><is><t>{cell}</t></is></c>"#),
                 };
             }
             rows += "</row>";
         }
         files.push((
             format!("xl/worksheets/{number}.xml"),
-            format!("<worksheet><sheetData>{rows}</sheetData></worksheet>"),
+            format!("<worksheet><sheetData>{rows}</sheetData><mergeCells>{merged}</mergeCells></worksheet>"),
         ));
     }
     let root = format!(r#"<Relationship Id="r" Type="{RELATIONS}/officeDocument" Target="xl/workbook.xml"/>"#);
@@ -81,4 +87,34 @@ fn notes_around_a_table_are_left_out_however_far_they_lie() {
     assert!(notes.0.report.warnings.concat().ends_with("left out: XFD5, A8, AB1048576"), "{}", notes.0.report);
     let far = read(workbook(&[("Blocks", "x,y,z,au@XFD1\n1,2,3,0.5@XFD2\n2,2,3")]));
     assert_eq!((far.names(), far.numbers("au")), (vec!["au".into()], vec![Some(0.5), None]));
+}
+
+#[test]
+fn a_note_below_a_table_may_have_several_cells() {
+    let read = read(workbook(&[("Blocks", &format!("{BLOCKS}\n,Prepared by,J Smith\n,Cut-off,0.5"))]));
+    assert_eq!(read.centers().len(), 3);
+    read.assert_warns("left out: B8, C8, B9, C9");
+}
+
+#[test]
+fn a_merged_cell_fills_its_rows() {
+    let read = read(workbook(&[("Blocks", "rock,x,y,z\nore^3,1,0,5^1048576\n,2,0\n,3,0")]));
+    assert_eq!(read.labels("rock"), [Some("ore"), Some("ore"), None]);
+    assert_eq!(read.centers()[2], dvec3(3.0, 0.0, 5.0));
+}
+
+#[test]
+fn a_last_row_of_sums_is_no_box() {
+    let table = "x,y,z,both\n5,5,5,=SUM(A2:B2)|10\n15,5,5,=SUM(A3:B3)|20\n";
+    let read = read(workbook(&[("Blocks", &format!("{table}=SUM(A2:A3)|0,=SUM(B2:B3)|0,=SUM(C2:C3)|0"))]));
+    assert_eq!(read.numbers("both"), [Some(10.0), Some(20.0)]);
+    assert_eq!(read.0.report.warnings, ["the totals in \"Blocks\" are left out, from line 4"]);
+}
+
+#[test]
+fn formulas_that_were_never_computed_are_named() {
+    for result in ["", "0"] {
+        let table = format!("x,y,z,twice\n1,0,0,=A2*2|{result}\n2,0,0,=A3*2|{result}");
+        read(workbook(&[("Blocks", &table)])).assert_warns("missing or 0: twice (D2)");
+    }
 }
