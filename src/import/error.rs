@@ -1,7 +1,10 @@
 //! Why a file cannot be read: the place, the cause and the cure.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::cell::Cell;
+use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
+use std::sync::Once;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{fmt, io};
 
 use zip::result::ZipError;
@@ -166,7 +169,25 @@ impl Fault {
 
 /// Runs another crate's decoder, which may take a damaged file for a broken promise and panic.
 pub(super) fn guarded<T>(decode: impl FnOnce() -> Result<T, Fault>) -> Result<T, Fault> {
-    catch_unwind(AssertUnwindSafe(decode)).unwrap_or_else(|_| Err(Fault::damaged("its parts do not fit together")))
+    static HOOK: Once = Once::new();
+    static RUNNING: AtomicUsize = AtomicUsize::new(0);
+    thread_local!(static IS_GUARDED: Cell<bool> = const { Cell::new(false) });
+    // The hook prints a panic before it is caught. A decoder may hand its work to the pool, whose panics come back here.
+    HOOK.call_once(|| {
+        let earlier = panic::take_hook();
+        panic::set_hook(Box::new(move |info| {
+            let may_be_helping = rayon::current_thread_index().is_some() && RUNNING.load(Ordering::Relaxed) > 0;
+            if !IS_GUARDED.get() && !may_be_helping {
+                earlier(info);
+            }
+        }));
+    });
+    let was_guarded = IS_GUARDED.replace(true);
+    RUNNING.fetch_add(1, Ordering::Relaxed);
+    let result = panic::catch_unwind(AssertUnwindSafe(decode));
+    RUNNING.fetch_sub(1, Ordering::Relaxed);
+    IS_GUARDED.set(was_guarded);
+    result.unwrap_or_else(|_| Err(Fault::damaged("its parts do not fit together")))
 }
 
 impl From<io::Error> for Fault {

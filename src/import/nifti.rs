@@ -4,9 +4,10 @@
 
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 
-use super::grid::{Description, GridLayout, Stored, Values, centered, count_of};
+use super::grid::{Description, GridLayout, Scaling, Stored, Values, centered, count_of};
 use super::records::{Kind, Scalar};
 use super::start::Start;
+use super::text::quoted;
 use super::{Fault, Format, Imported, ReadOptions, Report, Series, Source, unpack};
 
 /// The length of each version's header, which is also its first field.
@@ -75,13 +76,19 @@ pub(super) fn read(source: &Source, options: &ReadOptions) -> Result<Imported, F
     let first = volume * (series.time + times * series.chosen().start);
 
     let mut report = Report::new(Format::Nifti);
-    let [slope, intercept] = header.scaling().filter(|_| !is_color).unwrap_or([1.0, 0.0]);
-    let image = if header.is_pair() { source.beside(&image_name(&source.name()))? } else { source.clone() };
+    let scaling = header.scaling().filter(|_| !is_color).unwrap_or(Scaling::NONE);
+    let beside = |extension| source.beside(&name_beside(&source.name(), extension));
+    let image = if header.is_pair() { beside("img")? } else { source.clone() };
+    if header.is_analyze()
+        && let Ok(matrix) = beside("mat")
+    {
+        let name = quoted(&matrix.name());
+        report.warn(format!("SPM's orientation in {name} is not read: save the image as NIfTI to keep it"));
+    }
     let is_packed = unpack::is_packed(source)?;
     let stored = Stored { source: image, is_packed, start: header.data_start(), scalar, count: count as u64 };
-    let mut dense = stored.read(first, layout, (options.empty_cell() - intercept) / slope)?;
-    if [slope, intercept] != [1.0, 0.0] {
-        dense.scale(slope, intercept)?;
+    let mut dense = stored.read(first, layout, scaling.stored(options.empty_cell(), scalar.kind))?;
+    if dense.scale(|_| scaling)? {
         report.step("values scaled as its header says");
     }
     let values = match intent {
@@ -94,11 +101,12 @@ pub(super) fn read(source: &Source, options: &ReadOptions) -> Result<Imported, F
     dense.into_layer(source.name(), &description, options, report)
 }
 
-/// The name of the file that goes with a header: `a.img.gz` for `a.hdr.gz`.
-fn image_name(header: &str) -> String {
+/// The name of a file that goes with a header: `a.img.gz` for `a.hdr.gz`.
+fn name_beside(header: &str, extension: &str) -> String {
     let renamed =
-        |(own, other): (&str, &str)| header.rsplit_once(own).map(|(stem, rest)| format!("{stem}{other}{rest}"));
-    [(".hdr", ".img"), (".HDR", ".IMG")].into_iter().find_map(renamed).unwrap_or_else(|| format!("{header}.img"))
+        |(own, other): (&str, &str)| header.rsplit_once(own).map(|(stem, rest)| format!("{stem}.{other}{rest}"));
+    let cases = [(".hdr", extension), (".HDR", &extension.to_uppercase())];
+    cases.into_iter().find_map(renamed).unwrap_or_else(|| format!("{header}.{extension}"))
 }
 
 struct Header {
@@ -183,10 +191,10 @@ impl Header {
         Ok((Scalar { kind, bytes, is_big_endian: self.is_big_endian }, samples))
     }
 
-    /// The slope and the intercept. A slope of zero or NaN means that there are none.
-    fn scaling(&self) -> Option<[f64; 2]> {
+    /// A slope of zero or NaN means that there is none.
+    fn scaling(&self) -> Option<Scaling> {
         let [slope, intercept] = [0, 1].map(|index| self.get(SCL, index));
-        slope.is_normal().then_some([slope, if intercept.is_finite() { intercept } else { 0.0 }])
+        slope.is_normal().then_some(Scaling { slope, intercept: if intercept.is_finite() { intercept } else { 0.0 } })
     }
 
     fn unit(&self) -> Option<String> {

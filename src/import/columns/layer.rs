@@ -103,7 +103,7 @@ impl List {
     }
 
     /// Makes the empty value missing in every attribute, and the stand-ins in those that hold measurements.
-    pub(super) fn mark_missing(
+    pub fn mark_missing(
         &mut self,
         is_attribute: impl Fn(usize) -> bool,
         is_measured: impl Fn(usize) -> bool,

@@ -3,6 +3,8 @@
 use std::io::{self, Read};
 use std::ops::Range;
 
+use glam::IVec3;
+
 use super::layout::{GridLayout, cells_of};
 use crate::import::Fault;
 use crate::import::records::{Field, Kind, Scalar};
@@ -155,20 +157,12 @@ impl Dense {
         Ok(())
     }
 
-    /// Makes each value `slope` times itself, plus `intercept`.
-    pub fn scale(&mut self, slope: f64, intercept: f64) -> Result<(), Fault> {
-        /// Such a slope and intercept keep 16 bits within 32.
-        const SMALL: f64 = 16_384.0;
-        let is_whole = [slope, intercept].iter().all(|term| term.fract() == 0.0 && term.abs() <= SMALL);
-        for channel in &mut self.channels {
-            let encoding = *channel.encoding();
-            let scaled = |key: u64| encoding.number(key).to_f64() * slope + intercept;
-            *channel = match is_whole && channel.scalar().bytes() <= 2 {
-                true => map_keys(channel, &|key| scaled(key) as i32)?,
-                false => map_keys(channel, &scaled)?,
-            };
-        }
-        Ok(())
+    /// Empties the cells that are hidden, and says how many of them were filled.
+    pub fn blank(&mut self, is_hidden: impl Fn(IVec3) -> bool) -> Result<usize, Fault> {
+        memory::check(self.packed.count() as u64)?;
+        let hidden: Vec<bool> = self.packed.cells().map(is_hidden).collect();
+        self.retain(|entry| !hidden[entry])?;
+        Ok(hidden.len() - self.packed.count())
     }
 
     /// Empties the cells whose entries are not to be kept.

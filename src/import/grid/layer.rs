@@ -29,7 +29,7 @@ pub(in crate::import) enum Values {
     Any,
     /// They are numbers of a model, among which −9999 may stand for no value.
     Numbers,
-    /// They were measured, unless they look like labels.
+    /// They were measured, unless they look like labels. Among floats, −9999 may stand for no value.
     Scan,
     Labels,
     /// They are red, green, blue and perhaps alpha.
@@ -89,8 +89,13 @@ impl Dense {
 
         let colors = white.map(|white| self.take_colors(white, empty)).transpose()?;
         let (mut data, mut summaries) = self.data(description);
-        let may_have_stand_ins = matches!(description.values, Values::Any | Values::Numbers) && !options.keep_stand_ins;
-        if may_have_stand_ins && self.channels.len() == 1 && self.leave_out_stand_ins(&summaries[0], &mut report)? {
+        let may_have_stand_ins = match (description.values, &self.channels[..]) {
+            (Values::Any | Values::Numbers, [_]) => true,
+            // A detector's brightest values reach the end of their integer type.
+            (Values::Scan, [channel]) => channel.scalar().is_float(),
+            _ => false,
+        };
+        if may_have_stand_ins && !options.keep_stand_ins && self.leave_out_stand_ins(&summaries[0], &mut report)? {
             (data, summaries) = self.data(description);
         }
         data.colors = colors.unwrap_or(data.colors);

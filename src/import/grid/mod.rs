@@ -6,6 +6,7 @@ mod labels;
 mod layer;
 mod layout;
 mod placement;
+mod scaling;
 mod stored;
 
 use glam::DAffine3;
@@ -16,6 +17,7 @@ pub(super) use dense::{Dense, Keep, MAX_CHANNELS, Slab, Slabs};
 pub(super) use layer::{Description, Values};
 pub(super) use layout::cells_of;
 pub(super) use placement::centered;
+pub(super) use scaling::Scaling;
 pub(super) use stored::{Stored, count_of};
 
 use super::{Fault, Format, Imported, ReadOptions, Report};

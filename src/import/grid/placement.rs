@@ -72,11 +72,15 @@ impl Placement {
         }
 
         let affine = self.transform * DAffine3::from_mat3_translation(DMat3::from_diagonal(self.size), self.origin);
+        // The figures are in the file's own units.
+        let to_file = report.stretch.map(|stretch| DAffine3::from_scale(DVec3::from(stretch).recip()));
+        let affine = to_file.map_or(affine, |to_file| to_file * affine);
+        let lengths = to_file.map(|_| [0, 1, 2].map(|axis| affine.matrix3.col(axis).length()));
         let first_center = affine.transform_point3(DVec3::splat(0.5));
         let bounds = Bounds::new(DVec3::ZERO, cells.size().as_dvec3()).transformed(&affine);
         report.grid = Some(Box::new(GridFigures {
             shape,
-            spacing: self.size.into(),
+            spacing: lengths.unwrap_or(self.size.into()),
             unit: unit.map(String::from),
             affine: [0, 1, 2].map(|axis| (affine.matrix3.row(axis).extend(first_center[axis]) + 0.0).into()),
             min: bounds.min.into(),

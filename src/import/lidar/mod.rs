@@ -4,7 +4,7 @@ mod chunks;
 mod classes;
 mod fields;
 mod header;
-mod units;
+pub(super) mod units;
 
 use std::io::Read;
 

@@ -11,9 +11,9 @@ const SURVEY_FOOT: f64 = 1200.0 / 3937.0;
 
 /// What a file's coordinate system says. Lengths are in metres.
 #[derive(Default)]
-struct Units {
+pub(in crate::import) struct Units {
     /// Whether X and Y are longitude and latitude.
-    is_geographic: Option<bool>,
+    pub is_geographic: Option<bool>,
     plan: Option<f64>,
     height: Option<f64>,
 }
@@ -46,7 +46,7 @@ fn are_degrees(header: &Header, bounds: Bounds, is_geographic: Option<bool>) -> 
 }
 
 /// Reads GeoTIFF's keys: after a heading, four words each, of which the last is the value if the second is zero.
-fn from_keys(directory: &[u8]) -> Units {
+pub(in crate::import) fn from_keys(directory: &[u8]) -> Units {
     const MODEL: u16 = 1024;
     const GEOGRAPHIC_SYSTEM: u16 = 2048;
     const PROJECTED_SYSTEM: u16 = 3072;

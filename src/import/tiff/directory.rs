@@ -25,6 +25,7 @@ const IMAGE_DEPTH: u64 = 32_997;
 const PREVIEW_OR_MASK: u64 = 0b101;
 const WHITE_IS_ZERO: u64 = 0;
 const BLACK_IS_ZERO: u64 = 1;
+const RGB: u64 = 2;
 const PALETTE: u64 = 3;
 
 /// Bytes that a decoder is to find at some offset, in place of the file's.
@@ -35,8 +36,18 @@ pub(super) struct Page {
     offset: u64,
     pub size: [u64; 2],
     pub is_preview: bool,
-    /// If its values only say how they are shown, as a palette or inverted, where that is stated and in how many bytes.
+    pub is_rgb: bool,
+    /// The plane that is taken for the whole page, if its samples are slices.
+    pub only_sample: Option<u16>,
+    /// If its values are shown as anything but grey, where that is stated and in how many bytes.
     shown_as: Option<(u64, usize)>,
+}
+
+impl Page {
+    /// Each of its first planes as a page.
+    pub fn planes(self, samples: usize) -> impl Iterator<Item = Self> {
+        (0..samples as u16).map(move |sample| Self { only_sample: Some(sample), ..self })
+    }
 }
 
 pub(super) struct File {
@@ -128,7 +139,8 @@ impl File {
                 IMAGE_DEPTH if value > 1 => {
                     return Err(Fault::unsupported("has several slices in one page").help("save a page for each slice"));
                 }
-                PHOTOMETRIC_INTERPRETATION if [WHITE_IS_ZERO, PALETTE].contains(&value) => {
+                PHOTOMETRIC_INTERPRETATION if [WHITE_IS_ZERO, RGB, PALETTE].contains(&value) => {
+                    page.is_rgb = value == RGB;
                     page.shown_as = Some((first + ((index + 1) * entry_bytes - self.word) as u64, width));
                 }
                 IMAGE_DESCRIPTION if self.pages.is_empty() && self.description.is_empty() => {
@@ -146,8 +158,8 @@ impl File {
         next
     }
 
-    /// The file as if it began with `page`, and as if that were plain grey: a palette's indices are the labels, and an
-    /// inverted scale changes no measurement.
+    /// The file as if it began with `page`, and as if that were plain grey: a palette's indices are the labels, an
+    /// inverted scale changes no measurement, and the decoder garbles a colour that has further samples.
     pub fn open(&self, page: &Page) -> io::Result<Patched> {
         let bytes = |number: u64, length: usize| match self.is_big_endian {
             true => number.to_be_bytes()[8 - length..].to_vec(),

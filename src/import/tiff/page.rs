@@ -1,10 +1,10 @@
 //! The pixels of one page.
 
-use glam::{DAffine3, DVec3};
-use tiff::decoder::{Decoder, Limits, ifd::Value};
+use tiff::decoder::{Decoder, Limits};
 use tiff::tags::{SampleFormat, Tag};
-use tiff::{ColorType, TiffError};
+use tiff::{ColorType, TiffError, TiffUnsupportedError};
 
+use super::chunks::Chunks;
 use super::directory::{File, Page, Patched};
 use crate::import::Fault;
 use crate::import::error::guarded;
@@ -15,6 +15,10 @@ impl From<TiffError> for Fault {
     fn from(error: TiffError) -> Self {
         match error {
             TiffError::IoError(error) if error.kind() != std::io::ErrorKind::Other => error.into(),
+            TiffError::UnsupportedError(TiffUnsupportedError::UnsupportedCompressionMethod(method)) => {
+                Self::unsupported(format!("is compressed with {}, which is not read", codec_name(method.to_u16())))
+                    .help("save it plain, or with Deflate, LZW or Zstandard")
+            }
             TiffError::UnsupportedError(error) => {
                 Self::unsupported(format!("is a kind of TIFF that is not read: {error}"))
                     .help("save it as grey or RGB, plain or with Deflate or LZW")
@@ -22,6 +26,22 @@ impl From<TiffError> for Fault {
             error => Self::damaged(error),
         }
     }
+}
+
+fn codec_name(code: u16) -> String {
+    let name = match code {
+        2 | 3 => "Group 3 fax",
+        6 => "the old kind of JPEG",
+        22_610 | 34_934 => "JPEG XR",
+        33_003..=33_005 | 34_712 => "JPEG 2000",
+        34_887 => "LERC",
+        34_925 => "LZMA",
+        34_927 | 50_001 => "WebP",
+        34_933 => "PNG",
+        50_002 | 52_546 => "JPEG XL",
+        _ => return format!("method {code}"),
+    };
+    name.into()
 }
 
 /// How a decoded page lies in memory. All pages of a stack agree in it.
@@ -33,14 +53,21 @@ pub(super) struct Pixels {
     pub samples: usize,
     /// Whether each sample is a whole picture, and not beside the others of its pixel.
     pub is_planar: bool,
-    pub is_color: bool,
+    /// How many of the first samples are red, green, blue and alpha.
+    pub colors: usize,
     pub scalar: Scalar,
     /// The size of a value in the file. One of less than a byte is widened.
-    bits: usize,
+    pub bits: usize,
 }
 
 impl Pixels {
-    fn of(decoder: &mut Decoder<Patched>) -> Result<Self, Fault> {
+    pub fn of(decoder: &mut Decoder<Patched>, page: &Page) -> Result<Self, Fault> {
+        const LOWEST_BIT_FIRST: u16 = 2;
+        const NO_ALPHA: u16 = 0;
+        if decoder.find_tag_unsigned(Tag::FillOrder)? == Some(LOWEST_BIT_FIRST) {
+            let fault = Fault::unsupported("has the bits of each byte in reverse order");
+            return Err(fault.help("save it again, for example with tiffcp -f msb2lsb"));
+        }
         let (width, height) = decoder.dimensions()?;
         cells_of([width as usize, height as usize, 1])?;
         let color = decoder.colortype()?;
@@ -52,8 +79,6 @@ impl Pixels {
         };
         let samples = match color {
             ColorType::Gray(_) => 1,
-            ColorType::RGB(_) => 3,
-            ColorType::RGBA(_) => 4,
             ColorType::Multiband { num_samples, .. } => num_samples.into(),
             _ => return Err(unsupported()),
         };
@@ -64,15 +89,32 @@ impl Pixels {
             (SampleFormat::IEEEFP, 16 | 32 | 64) => Kind::Float,
             _ => return Err(unsupported()),
         };
+        let is_one_plane = page.only_sample.is_some_and(|sample| usize::from(sample) < layout.planes);
+        let samples = if is_one_plane { 1 } else { samples };
+        let has_alpha = decoder.get_tag_u16_vec(Tag::ExtraSamples).unwrap_or_default().first() != Some(&NO_ALPHA);
         Ok(Self {
             width: width as usize,
             height: height as usize,
             samples,
-            is_planar: layout.planes > 1,
-            is_color: matches!(color, ColorType::RGB(_) | ColorType::RGBA(_)),
+            is_planar: layout.planes > 1 && !is_one_plane,
+            colors: if page.is_rgb && samples >= 3 { samples.min(3 + usize::from(has_alpha)) } else { 0 },
             scalar: Scalar::little(kind, bits.div_ceil(8)),
             bits,
         })
+    }
+
+    pub fn is_color(&self) -> bool {
+        self.colors > 0
+    }
+
+    /// Grey pixels of the same type, whose samples lie side by side.
+    pub fn resized(&self, width: usize, height: usize, samples: usize) -> Self {
+        Self { width, height, samples, is_planar: false, colors: 0, ..*self }
+    }
+
+    /// One row as a page, with a column for each sample.
+    pub fn row(&self) -> Self {
+        self.resized(self.samples, self.width, 1)
     }
 
     /// The number of values.
@@ -89,54 +131,9 @@ impl Pixels {
     }
 }
 
-/// What the tags of a stack's first page say.
-pub(super) struct Tags {
-    pub pixels: Pixels,
-    /// The pixels in a unit of length, along X and Y.
-    pub resolution: [Option<f64>; 2],
-    /// Where the pixels start, if they are neither compressed nor tiled.
-    pub raw_start: Option<u64>,
-    /// Where a GeoTIFF's pixels are on the map.
-    pub on_map: Option<DAffine3>,
-    /// What GDAL writes in the pixels that have no value.
-    pub no_data: Option<f64>,
-}
-
-impl Tags {
-    pub fn of(file: &File, page: &Page) -> Result<Self, Fault> {
-        guarded(|| {
-            let mut decoder = Decoder::new(file.open(page)?)?;
-            let pixels = Pixels::of(&mut decoder)?;
-            let resolution = [Tag::XResolution, Tag::YResolution].map(|tag| match decoder.get_tag(tag) {
-                Ok(Value::Rational(pixels @ 1.., units @ 1..)) => Some(f64::from(pixels) / f64::from(units)),
-                _ => None,
-            });
-            let is_raw = decoder.find_tag_unsigned::<u16>(Tag::Compression)?.unwrap_or(1) == 1 && pixels.bits >= 8;
-            let strips = decoder.find_tag_unsigned_vec::<u64>(Tag::StripOffsets)?.filter(|_| is_raw);
-            let raw_start = strips.and_then(|strips| strips.first().copied());
-            let no_data = decoder.get_tag_ascii_string(Tag::GdalNodata).ok().and_then(|text| text.trim().parse().ok());
-            Ok(Self { pixels, resolution, raw_start, on_map: on_map(&mut decoder), no_data })
-        })
-    }
-}
-
-/// A GeoTIFF has a matrix, or else ties one pixel to a place and has rows that run south. A slice is as thick as a pixel
-/// is wide.
-fn on_map(decoder: &mut Decoder<Patched>) -> Option<DAffine3> {
-    /// The key that says whether a place is a pixel's corner or its centre, and its value for the centre.
-    const PIXEL_IS_POINT: [u16; 4] = [1025, 0, 1, 2];
-    let keys = decoder.get_tag_u16_vec(Tag::GeoKeyDirectoryTag).unwrap_or_default();
-    let shift = if keys.as_chunks().0.contains(&PIXEL_IS_POINT) { 0.5 } else { 0.0 };
-    let tags = [Tag::ModelTransformationTag, Tag::ModelPixelScaleTag, Tag::ModelTiepointTag];
-    let numbers = tags.map(|tag| decoder.get_tag_f64_vec(tag).unwrap_or_default());
-    let [across, down, place, [column, row]] = match numbers.each_ref().map(Vec::as_slice) {
-        [&[a, b, _, x, c, d, _, y, ..], ..] => [[a, c], [b, d], [x, y], [0.0; 2]],
-        [_, &[width, height, _], &[column, row, _, x, y, _]] => [[width, 0.0], [0.0, -height], [x, y], [column, row]],
-        _ => return None,
-    };
-    let [across, down, place] = [across, down, place].map(|[x, y]| DVec3::new(x, y, 0.0));
-    let corner = place - (column + shift) * across - (row + shift) * down;
-    Some(DAffine3::from_cols(across, down, DVec3::Z * across.length(), corner))
+/// What GDAL writes in the pixels that have no value.
+pub(super) fn no_data(decoder: &mut Decoder<Patched>) -> Option<f64> {
+    decoder.get_tag_ascii_string(Tag::GdalNodata).ok()?.trim().parse().ok()
 }
 
 /// Fills `values` with those of a page, which must have these `pixels`.
@@ -146,22 +143,15 @@ pub(super) fn decode(file: &File, page: &Page, pixels: &Pixels, values: &mut [u8
         let mut limits = Limits::default();
         limits.intermediate_buffer_size = limits.intermediate_buffer_size.max(2 * values.len());
         let mut decoder = Decoder::new(file.open(page)?)?.with_limits(limits);
-        let own = Pixels::of(&mut decoder)?;
+        let own = Pixels::of(&mut decoder, page)?;
         if own != *pixels {
             let cause = format!("has a slice of {}, where the first has {}", own.spelt(), pixels.spelt());
             return Err(Fault::malformed(cause).help("keep only slices of one size and type together"));
         }
-        if pixels.bits >= 8 {
-            return Ok(decoder.read_image_bytes(values)?);
-        }
-        let row_bytes = (pixels.width * pixels.bits).div_ceil(8);
-        let mut packed = vec![0; row_bytes * pixels.height];
-        decoder.read_image_bytes(&mut packed)?;
-        for (row, packed) in values.chunks_exact_mut(pixels.width).zip(packed.chunks_exact(row_bytes)) {
-            for (value, bit) in row.iter_mut().zip((0..).step_by(pixels.bits)) {
-                *value = packed[bit / 8] << (bit % 8) >> (8 - pixels.bits);
-            }
-        }
-        Ok(())
+        let planes = values.chunks_exact_mut(pixels.bytes() / if pixels.is_planar { pixels.samples } else { 1 });
+        let mut chunks = Chunks::new(decoder, pixels, file.source.len)?;
+        (page.only_sample.map_or(0, usize::from)..)
+            .zip(planes)
+            .try_for_each(|(plane, values)| chunks.fill(plane, values))
     })
 }

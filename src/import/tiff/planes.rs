@@ -7,8 +7,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::directory::{File, Page};
-use super::page::{self, Pixels, Tags};
+use super::page::{self, Pixels};
+use super::shaped::Shaped;
 use super::stack::Stack;
+use super::tags::Tags;
 use crate::import::records::check_promise;
 use crate::import::text::counted;
 use crate::import::{Fault, Source};
@@ -21,6 +23,8 @@ pub(super) struct Plane {
 
 enum Storage {
     Page(Page),
+    /// A page for each row.
+    Rows(Vec<Page>),
     /// Plain values from this byte on, with no tags of their own.
     Raw(u64),
 }
@@ -37,6 +41,10 @@ impl Plane {
         let decoded = match &self.storage {
             Storage::Raw(start) => read_raw(*start),
             Storage::Page(page) => page::decode(&self.file, page, pixels, values),
+            Storage::Rows(pages) => {
+                let mut rows = pages.iter().zip(values.chunks_exact_mut(pixels.row().bytes()));
+                rows.try_for_each(|(page, values)| page::decode(&self.file, page, &pixels.row(), values))
+            }
         };
         decoded.map_err(|fault| fault.of(&self.file.source))
     }
@@ -56,6 +64,8 @@ pub(super) struct Planes {
     file: Arc<File>,
     /// The pages that are planes, where the description does not number them.
     pages: Vec<Page>,
+    /// Whether each of them is only a row of a plane.
+    are_rows: bool,
     /// The files that the description names, as far as they have been opened.
     others: HashMap<String, Arc<File>>,
 }
@@ -65,15 +75,23 @@ impl Planes {
         let file = File::new(source)?;
         let first = *file.pages.iter().find(|page| !page.is_preview).unwrap_or(&file.pages[0]);
         let of_its_kind = || file.pages.iter().copied().filter(|page| page.is_preview == first.is_preview);
-        let pages: Vec<Page> = of_its_kind().filter(|page| page.size == first.size).collect();
-        let tags = Tags::of(&file, &first)?;
-        let mut stack = Stack::describe(&file.description, pages.len(), &tags)?;
+        let mut pages: Vec<Page> = of_its_kind().filter(|page| page.size == first.size).collect();
         let odd = of_its_kind().count() - pages.len();
+        let mut tags = Tags::of(&file, &first)?;
+        let shaped = Shaped::parse(&file.description);
+        if shaped.as_ref().is_some_and(|shaped| shaped.has_slices_as_samples(&tags.pixels)) {
+            pages = pages.iter().flat_map(|page| page.planes(tags.pixels.samples)).collect();
+            tags = Tags::of(&file, &pages[0])?;
+        }
+        let of_rows = shaped.as_ref().and_then(|shaped| shaped.slice_of_rows(&tags.pixels, pages.len()));
+        tags.pixels = of_rows.unwrap_or(tags.pixels);
+        let planes = pages.len() / of_rows.map_or(1, |pixels| pixels.height);
+        let mut stack = Stack::describe(&file.description, shaped.as_ref(), planes, &tags)?;
         if odd > 0 && stack.runs.is_empty() {
             let pages = counted(odd as u64, "page of another size is", "pages of other sizes are");
             stack.warnings.push(format!("{pages} left out"));
         }
-        Ok(Self { stack, tags, file: Arc::new(file), pages, others: HashMap::new() })
+        Ok(Self { stack, tags, file: Arc::new(file), pages, are_rows: of_rows.is_some(), others: HashMap::new() })
     }
 
     /// Whether its description puts planes in other files.
@@ -89,6 +107,9 @@ impl Planes {
             || Fault::cut_short(format!("its description promises {planes} planes, and plane {plane} is not there"));
         if self.stack.runs.is_empty() {
             let storage = match (&self.pages[..], self.tags.raw_start) {
+                (pages, _) if self.are_rows => {
+                    Storage::Rows(pages.chunks(self.tags.pixels.height).nth(plane).ok_or_else(missing)?.into())
+                }
                 // Beyond 4 GB, ImageJ gives only the first plane its tags.
                 ([_], Some(start)) if planes > 1 => {
                     let bytes = self.tags.pixels.bytes();

@@ -3,19 +3,19 @@
 use std::collections::HashMap;
 
 use glam::DVec3;
-use serde_json::Value;
 
-use super::page::Tags;
+use super::shaped::Shaped;
+use super::tags::Tags;
 use crate::import::Fault;
 use crate::import::grid::count_of;
-use crate::import::text::{listed, quoted};
+use crate::import::text::{listed, quoted, rounded};
 use crate::import::xml::Element;
 
 pub(super) const SLICES: usize = 0;
 pub(super) const CHANNELS: usize = 1;
 pub(super) const TIMES: usize = 2;
 /// More planes than this, with no slices, are slices that their writer took for channels.
-const FEW_CHANNELS: usize = 4;
+pub(super) const FEW_CHANNELS: usize = 4;
 
 /// Some planes that follow each other in a file.
 pub(super) struct Run {
@@ -44,14 +44,14 @@ pub(super) struct Stack {
 
 impl Stack {
     /// Reads the `description` of a file of so many `pages`.
-    pub fn describe(description: &str, pages: usize, tags: &Tags) -> Result<Self, Fault> {
+    pub fn describe(description: &str, shaped: Option<&Shaped>, pages: usize, tags: &Tags) -> Result<Self, Fault> {
         let mut stack = if description.starts_with("ImageJ=") {
             Self::of_imagej(description, pages, tags)?
         } else if description.trim_start().starts_with('<') && description.trim_end().ends_with("OME>") {
             Self::of_ome(&Element::parse(description, 0)?, pages, tags)?
         } else {
-            let shaped = serde_json::from_str(description).ok().and_then(|json| Self::of_shape(&json, pages, tags));
-            shaped.map_or_else(|| Self::plain(pages), Ok)?
+            let stack = shaped.and_then(|shaped| Self::of_shape(shaped, pages, tags));
+            stack.map_or_else(|| Self::plain(pages), Ok)?.with_resolution(shaped, tags)
         };
         // A writer that is told nothing takes the third axis of an array for channels or times.
         let misnamed = match stack.sizes {
@@ -112,11 +112,10 @@ impl Stack {
         let is_whole = count_of(sizes).is_ok_and(|planes| planes == images);
         let stack = if is_whole { Self::new(sizes, [CHANNELS, SLICES, TIMES])? } else { Self::plain(images)? };
 
-        let [x, y] = tags.resolution.map(|pixels| pixels.map_or(1.0, f64::recip));
         let units = ["unit", "yunit", "zunit"].map(|key| fields.get(key).map(|unit| unit.replace("\\u00B5", "µ")));
         let [unit, ..] = &units;
         let scale = DVec3::from(units.each_ref().map(|own| ratio(own.as_deref(), unit.as_deref())));
-        let spacing = DVec3::new(x, y, number("spacing").map_or(1.0, f64::abs)) * scale;
+        let spacing = tags.edges.extend(number("spacing").map_or(1.0, f64::abs)) * scale;
         let origin = DVec3::from(["xorigin", "yorigin", "zorigin"].map(|key| number(key).unwrap_or(0.0)));
         Ok(Self { spacing, corner: 0.0 - origin * spacing, unit: unit.clone(), dialect: Some("ImageJ"), ..stack })
     }
@@ -173,13 +172,35 @@ impl Stack {
         Ok(stack)
     }
 
-    /// tifffile states an array's shape, and perhaps a letter for each axis.
-    fn of_shape(json: &Value, pages: usize, tags: &Tags) -> Option<Self> {
-        let shape: Vec<usize> =
-            json["shape"].as_array()?.iter().map(|side| Some(side.as_u64()? as usize)).collect::<Option<_>>()?;
+    /// Takes the spacing from the resolution, and from what tifffile was told in ImageJ's words.
+    fn with_resolution(self, shaped: Option<&Shaped>, tags: &Tags) -> Self {
+        /// Pixels of fewer millimetres are a microscope's.
+        const MICROSCOPIC: f64 = 0.01;
+        /// A resolution is a ratio of integers, which comes only so near to what was meant.
+        const DIGITS: usize = 7;
+        let thickness = shaped.and_then(|shaped| shaped.json["spacing"].as_f64()).filter(|it| it.is_normal());
+        let unit = shaped.and_then(|shaped| shaped.json["unit"].as_str());
+        let is_told = thickness.is_some() || unit.is_some();
+        let (edges, unit) = match tags.edges_mm().filter(|_| tags.is_metric() || !is_told) {
+            _ if tags.on_map.is_some() => return self,
+            Some(edges) => {
+                let unit = unit.unwrap_or(if edges.x < MICROSCOPIC { "µm" } else { "mm" });
+                ((edges * ratio(Some("mm"), Some(unit))).map(|edge| rounded(edge, DIGITS)), Some(unit))
+            }
+            None if is_told => (tags.edges, unit),
+            None => return self,
+        };
+        let dialect =
+            if thickness.is_some() { "tifffile" } else { "its resolution, with slices as thick as a pixel is wide" };
+        let spacing = edges.extend(thickness.map_or(edges.x, f64::abs));
+        Self { spacing, unit: unit.map(String::from), dialect: Some(dialect), ..self }
+    }
+
+    fn of_shape(shaped: &Shaped, pages: usize, tags: &Tags) -> Option<Self> {
+        let Shaped { shape, json } = shaped;
         let planes = count_of(shape.iter().copied()).ok()? / tags.pixels.count();
         let rank = (0..=shape.len()).find(|&rank| shape[..rank].iter().product::<usize>() == planes)?;
-        let letters = json["axes"].as_str().unwrap_or_default().as_bytes();
+        let letters = shaped.letters();
         let outer: Vec<usize> = (0..rank).filter(|&axis| shape[axis] > 1).collect();
         if outer.len() > 3 || planes == 0 || (planes != pages && json["truncated"] != true) {
             return None;

@@ -3,8 +3,9 @@
 use glam::{DVec3, Quat, Vec3};
 use rayon::prelude::*;
 
-use super::dataset::{Arrays, Mesh, Numbers, cell_sides};
+use super::dataset::{Arrays, Mesh, Numbers, lattice_corners};
 use super::fit::Fitted;
+use super::ghosts::{self, Ghosts};
 use crate::import::columns::{Column, List, MAX_ROWS};
 use crate::import::text::{counted, listed, widened};
 use crate::import::{Fault, Imported, ReadOptions, Report};
@@ -14,14 +15,10 @@ use crate::scene::{self, Boxes, PerBox};
 
 /// The types of cell that may be boxes, and which of their points is at each corner.
 const PIXEL: (usize, [usize; 8]) = (8, [0, 1, 2, 3, 0, 1, 2, 3]);
+const QUAD: (usize, [usize; 8]) = (9, [0, 1, 3, 2, 0, 1, 3, 2]);
 const VOXEL: (usize, [usize; 8]) = (11, [0, 1, 2, 3, 4, 5, 6, 7]);
 const HEXAHEDRON: (usize, [usize; 8]) = (12, [0, 1, 3, 2, 4, 5, 7, 6]);
 
-/// The array of flags with which VTK blanks cells and points.
-const GHOSTS: &str = "vtkGhostType";
-/// The flags of a cell that is a copy of another or is hidden, and that of a hidden point.
-const GHOST_CELL: u8 = 1 | 32;
-const GHOST_POINT: u8 = 2;
 /// Turns that differ by less than this are one.
 const SAME_TURN: f32 = 1e-6;
 
@@ -30,17 +27,11 @@ impl Mesh {
     fn corners(&self, cell: usize) -> Option<[usize; 8]> {
         if let Self::Unstructured { corners, spans, types, .. } = self {
             let kind = types.index(cell)?;
-            let (_, order) = [VOXEL, HEXAHEDRON, PIXEL].into_iter().find(|(own, _)| *own == kind)?;
+            let (_, order) = [VOXEL, HEXAHEDRON, PIXEL, QUAD].into_iter().find(|(own, _)| *own == kind)?;
             let point = |index: usize| spans[cell].clone().nth(index).and_then(|index| corners.index(index));
             return Some(order.map(|index| point(index).unwrap_or(usize::MAX)));
         }
-        let sides = self.sides()?;
-        let [columns, rows, _] = cell_sides(sides);
-        let lowest = [cell % columns, cell / columns % rows, cell / columns / rows];
-        Some(std::array::from_fn(|corner| {
-            let [x, y, z] = [0, 1, 2].map(|axis| (lowest[axis] + (corner >> axis & 1)).min(sides[axis] - 1));
-            x + sides[0] * (y + sides[1] * z)
-        }))
+        Some(lattice_corners(self.sides()?, cell))
     }
 
     /// The lowest and the highest corner are all that a rectilinear cell needs.
@@ -88,7 +79,7 @@ impl Mesh {
 pub(super) fn into_layer(
     name: String,
     (mesh, counts): (Mesh, [usize; 2]),
-    [mut on_cells, mut on_points]: [Arrays; 2],
+    ([on_cells, on_points], ghosts): ([Arrays; 2], Ghosts),
     options: &ReadOptions,
     mut report: Report,
 ) -> Result<Imported, Fault> {
@@ -97,16 +88,7 @@ pub(super) fn into_layer(
         return Err(Fault::too_large(format!("has {rows} cells, and the limit is {MAX_ROWS}")));
     }
     mesh.check(counts)?;
-    let [cell_flags, point_flags] =
-        [&mut on_cells, &mut on_points].map(|arrays| arrays.take(GHOSTS).map(|flags| flags.components().remove(0)));
-    let has = |flags: &Option<scene::Column>, index: usize, bits: u8| {
-        flags.as_ref().and_then(|flags| flags.get(index)).is_some_and(|flags| flags as u8 & bits != 0)
-    };
-    let is_hidden = |cell: usize| {
-        let has_hidden_point =
-            || mesh.corners(cell).into_iter().flatten().any(|point| has(&point_flags, point, GHOST_POINT));
-        has(&cell_flags, cell, GHOST_CELL) || (point_flags.is_some() && has_hidden_point())
-    };
+    let is_hidden = |cell: usize| ghosts.hide_cell(cell, || mesh.corners(cell));
     let averaged: usize = on_points.all.iter().map(|array| array.columns.len()).sum();
     memory::check((rows * (size_of::<Fitted>() + averaged * size_of::<f64>())) as u64)?;
     let fit = |cell: usize| {
@@ -119,9 +101,7 @@ pub(super) fn into_layer(
 
     let gaps = || (0..rows).filter(|&cell| centers[cell].is_nan());
     let hidden = gaps().filter(|&cell| is_hidden(cell)).count();
-    if hidden > 0 {
-        report.step(format!("without {}", counted(hidden as u64, "blanked cell", "blanked cells")));
-    }
+    ghosts::tell(hidden, &mut report);
     let misshapen = gaps().count() - hidden;
     if rows > 0 && misshapen == rows {
         let fault = Fault::unsupported(format!("has no box among its {}", counted(rows as u64, "cell", "cells")));

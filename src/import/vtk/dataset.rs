@@ -192,6 +192,16 @@ pub(super) fn cell_sides(points: [usize; 3]) -> [usize; 3] {
     points.map(|side| if side == 1 { 1 } else { side.saturating_sub(1) })
 }
 
+/// The numbers of the points at the corners of a cell, in a lattice of so many points along each axis.
+pub(super) fn lattice_corners(sides: [usize; 3], cell: usize) -> [usize; 8] {
+    let [columns, rows, _] = cell_sides(sides);
+    let lowest = [cell % columns, cell / columns % rows, cell / columns / rows];
+    std::array::from_fn(|corner| {
+        let [x, y, z] = [0, 1, 2].map(|axis| (lowest[axis] + (corner >> axis & 1)).min(sides[axis] - 1));
+        x + sides[0] * (y + sides[1] * z)
+    })
+}
+
 /// Refuses a dataset of a `kind` that has no boxes.
 pub(super) fn unsupported(kind: &str) -> Fault {
     let help = match kind.to_lowercase().as_str() {

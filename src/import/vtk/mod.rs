@@ -6,14 +6,18 @@ mod blocks;
 mod cells;
 mod dataset;
 mod fit;
+mod ghosts;
 mod image;
 mod legacy;
+mod points;
 mod xml;
 
 use super::start::Start;
 use super::text::listed;
 use super::{Fault, Format, Imported, ReadOptions, Report, Source};
 use dataset::{Dataset, Geometry};
+use ghosts::Ghosts;
+use points::Points;
 
 pub(super) fn is_xml(file: &Start) -> bool {
     file.is_markup() && file.holds("<VTKFile")
@@ -34,9 +38,14 @@ pub(super) fn read(source: &Source, options: &ReadOptions) -> Result<Imported, F
     if !left_out.is_empty() {
         report.warn(format!("these arrays can be no attributes: {}", listed(left_out)));
     }
-    let arrays = [on_cells, on_points];
+    let mut arrays = [on_cells, on_points];
+    let ghosts = Ghosts::take(&mut arrays);
+    let values = (arrays, ghosts);
     match geometry {
-        Geometry::Image { sides, affine } => image::into_layer(source.name(), (sides, affine), arrays, options, report),
-        Geometry::Mesh(mesh) => cells::into_layer(source.name(), (mesh, counts), arrays, options, report),
+        Geometry::Image { sides, affine } => image::into_layer(source.name(), (sides, affine), values, options, report),
+        Geometry::Mesh(mesh) => match Points::of(&mesh) {
+            Some(points) => points.into_layer(source.name(), values, options, report),
+            None => cells::into_layer(source.name(), (mesh, counts), values, options, report),
+        },
     }
 }

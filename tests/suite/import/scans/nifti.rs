@@ -89,6 +89,29 @@ fn a_cell_is_empty_if_its_scaled_value_is_zero() {
 }
 
 #[test]
+fn what_was_rounded_to_be_stored_is_still_empty_or_whole() {
+    // As nibabel does it, the least value is stored as 0 and the greatest as 255.
+    let spread = |values: &[f32]| {
+        let [least, slope] = [values[0], (values[values.len() - 1] - values[0]) / 255.0];
+        let stored = values.iter().map(|value| ((value - least) / slope).round() as u8);
+        read(Nifti::new(&[values.len() as i16], stored).floats(112, &[slope, least]).0).in_order()
+    };
+    assert_eq!(spread(&[0.0, 1.0, 2.0, 3.0, 4.0]), counting(1..=4));
+    assert_eq!(spread(&[-3.0, 0.0, 1.0, 4.0]), [-3.0, 1.0, 4.0]);
+    let scores = spread(&[-2.63, 0.0, 1.0, 3.37]);
+    assert!(scores.len() == 3 && scores[1] != 1.0 && (scores[1] - 1.0).abs() < 0.02, "{scores:?}");
+    assert_eq!(read(Nifti::new(&[2], [0, 1]).floats(112, &[4.0, 1.0]).0).in_order(), [1.0, 5.0]);
+}
+
+#[test]
+fn an_orientation_beside_an_analyze_file_is_named() {
+    let header = Nifti::new(&[1], []).floats(108, &[0.0]).with(344, vec![0; 3]).0;
+    let files = [("a.hdr", header), ("a.img", vec![1]), ("a.mat", vec![0])];
+    let warnings = |files| read_among(files, "a.hdr", &ReadOptions::default()).unwrap().0.report.warnings;
+    assert!(warnings(&files)[0].contains("\"a.mat\" is not read") && warnings(&files[..2]).is_empty());
+}
+
+#[test]
 fn regions_of_one_number_are_labels_and_shades_are_grey() {
     let regions = read(Nifti::cube(|[x, y, z]| x / 6 * 50 + y / 7 * 11 + z / 9 * 3).0);
     let figures = &regions.json()["attributes"][0];

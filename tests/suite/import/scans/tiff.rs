@@ -1,5 +1,7 @@
 //! TIFF stacks.
 
+use std::collections::BTreeMap;
+
 use gigacube::import::FaultKind::{Malformed, TooLarge, Unsupported};
 use gigacube::import::ReadOptions;
 use serde_json::json;
@@ -8,10 +10,14 @@ use super::super::damage::assert_survives_damage;
 use super::super::{assert_refused, read, read_with};
 use super::{array, counting, read_among};
 
+const TEXT: u16 = 2;
+const SHORT: u16 = 3;
+const LONG: u16 = 4;
+const RATIO: u16 = 5;
+const DOUBLE: u16 = 12;
+
 /// A file whose pages are 2 × 1 bytes, with four pixels to a unit. Each has some `more` tags, and the `pixels` follow.
 fn tiff_with(description: &str, pages: u32, more: &[(u16, u32)], pixels: &[u8]) -> Vec<u8> {
-    const SHORT: u16 = 3;
-    const LONG: u16 = 4;
     let text = format!("{description:<8}\0");
     let page_bytes = 6 + 12 * (9 + more.len() as u32);
     let first_page = 16 + text.len() as u32;
@@ -132,8 +138,6 @@ fn set_list(file: &mut Vec<u8>, tag: u16, kind: u16, count: u32, values: &[u8]) 
 
 #[test]
 fn a_geotiff_lies_on_the_map_without_its_holes() {
-    const TEXT: u16 = 2;
-    const DOUBLE: u16 = 12;
     let mut file = tiff_with("", 1, &[(33550, 0), (33922, 0), (42113, 0)], &[255, 0]);
     set_list(&mut file, 33550, DOUBLE, 3, bytemuck::bytes_of(&[10.0_f64, 20.0, 0.0]));
     set_list(&mut file, 33922, DOUBLE, 6, bytemuck::bytes_of(&[0.0_f64, 0.0, 0.0, 5e5, 7e6, 0.0]));
@@ -141,6 +145,197 @@ fn a_geotiff_lies_on_the_map_without_its_holes() {
     let read = read(file);
     assert_eq!(read.in_order(), [0.0]);
     read.assert_at(0.0, [500_015.0, 6_999_990.0, 5.0]);
+}
+
+/// A tag, its type, and the bytes of its values.
+type Tag = (u16, u16, Vec<u8>);
+
+fn shorts(tag: u16, values: &[u16]) -> Tag {
+    (tag, SHORT, bytemuck::cast_slice(values).into())
+}
+
+fn doubles(tag: u16, values: &[f64]) -> Tag {
+    (tag, DOUBLE, bytemuck::cast_slice(values).into())
+}
+
+fn text(tag: u16, text: &str) -> Tag {
+    (tag, TEXT, format!("{text}\0").into())
+}
+
+/// A file of equal pages, whose `chunks` are strips unless the tags give a tile's size. An empty one is absent.
+fn pages(size: [u16; 2], tags: &[Tag], chunks: &[&[u8]], count: usize) -> Vec<u8> {
+    let mut file = b"II*\0\0\0\0\0".to_vec();
+    let append = |file: &mut Vec<u8>, bytes: &[u8]| {
+        file.extend(bytes);
+        (file.len() - bytes.len()) as u32
+    };
+    let starts = Vec::from_iter(chunks.iter().map(|it| if it.is_empty() { 0 } else { append(&mut file, it) as u16 }));
+    let lengths = Vec::from_iter(chunks.iter().map(|chunk| chunk.len() as u16));
+    let places = if tags.iter().any(|tag| tag.0 == 322) { [324, 325] } else { [273, 279] };
+    let usual = [(256, size[0]), (257, size[1]), (258, 8), (262, 1)].map(|(tag, value)| shorts(tag, &[value]));
+    let all = usual.into_iter().chain([shorts(places[0], &starts), shorts(places[1], &lengths)]).chain(tags.to_vec());
+    let all = BTreeMap::from_iter(all.map(|(tag, kind, bytes)| (tag, (kind, bytes))));
+    let mut page = (all.len() as u16).to_le_bytes().to_vec();
+    for (tag, (kind, mut bytes)) in all {
+        let count = bytes.len() as u32
+            / if kind == TEXT {
+                1
+            } else if kind == SHORT {
+                2
+            } else {
+                8
+            };
+        if bytes.len() > 4 {
+            bytes = append(&mut file, &bytes).to_le_bytes().into();
+        }
+        bytes.resize(4, 0);
+        page.extend([bytemuck::bytes_of(&[tag, kind]), &count.to_le_bytes(), &bytes].concat());
+    }
+    let mut link = 4;
+    for _ in 0..count {
+        let start = append(&mut file, &page);
+        file[link..link + 4].copy_from_slice(&start.to_le_bytes());
+        link = append(&mut file, &[0; 4]) as usize;
+    }
+    file
+}
+
+fn tiles(side: u16) -> Vec<Tag> {
+    vec![shorts(322, &[side]), shorts(323, &[side])]
+}
+
+fn floats() -> Vec<Tag> {
+    vec![shorts(258, &[32]), shorts(339, &[3])]
+}
+
+fn rgb(samples: u16, planar: u16) -> Vec<Tag> {
+    vec![shorts(262, &[2]), shorts(277, &[samples]), shorts(284, &[planar])]
+}
+
+#[test]
+fn an_absent_tile_or_strip_holds_no_data() {
+    let tile = bytemuck::bytes_of(&[1.5_f32, 0.0, 2.5, 9.0]);
+    let file = pages([3, 2], &[tiles(2), floats(), vec![text(42113, "-7")]].concat(), &[&[], tile], 1);
+    assert_eq!(read(file.clone()).in_order(), [1.5, 2.5]);
+    assert_survives_damage(&file, false);
+    assert_eq!(read(pages([2, 2], &[shorts(278, &[1])], &[&[], &[3, 4]], 1)).in_order(), [3.0, 4.0]);
+}
+
+#[test]
+fn tiles_of_every_plane_may_reach_beyond_the_page() {
+    let tags = [tiles(2), vec![shorts(277, &[2]), shorts(284, &[2])]].concat();
+    let file = pages([2, 3], &tags, &[&[9; 4], &[9; 4], &[1, 2, 3, 4], &[5, 6, 9, 9]], 1);
+    assert_eq!(read_with(file, &array("1")).in_order(), counting(1..=6));
+    let huge = [tiles(60_000), floats()].concat();
+    assert_refused(pages([1, 1], &huge, &[&[1; 4]], 1), TooLarge, &["unpacks to more than"]);
+}
+
+#[test]
+fn resolution_is_spacing_unless_it_is_a_printers() {
+    let grid = |[x, y]: [[u32; 2]; 2], unit: u16, description: &str| {
+        let ratio = |tag: u16, ratio: [u32; 2]| (tag, RATIO, bytemuck::bytes_of(&ratio).to_vec());
+        let tags = [ratio(282, x), ratio(283, y), shorts(296, &[unit]), text(270, description)];
+        let grid = &read(pages([1, 1], &tags, &[&[1]], 2)).json()["grid"];
+        json!([grid["spacing"], grid["unit"]])
+    };
+    let of_itk = [[u32::MAX, 84_546_601], [u32::MAX, 42_273_300]];
+    assert_eq!(grid(of_itk, 2, ""), json!([[0.5, 0.25, 0.5], "mm"]));
+    let per_centimetre = [[20_000, 1], [40_000, 1]];
+    assert_eq!(grid(per_centimetre, 3, ""), json!([[0.5, 0.25, 0.5], "µm"]));
+    for (resolution, unit) in [([[2, 1], [4, 1]], 2), (per_centimetre, 3)] {
+        let told = r#"{"shape": [2, 1, 1], "spacing": 3, "unit": "um"}"#;
+        assert_eq!(grid(resolution, unit, told), json!([[0.5, 0.25, 3.0], "um"]));
+    }
+    for (resolution, unit) in [([72, 1], 2), ([300, 1], 2), ([2835, 100], 3), ([5, 1], 1)] {
+        assert_eq!(grid([resolution; 2], unit, ""), json!([[1.0, 1.0, 1.0], null]));
+    }
+}
+
+#[test]
+fn a_stand_in_among_floats_is_empty() {
+    let file = pages([3, 1], &floats(), &[bytemuck::bytes_of(&[400.5_f32, -9999.0, 450.5])], 1);
+    assert_eq!(read(file).in_order(), [400.5, 450.5]);
+    let saturated = pages([2, 1], &[shorts(258, &[16])], &[&[7, 0, 255, 255]], 1);
+    assert_eq!(read(saturated).in_order(), [7.0, 65_535.0]);
+}
+
+#[test]
+fn an_array_keeps_its_axes_however_tifffile_tags_it() {
+    let three = |bits: u16, description: &str| {
+        let tags = [rgb(3, 2), vec![shorts(258, &[bits]), text(270, description)]].concat();
+        read(pages([1, 1], &tags, &[&[1, 0], &[2, 0], &[3, 0]], 1))
+    };
+    assert_eq!(three(16, r#"{"shape": [3, 1, 1]}"#).in_order(), counting(1..=3));
+    assert_eq!(three(8, r#"{"shape": [3, 1, 1], "axes": "ZYX"}"#).in_order(), counting(1..=3));
+    assert_eq!(three(8, r#"{"shape": [3, 1, 1]}"#).voxels().len(), 1);
+    let rows = pages([2, 3], &[text(270, r#"{"shape": [2, 4, 3, 2]}"#)], &[&[9, 1, 9, 2, 9, 3]], 8);
+    let second = read_with(rows.clone(), &array("1"));
+    assert_eq!((&second.json()["grid"]["shape"], second.in_order()), (&json!([3, 4, 2]), counting(1..=3).repeat(8)));
+    assert_survives_damage(&rows, false);
+}
+
+#[test]
+fn names_of_files_give_their_channels_and_times() {
+    let name = |file: u8| format!("img_t{}_z{:02}_ch{:02}.tif", file / 6, file / 2 % 3, file % 2);
+    let names = Vec::from_iter((0..12).map(name));
+    let folder = |slices: usize| {
+        let file = |value: u8| pages([1, 1], &[], &[&[value]], slices);
+        Vec::from_iter(names.iter().map(String::as_str).zip((1..).map(file)))
+    };
+    let values =
+        |files: &[(&str, Vec<u8>)], name: &str| read_among(files, "", &array(name)).map(|read| read.in_order());
+    assert_eq!(values(&folder(1), "0"), Ok(vec![1.0, 3.0, 5.0]));
+    assert_eq!(values(&folder(1), "1:1"), Ok(vec![8.0, 10.0, 12.0]));
+    assert_eq!(values(&folder(2), "1:2"), Ok(vec![6.0; 2]));
+    assert_eq!(values(&folder(2), "all:2"), Ok(vec![5.0; 2]));
+    assert!(values(&folder(1)[..5], "0").unwrap_err().contains("more files for some"));
+}
+
+#[test]
+fn a_map_in_degrees_has_true_proportions() {
+    let keys = shorts(34735, &[1, 1, 0, 1, 1024, 0, 1, 2]);
+    let tags = [doubles(33550, &[0.001, 0.001, 0.0]), doubles(33922, &[0.0, 0.0, 0.0, 10.0, 60.0, 0.0]), keys];
+    let read = read(pages([1, 1], &tags, &[&[1]], 1));
+    assert_eq!(read.voxels().cell_size().round().to_array(), [56.0, 111.0, 56.0]);
+    let info = read.json();
+    for figures in ["grid", "bounds"] {
+        assert!((info[figures]["min"][1].as_f64().unwrap() - 59.999).abs() < 1e-9, "{info}");
+    }
+}
+
+#[test]
+fn gdal_scales_each_band_but_not_its_no_data() {
+    let items = r#"<G><Item sample="1" role="offset">5</Item><Item sample="1" role="scale">0.5</Item></G>"#;
+    let file = pages([2, 1], &[shorts(277, &[2]), text(42112, items), text(42113, "9")], &[&[1, 3, 9, 9]], 1);
+    assert_eq!(["0", "1"].map(|band| read_with(file.clone(), &array(band)).in_order()), [[1.0], [6.5]]);
+}
+
+#[test]
+fn a_band_after_the_colour_is_left_out_with_a_warning() {
+    // Each pixel is stored as its difference from the last.
+    let tags = [rgb(4, 1), vec![shorts(338, &[0]), shorts(317, &[2])]].concat();
+    let read = read(pages([2, 1], &tags, &[&[10, 20, 30, 0, 1, 1, 1, 0]], 1));
+    assert_eq!(read.voxels().get([1, 0, 0]).unwrap().color(), [11, 21, 31].into());
+    assert!(read.0.report.warnings[0].contains("1 band"));
+}
+
+#[test]
+fn a_faxs_black_is_one() {
+    // A run of two white pixels and one of three black, the end of the row, and the end of the page.
+    let coded: &[u8] = &[0b0010_1111, 0b0100_0000, 0b0000_0100, 0b0000_0000, 0b0100_0000];
+    for photometric in [0, 1] {
+        let tags = [shorts(258, &[1]), shorts(259, &[4]), shorts(262, &[photometric])];
+        let fax = read(pages([8, 1], &tags, &[coded], 1));
+        assert_eq!(fax.placed(), read(pages([8, 1], &tags[..1], &[&[0b0011_1000]], 1)).placed());
+    }
+    assert_refused(tiff_with("", 1, &[(266, 2)], &[1, 1]), Unsupported, &["reverse order"]);
+}
+
+#[test]
+fn a_compression_that_is_not_read_is_named() {
+    for (code, name) in [(34_925, "with LZMA"), (34_712, "with JPEG 2000"), (34_887, "with LERC"), (99, "method 99")] {
+        assert_refused(tiff_with("", 1, &[(259, code)], &[1, 1]), Unsupported, &[name]);
+    }
 }
 
 #[test]

@@ -82,6 +82,48 @@ fn an_images_other_arrays_are_attributes_and_its_points_are_centres() {
     read_with(file, &array("t")).assert_at(9.0, [5.0, 0.0, 0.0]);
 }
 
+/// An image of four cells in a row, with arrays on its `"CELL"`s or its first four `"POINT"`s.
+fn row_of(things: &str, arrays: &[(&str, &str)]) -> String {
+    let each: String = arrays.iter().map(|(name, values)| format!("{name} 1 4 float\n{values}\n")).collect();
+    let points = if things == "CELL" { 5 } else { 4 };
+    legacy(&format!("STRUCTURED_POINTS\nDIMENSIONS {points} 1 1\n{things}_DATA 4\nFIELD f {}\n{each}", arrays.len()))
+}
+
+#[test]
+fn a_block_is_kept_if_any_array_has_a_value_for_it() {
+    let file = row_of("CELL", &[("ore", "0 1 0 1"), ("au", "0.5 1.5 -99 -99")]);
+    let all = read(file.clone());
+    assert_eq!((all.in_order(), &all.json()["attributes"][1]["min"]), (vec![0.0, 1.0, 1.0], &serde_json::json!(0.5)));
+    let ore = read_with(file, &array("ore"));
+    assert_eq!((ore.in_order(), &ore.json()["attributes"][1]["min"]), (vec![1.0, 1.0], &serde_json::json!(1.5)));
+    assert_eq!(read(row_of("POINT", &[("t", "0.5 -9999 1.5 2.5")])).in_order(), [0.5, 1.5, 2.5]);
+}
+
+#[test]
+fn an_images_blanked_cells_are_left_out() {
+    let values = ("au", "0.5 1.5 2.5 3.5");
+    let of_corner = row_of("CELL", &[values]) + "POINT_DATA 5\nSCALARS vtkGhostType unsigned_char\n0 0 2 0 0\n";
+    let [of_cells, of_points] = [("CELL", "0 32 1 0"), ("POINT", "0 2 2 0")]
+        .map(|(things, flags)| row_of(things, &[("vtkGhostType", flags), values]));
+    for file in [of_cells, of_points, of_corner] {
+        let read = read(file);
+        assert_eq!((read.in_order(), read.names()), (vec![0.5, 3.5], vec!["au".into()]));
+    }
+}
+
+#[test]
+fn vertices_are_points_and_rectangles_are_flat_boxes() {
+    let grid = |cells: &str| legacy(&format!("UNSTRUCTURED_GRID\nPOINTS 4 float\n0 0 1 4 0 1 4 2 1 0 2 1\n{cells}"));
+    let values = "CELL_DATA 4\nSCALARS cu int\n5 6 7 8\nPOINT_DATA 4\nSCALARS au int\n1 2 3 4";
+    let file = grid(&format!("CELLS 4 8\n1 0 1 1 1 2 1 3\nCELL_TYPES 4\n1 1 1 1\n{values}"));
+    let points = read(file.clone());
+    assert_eq!(points.centers()[2], dvec3(4.0, 2.0, 1.0));
+    assert_eq!(["au", "cu"].map(|name| points.numbers(name)[2]), [Some(3.0), Some(7.0)]);
+    assert_survives_damage(file.as_bytes(), false);
+    let quad = read(grid("CELLS 1 5\n4 0 1 2 3\nCELL_TYPES 1\n9"));
+    assert_eq!((quad.centers(), quad.boxes().sizes.get(0)), (vec![dvec3(2.0, 1.0, 1.0)], Vec3::new(4.0, 2.0, 0.0)));
+}
+
 #[test]
 fn uneven_cells_are_all_kept_and_take_the_mean_of_their_points() {
     let file = legacy(
