@@ -79,7 +79,7 @@ impl<'a> Chunks<'a> {
             }
             self.room.resize(length, 0);
             self.decoder.read_chunk_bytes(index as u32, &mut self.room)?;
-            let stored_rows = self.room.chunks_exact((span.len() * bits.min(8)).div_ceil(8));
+            let stored_rows = self.room.chunks_exact((columns * self.pixel_bytes * bits.min(8)).div_ceil(8));
             for (row, stored) in band.chunks_exact_mut(row_bytes).zip(stored_rows) {
                 widen(stored, bits, &mut row[span.clone()]);
             }
@@ -88,10 +88,10 @@ impl<'a> Chunks<'a> {
     }
 }
 
-/// Copies values of so many `bits`, and gives each a byte at least.
+/// Copies the first values of so many `bits`, and gives each a byte at least.
 fn widen(stored: &[u8], bits: usize, values: &mut [u8]) {
     if bits >= 8 {
-        return values.copy_from_slice(stored);
+        return values.copy_from_slice(&stored[..values.len()]);
     }
     for (value, bit) in values.iter_mut().zip((0..).step_by(bits)) {
         *value = stored[bit / 8] << (bit % 8) >> (8 - bits);

@@ -20,6 +20,7 @@ const IMAGE_WIDTH: u64 = 256;
 const IMAGE_LENGTH: u64 = 257;
 const PHOTOMETRIC_INTERPRETATION: u64 = 262;
 const IMAGE_DESCRIPTION: u64 = 270;
+const TILE_WIDTH: u64 = 322;
 const IMAGE_DEPTH: u64 = 32_997;
 /// The bits of a subfile's type that make it a preview or a mask of another page.
 const PREVIEW_OR_MASK: u64 = 0b101;
@@ -27,6 +28,8 @@ const WHITE_IS_ZERO: u64 = 0;
 const BLACK_IS_ZERO: u64 = 1;
 const RGB: u64 = 2;
 const PALETTE: u64 = 3;
+/// The type of a tag of 32 bits.
+const LONG: u64 = 4;
 
 /// Bytes that a decoder is to find at some offset, in place of the file's.
 pub(super) type Patch = (u64, Vec<u8>);
@@ -35,6 +38,10 @@ pub(super) type Patch = (u64, Vec<u8>);
 pub(super) struct Page {
     offset: u64,
     pub size: [u64; 2],
+    /// Where the entry of its width starts.
+    width_entry: u64,
+    /// Zero if it has strips.
+    tile_width: u64,
     pub is_preview: bool,
     pub is_rgb: bool,
     /// The plane that is taken for the whole page, if its samples are slices.
@@ -128,20 +135,22 @@ impl File {
             }
             let width = match self.number(&entry[2..4]) {
                 3 => 2,
-                4 => 4,
+                LONG => 4,
                 _ => self.word,
             };
             let value = self.number(&field[..width]);
+            let start = first + (index * entry_bytes) as u64;
             match self.number(&entry[..2]) {
                 NEW_SUBFILE_TYPE => page.is_preview = value & PREVIEW_OR_MASK != 0,
-                IMAGE_WIDTH => page.size[0] = value,
+                IMAGE_WIDTH => (page.size[0], page.width_entry) = (value, start),
+                TILE_WIDTH => page.tile_width = value,
                 IMAGE_LENGTH => page.size[1] = value,
                 IMAGE_DEPTH if value > 1 => {
                     return Err(Fault::unsupported("has several slices in one page").help("save a page for each slice"));
                 }
                 PHOTOMETRIC_INTERPRETATION if [WHITE_IS_ZERO, RGB, PALETTE].contains(&value) => {
                     page.is_rgb = value == RGB;
-                    page.shown_as = Some((first + ((index + 1) * entry_bytes - self.word) as u64, width));
+                    page.shown_as = Some((start + 4 + self.word as u64, width));
                 }
                 IMAGE_DESCRIPTION if self.pages.is_empty() && self.description.is_empty() => {
                     let length = self.number(count).min(MAX_DESCRIPTION_BYTES);
@@ -160,16 +169,19 @@ impl File {
 
     /// The file as if it began with `page`, and as if that were plain grey: a palette's indices are the labels, an
     /// inverted scale changes no measurement, and the decoder garbles a colour that has further samples.
+    ///
+    /// It is also as wide as its tiles: the decoder reads a cropped tile row by row, and its LZW then ends early.
     pub fn open(&self, page: &Page) -> io::Result<Patched> {
         let bytes = |number: u64, length: usize| match self.is_big_endian {
             true => number.to_be_bytes()[8 - length..].to_vec(),
             false => number.to_le_bytes()[..length].to_vec(),
         };
         let grey = page.shown_as.map(|(offset, length)| (offset, bytes(BLACK_IS_ZERO, length)));
-        Patched::new(
-            &self.source,
-            grey.into_iter().chain([(self.word as u64, bytes(page.offset, self.word))]).collect(),
-        )
+        let wide = page.size[0]
+            .checked_next_multiple_of(page.tile_width)
+            .map(|width| (page.width_entry + 2, [bytes(LONG, 2), bytes(1, self.word), bytes(width, 4)].concat()));
+        let first = (self.word as u64, bytes(page.offset, self.word));
+        Patched::new(&self.source, grey.into_iter().chain(wide).chain([first]).collect())
     }
 }
 

@@ -86,8 +86,9 @@ pub(super) fn read_slices(name: &str, files: &[Source], options: &ReadOptions) -
         report.step("values scaled as its tags say");
     }
     if is_one_color && pixels.samples > pixels.colors {
-        let bands = counted((pixels.samples - pixels.colors) as u64, "band", "bands");
-        report.warn(format!("its colour is read without the {bands} after it: save it as grey bands to read them all"));
+        let bands =
+            counted((pixels.samples - pixels.colors) as u64, "band after its colour is", "bands after its colour are");
+        report.warn(format!("{bands} left out: save it as grey bands to read them all"));
     }
     if files.len() > 1 {
         report.step(format!("{} files, from {} to {}", files.len(), files[0].name(), files[files.len() - 1].name()));

@@ -68,7 +68,8 @@ impl Pixels {
             let fault = Fault::unsupported("has the bits of each byte in reverse order");
             return Err(fault.help("save it again, for example with tiffcp -f msb2lsb"));
         }
-        let (width, height) = decoder.dimensions()?;
+        let (padded_width, height) = decoder.dimensions()?;
+        let width = page.size[0].clamp(1, padded_width.into());
         cells_of([width as usize, height as usize, 1])?;
         let color = decoder.colortype()?;
         let layout = decoder.image_buffer_layout()?;

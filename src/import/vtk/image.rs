@@ -9,7 +9,7 @@ use crate::import::grid::{Dense, Description, GridLayout, Keep, MAX_CHANNELS, Va
 use crate::import::text::listed;
 use crate::import::{Fault, Imported, ReadOptions, Report, Series};
 
-/// The chosen arrays say which cells are filled, and the others beside them are attributes. A point is the centre of a cell.
+/// The chosen arrays say which cells are filled, and those beside them are attributes. A point is a cell's centre.
 pub(super) fn into_layer(
     name: String,
     (sides, affine): ([usize; 3], DAffine3),

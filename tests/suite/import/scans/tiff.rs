@@ -177,14 +177,12 @@ fn pages(size: [u16; 2], tags: &[Tag], chunks: &[&[u8]], count: usize) -> Vec<u8
     let all = BTreeMap::from_iter(all.map(|(tag, kind, bytes)| (tag, (kind, bytes))));
     let mut page = (all.len() as u16).to_le_bytes().to_vec();
     for (tag, (kind, mut bytes)) in all {
-        let count = bytes.len() as u32
-            / if kind == TEXT {
-                1
-            } else if kind == SHORT {
-                2
-            } else {
-                8
-            };
+        let count = match kind {
+            TEXT => bytes.len(),
+            SHORT => bytes.len() / 2,
+            LONG => bytes.len() / 4,
+            _ => bytes.len() / 8,
+        } as u32;
         if bytes.len() > 4 {
             bytes = append(&mut file, &bytes).to_le_bytes().into();
         }
@@ -228,6 +226,27 @@ fn tiles_of_every_plane_may_reach_beyond_the_page() {
     assert_eq!(read_with(file, &array("1")).in_order(), counting(1..=6));
     let huge = [tiles(60_000), floats()].concat();
     assert_refused(pages([1, 1], &huge, &[&[1; 4]], 1), TooLarge, &["unpacks to more than"]);
+}
+
+#[test]
+fn a_tile_of_lzw_may_reach_beyond_the_page() {
+    // Codes of nine bits: a start, a 7, runs of two to eleven more, and the end. The last run spans two rows.
+    let codes = [256, 7].into_iter().chain(258..=267).chain([257]);
+    let bits = Vec::from_iter(codes.flat_map(|code: u16| (0..9).rev().map(move |bit| (code >> bit & 1) as u8)));
+    let byte = |bits: &[u8]| bits.iter().fold(0, |byte, bit| byte << 1 | bit) << (8 - bits.len());
+    let coded = Vec::from_iter(bits.chunks(8).map(byte));
+    let file = pages([5, 8], &[tiles(8), vec![shorts(259, &[5])]].concat(), &[&coded], 1);
+    assert_eq!(read(file).in_order(), [7.0; 40]);
+}
+
+#[test]
+#[cfg(feature = "cli")]
+fn a_decoders_panic_shows_only_as_our_error() {
+    // The decoder's count of strips overflows.
+    let tags = [rgb(3, 2), vec![(257, LONG, vec![0xff; 4]), shorts(278, &[1])]].concat();
+    let folder = crate::support::program::Folder::new().with("a.tif", pages([1, 1], &tags, &[&[1]], 1));
+    let error = String::from_utf8(folder.command("info a.tif").output().unwrap().stderr).unwrap();
+    assert!(error.starts_with("error: a.tif is damaged") && !error.contains("panicked"), "{error}");
 }
 
 #[test]
