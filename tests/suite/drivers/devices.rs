@@ -105,9 +105,11 @@ mod slow {
     #[test]
     #[ignore = "slow, and needs GIGACUBE_TEST_DATA"]
     fn validate_passes_within_each_distinct_set_of_limits() {
+        // Each set takes a minute, so a run that was stopped can go on from a device's name.
+        let first = std::env::var("GIGACUBE_TEST_FROM").unwrap_or_default();
         let mut seen = BTreeSet::new();
         for report in reports::all().iter().filter(|report| report.has_extension("VK_KHR_dynamic_rendering")) {
-            if seen.insert(report.limits()) {
+            if seen.insert(report.limits()) && report.name >= first {
                 Run::new(&Folder::new(), "validate --validation", &report.settings()).succeeds(&report.name);
                 println!("{} passed", report.name);
             }

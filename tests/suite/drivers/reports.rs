@@ -61,6 +61,8 @@ impl Report {
             numbers.extend(parts.filter_map(|(index, part)| Some((format!("{name}[{index}]"), part.as_u64()?))));
         }
         numbers.retain(|name, _| !name.contains("UUID") && !name.contains("LUID"));
+        // One report has the portability subset and leaves out its one property, which may not be zero. This is Metal's.
+        numbers.entry("minVertexInputBindingStrideAlignment".into()).or_insert(4);
         // lavapipe has the functions of 1.3 and no more.
         numbers.entry("apiVersion".into()).and_modify(|version| *version = (*version).min(vk::API_VERSION_1_3.into()));
         numbers
