@@ -47,6 +47,10 @@ impl Gpu {
         self.0.allocator.lock().generate_report().total_allocated_bytes
     }
 
+    pub(crate) fn has_memory_limit(&self) -> bool {
+        self.0.memory_limit != u64::MAX
+    }
+
     /// The bytes of the GPU's own memory that are left, within [its limit](super::GpuOptions::memory_limit).
     pub fn memory_free(&self) -> u64 {
         self.free_in_heaps()[0].min(self.free_within_limit())

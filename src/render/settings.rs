@@ -142,6 +142,8 @@ tuning! {
     coarse_ratio,
     /// A page of up to this many boxes gets neither codes nor coarse centres, for layers added from now on.
     plain_page_boxes,
+    /// A layer of up to this many boxes gets no codes, if it is added from now on.
+    uncoded_layer_boxes,
     /// From this many boxes on, the GPU sorts a page where it has room, for layers added from now on.
     gpu_sorted_boxes,
     /// Among many pages, one of up to this many boxes is drawn in one phase and with no render pass.
@@ -195,6 +197,8 @@ impl Tuning {
             sifts_in_stages: (class != DeviceClass::Cpu).into(),
             coarse_ratio: 2048,
             plain_page_boxes: 1 << 17,
+            // Looking codes up makes a CPU driver's frame up to a sixth longer, which only much memory is worth.
+            uncoded_layer_boxes: if class == DeviceClass::Cpu && !gpu.has_memory_limit() { 1 << 24 } else { 0 },
             gpu_sorted_boxes: if class == DeviceClass::Discrete { 1 << 21 } else { u32::MAX },
             small_page_boxes: 1 << 15,
             whole_cluster_pixels: if class == DeviceClass::Cpu { 3 } else { 1 },

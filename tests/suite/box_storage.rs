@@ -18,6 +18,7 @@ fn plain(tuning: &mut Tuning) {
 
 fn compact(tuning: &mut Tuning) {
     tuning.plain_page_boxes = 0;
+    tuning.uncoded_layer_boxes = 0;
     tuning.coarse_ratio = 100;
 }
 

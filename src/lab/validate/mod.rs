@@ -62,6 +62,7 @@ fn ways() -> Vec<Way> {
     };
     let as_if_huge = |settings: &mut Settings| {
         settings.tuning.plain_page_boxes = 0;
+        settings.tuning.uncoded_layer_boxes = 0;
         settings.tuning.gpu_sorted_boxes = 1000;
         settings.tuning.coarse_ratio = 200;
         settings.tuning.sifts_in_stages = 1;

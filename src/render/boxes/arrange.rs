@@ -49,8 +49,9 @@ impl<'a> Arranged<'a> {
         let offsets = Offsets::new(&boxes.centers, range.clone());
         let sorter = sorter.filter(|_| has_gaps || items > CLUSTER);
         let is_large = sorter.is_some() && items > tuning.plain_page_boxes as usize;
-        let gaps = if is_large || room.is_some() { offsets.least_gaps() } else { DVec3::ZERO };
-        let marks = is_large.then(|| Marks::new(&offsets, gaps)).flatten();
+        let is_coded = is_large && boxes.len() > tuning.uncoded_layer_boxes as usize;
+        let gaps = if is_coded || room.is_some() { offsets.least_gaps() } else { DVec3::ZERO };
+        let marks = is_coded.then(|| Marks::new(&offsets, gaps)).flatten();
         let slots = match (sorter, room) {
             (None, _) => Slots::AsGiven,
             (Some(sorter), None) => {
@@ -61,7 +62,7 @@ impl<'a> Arranged<'a> {
             }
         };
         let size_codes = match &boxes.sizes {
-            PerBox::Each(sizes) if is_large => SizeCodes::new(&sizes[range]),
+            PerBox::Each(sizes) if is_coded => SizeCodes::new(&sizes[range]),
             _ => None,
         };
         Ok(Self { offsets, slots, is_large, marks, size_codes })
