@@ -84,6 +84,9 @@ use source::Source;
 /// Reads a file in any [`Format`], which its first bytes tell whatever its extension, also if it is compressed or
 /// in a ZIP archive. A folder is read if its files make one whole, as the parts of a table do.
 ///
+/// Some crates' decoders panic on a damaged file. That becomes an error, and a panic hook keeps it off the terminal. The
+/// hook hands other panics to the one before it.
+///
 /// # Errors
 /// If the file cannot be read, is damaged, is beyond a limit, or could mean two things.
 pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Imported, ImportError> {
