@@ -64,7 +64,7 @@ pub(crate) enum BindingKind {
 pub(crate) struct Specialization(pub [u32; Self::IDS]);
 
 impl Specialization {
-    pub const IDS: usize = 28;
+    pub const IDS: usize = 29;
     /// Every constant is zero or false.
     pub const NONE: Self = Self([0; Self::IDS]);
 }

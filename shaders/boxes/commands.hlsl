@@ -33,6 +33,7 @@ struct CommandConstants {
     // The list that the draws are for: LARGE or DISPUTED.
     uint drawn;
     uint2 picture_size;
+    uint cull_threads;
 };
 [[vk::push_constant]] ConstantBuffer<CommandConstants> phase;
 
@@ -43,8 +44,10 @@ DrawCommand draw_of(uint first_batch, uint boxes, uint instances) {
 
 [numthreads(1, 1, 1)]
 void cs_after_clusters() {
-    dispatches[CULL_DISPATCH] = dispatch_of(counters[phase.counts + CLUSTERS], CULL_CLUSTERS);
-    dispatches[SIFT_DISPATCH] = dispatch_of(counters[phase.counts + SIFTED], SIFT_CLUSTERS);
+    uint culled = counters[phase.counts + CLUSTERS];
+    uint sifted = counters[phase.counts + SIFTED];
+    dispatches[CULL_DISPATCH] = dispatch_of(culled, CULL_THREADS >> cull_shift_of(culled, phase.cull_threads));
+    dispatches[SIFT_DISPATCH] = dispatch_of(sifted, SIFT_CLUSTERS * sift_rounds_of(sifted, phase.cull_threads));
 }
 
 // One thread for each batch that the page could fill.

@@ -11,9 +11,11 @@
 [[vk::constant_id(7)]] const bool RATIONED = false;
 // Whether large boxes are drawn in compute, where the huge ones are listed apart.
 [[vk::constant_id(12)]] const bool LISTS_HUGE = false;
+// Whether threads skip the branches that they do not take, and wait for memory side by side. A CPU driver does neither.
+[[vk::constant_id(14)]] const bool IN_STAGES = false;
 
-static const uint CLUSTER_THREADS = 64;
-static const uint THREAD_BOXES = CLUSTER_SIZE / CLUSTER_THREADS;
+// So many of a thread's centres are then loaded before any is needed.
+static const uint LOADED_BOXES = 4;
 // The paths are TINY, MIDDLING, LARGE and HUGE. A box that takes none either misses every pixel or is hidden.
 static const uint PATHS = 4;
 static const uint MISSES = 4;
@@ -22,7 +24,7 @@ static const uint HIDDEN = 5;
 groupshared uint listed[PATHS];
 groupshared uint large_so_far;
 groupshared uint first_entry[PATHS];
-groupshared uint hidden_boxes[CULL_CLUSTERS * MASK_WORDS];
+groupshared uint hidden_boxes[CULL_THREADS];
 
 bool is_listed(uint path) {
     return path != HUGE || LISTS_HUGE;
@@ -40,7 +42,7 @@ uint path_of(uint slot, float3 stored_center, float3 box_reach) {
     } else {
         footprint = aligned_footprint(page.view, center, grown(center, box_reach), ORTHOGRAPHIC);
         // Of a single pixel, the splat finds out sooner than a second look here would.
-        if (!is_empty(footprint) && any(footprint.last > footprint.first)) {
+        if (!is_empty(footprint) && (!IN_STAGES || any(footprint.last > footprint.first))) {
             footprint = box_footprint(load_box(slot));
         }
     }
@@ -67,37 +69,61 @@ uint path_of(uint slot, float3 stored_center, float3 box_reach) {
     return pixels > middling_pixels ? large : pixels > work.tiny_pixels ? MIDDLING : TINY;
 }
 
-[numthreads(CLUSTER_THREADS * CULL_CLUSTERS, 1, 1)]
+// Sorts some `boxes`, which are bits of one word of a mask, by their path.
+void find_paths(uint word, uint boxes, float3 box_reach, inout uint4 taken, inout uint hidden) {
+    // With the test at the top, lavapipe would run one round more.
+    do {
+        uint bits[LOADED_BOXES];
+        uint slots[LOADED_BOXES];
+        float3 stored[LOADED_BOXES];
+        [unroll] for (uint i = 0; i < LOADED_BOXES; i++) {
+            bits[i] = IN_STAGES || i == 0 ? boxes & (0 - boxes) : 0;
+            boxes ^= bits[i];
+            // With no box left this is the word's last slot. The stream is padded to whole clusters.
+            slots[i] = first_slot_of(word) + firstbitlow(bits[i] | 0x80000000u) * MASK_WORDS;
+            stored[i] = center_in(word / MASK_WORDS, slots[i]);
+        }
+        [unroll] for (uint j = 0; j < LOADED_BOXES; j++) {
+            if (bits[j] != 0) {
+                uint path = path_of(slots[j], stored[j], box_reach);
+                taken |= path == uint4(TINY, MIDDLING, LARGE, HUGE) ? (uint4)bits[j] : (uint4)0;
+                hidden |= path == HIDDEN ? bits[j] : 0;
+            }
+        }
+    } while (boxes != 0);
+}
+
+[numthreads(CULL_THREADS, 1, 1)]
 void cs_main(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
     uint cluster_count = counters[work.counts + CLUSTERS];
-    if (flat_group(group) * CULL_CLUSTERS >= cluster_count) {
+    uint shift = cull_shift_of(cluster_count, work.cull_threads);
+    if (flat_group(group) * CULL_THREADS >> shift >= cluster_count) {
         return;
     }
-    if (lane < CULL_CLUSTERS * MASK_WORDS) {
-        listed[lane % PATHS] = 0;
-        hidden_boxes[lane] = 0;
+    hidden_boxes[lane] = 0;
+    if (lane < PATHS) {
+        listed[lane] = 0;
     }
     if (RATIONED && lane == 0) {
         InterlockedAdd(counters[work.counts + LARGE], 0, large_so_far);
     }
-    uint entry_index = flat_group(group) * CULL_CLUSTERS + lane / CLUSTER_THREADS;
+    uint entry_index = (flat_group(group) * CULL_THREADS + lane) >> shift;
     bool has_cluster = entry_index < cluster_count;
     uint entry = cluster_list[min(entry_index, cluster_count - 1)];
-    uint seen = entry & ((1u << SEEN_BITS) - 1);
-    uint first_slot = (entry >> SEEN_BITS) * CLUSTER_SIZE + lane % CLUSTER_THREADS;
+    uint cluster = entry >> ENTRY_BITS;
+    uint seen = entry % SHELL_ONLY;
+    float3 box_reach = clusters[cluster].box_reach;
 
-    // All loads go out before any is needed. The stream is padded to whole clusters.
-    float3 stored[THREAD_BOXES];
-    [unroll] for (uint i = 0; i < THREAD_BOXES; i++) {
-        stored[i] = center_in(entry >> SEEN_BITS, first_slot + i * CLUSTER_THREADS);
-    }
-    float3 box_reach = clusters[entry >> SEEN_BITS].box_reach;
-
-    // A thread's boxes share one word of each mask.
-    uint word = mask_word(first_slot);
-    uint considered = has_cluster ? 0xffffffff : 0;
+    // A thread's boxes share one word of each mask. The threads of a word take its bits in turn.
+    uint word = cluster * MASK_WORDS + lane % MASK_WORDS;
+    uint word_threads = (1u << shift) / MASK_WORDS;
+    uint turn = lane / MASK_WORDS & (word_threads - 1);
+    uint considered = has_cluster ? filled_bits(word) & (0xffffffff / ((1u << word_threads) - 1) << turn) : 0;
     if (FILTERED) {
         considered &= passing[word];
+    }
+    if (HOLLOW && (entry & SHELL_ONLY) != 0) {
+        considered &= shell[clusters[cluster].shell * MASK_WORDS + lane % MASK_WORDS];
     }
     uint drawn_early = seen == SEEN_WHOLE ? 0xffffffff : 0;
     if (seen == SEEN_IN_PART) {
@@ -111,14 +137,8 @@ void cs_main(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
     // The thread's boxes that take each path, as bits of its word.
     uint4 taken = 0;
     uint hidden = 0;
-    [unroll] for (uint j = 0; j < THREAD_BOXES; j++) {
-        uint slot = first_slot + j * CLUSTER_THREADS;
-        uint path = MISSES;
-        if ((considered & mask_bit(slot)) != 0 && slot < page.count) {
-            path = path_of(slot, stored[j], box_reach);
-        }
-        taken |= path == uint4(TINY, MIDDLING, LARGE, HUGE) ? (uint4)mask_bit(slot) : (uint4)0;
-        hidden |= path == HIDDEN ? mask_bit(slot) : 0;
+    if (considered != 0) {
+        find_paths(word, considered, box_reach, taken, hidden);
     }
     if (LATE) {
         taken &= ~drawn_early;
@@ -131,7 +151,7 @@ void cs_main(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
             InterlockedAdd(listed[counted], countbits(taken[counted]), places[counted]);
         }
     }
-    uint shared_word = lane / CLUSTER_THREADS * MASK_WORDS + lane % MASK_WORDS;
+    uint shared_word = lane - turn * MASK_WORDS;
     if (LATE && hidden != 0) {
         InterlockedOr(hidden_boxes[shared_word], hidden);
     }
@@ -143,7 +163,7 @@ void cs_main(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
             InterlockedAdd(counters[work.counts + lane], count, first_entry[lane]);
         }
     }
-    if (LATE && has_cluster && lane % CLUSTER_THREADS < MASK_WORDS) {
+    if (LATE && has_cluster && turn == 0) {
         seen_boxes[word] = ~hidden_boxes[shared_word];
     }
     GroupMemoryBarrierWithGroupSync();
@@ -154,9 +174,8 @@ void cs_main(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
             continue;
         }
         uint place = first_entry[path] + places[path];
-        // With the test at the top, lavapipe would run one round more.
         do {
-            uint slot = (entry >> SEEN_BITS) * CLUSTER_SIZE + lane % MASK_WORDS + firstbitlow(boxes) * MASK_WORDS;
+            uint slot = first_slot_of(word) + firstbitlow(boxes) * MASK_WORDS;
             uint at = path == TINY || path == LARGE ? place : page.count - 1 - place;
             if (path >= LARGE) {
                 visible_boxes[at] = slot;

@@ -27,10 +27,11 @@ bool has_tiny_boxes(Node node, Footprint footprint) {
 }
 
 // Brings the cluster's history up to date. Returns whether to list it, and in `seen` what `cull_boxes` must know.
-bool cull(uint cluster, out uint seen, out bool is_sifted) {
+bool cull(uint cluster, out uint seen, out bool is_sifted, out bool is_shell) {
     bool is_early = PHASE == PHASE_EARLY || PHASE == PHASE_FROZEN;
     seen = SEEN_WHOLE;
     is_sifted = false;
+    is_shell = false;
     if (PHASE >= PHASE_EARLY) {
         seen = seen_clusters[cluster];
     }
@@ -48,6 +49,7 @@ bool cull(uint cluster, out uint seen, out bool is_sifted) {
             is_sifted = all(grain_of(node).radius < work.sifted_below);
         }
         whole = is_sifted || has_tiny_boxes(node, footprint);
+        is_shell = HOLLOW && node.shell > BURIED && is_sealed(node);
     }
 
     if (PHASE == PHASE_EARLY || PHASE == PHASE_GUESSED) {
@@ -75,8 +77,9 @@ void cs_main(uint3 thread : SV_DispatchThreadID, uint lane : SV_GroupIndex) {
     uint entry = 0;
     bool wanted = false;
     bool is_sifted = false;
+    bool is_shell = false;
     if (cluster * CLUSTER_SIZE < page.count) {
-        wanted = cull(cluster, seen, is_sifted);
+        wanted = cull(cluster, seen, is_sifted, is_shell);
     }
     if (wanted) {
         InterlockedAdd(listed[is_sifted ? 1 : 0], 1, entry);
@@ -90,6 +93,6 @@ void cs_main(uint3 thread : SV_DispatchThreadID, uint lane : SV_GroupIndex) {
     if (wanted && is_sifted) {
         cluster_list[last_cluster() - first_entry[1] - entry] = cluster;
     } else if (wanted) {
-        cluster_list[first_entry[0] + entry] = cluster << SEEN_BITS | seen;
+        cluster_list[first_entry[0] + entry] = cluster << ENTRY_BITS | seen | (is_shell ? SHELL_ONLY : 0);
     }
 }

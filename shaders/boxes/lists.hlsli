@@ -24,9 +24,10 @@ static const uint SIFTED = 6;
 // Buffers come in steps of four words.
 static const uint COUNTS_PER_PHASE = 8;
 
-// The clusters that one workgroup of `cull_boxes` takes, and one of `sift`.
-static const uint CULL_CLUSTERS = 2;
+static const uint CULL_THREADS = 128;
+// A workgroup of `sift` takes so many clusters in each of its rounds.
 static const uint SIFT_CLUSTERS = 16;
+static const uint MAX_SIFT_ROUNDS = 4;
 static const uint SPLAT_THREADS = 64;
 // One team cannot be given more: a thread's loop must stay short, and lavapipe ends it at 65,535 rounds.
 static const uint MAX_SPLAT_PIXELS = 131072;
@@ -53,6 +54,16 @@ uint2 teams_of(uint2 boxes, uint threads, uint least_shift) {
     return uint2(
         team_shift_of(boxes.x, threads, least_shift, MOST_HUGE_SHIFT),
         team_shift_of(boxes.y, threads, least_shift, MOST_LARGE_SHIFT));
+}
+
+// A workgroup waits for memory several times before it reaches a box, and again to list it. So once clusters are enough to
+// keep about `threads` threads busy, each thread takes more boxes. In `cull_boxes`, a cluster gets 2 to this power of them.
+uint cull_shift_of(uint clusters, uint threads) {
+    return team_shift_of(clusters, threads, 3, 6);
+}
+
+uint sift_rounds_of(uint clusters, uint threads) {
+    return clamp(clusters * 8 / threads, 1, MAX_SIFT_ROUNDS);
 }
 
 #endif

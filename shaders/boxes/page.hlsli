@@ -86,11 +86,15 @@ struct Node {
     float3 center;
     uint count;
     float3 half_size;
-    uint _padding;
+    // UNBURIED, BURIED, or the number of the cluster's mask in the page's shell. See `boxes/shell.hlsl`.
+    uint shell;
     // Each box lies within this of its stored centre.
     float3 box_reach;
-    uint _more_padding;
+    uint _padding;
 };
+
+static const uint UNBURIED = 0;
+static const uint BURIED = 1;
 
 struct Box {
     // From the eye.
@@ -112,6 +116,17 @@ uint mask_word(uint slot) {
 
 uint mask_bit(uint slot) {
     return 1u << (slot % CLUSTER_SIZE / MASK_WORDS);
+}
+
+// The first slot of a word. Its others follow at steps of MASK_WORDS.
+uint first_slot_of(uint word) {
+    return word / MASK_WORDS * CLUSTER_SIZE + word % MASK_WORDS;
+}
+
+// The bits of a word that stand for a box. The last cluster may not be full.
+uint filled_bits(uint word) {
+    uint boxes = (page.count + MASK_WORDS - 1 - first_slot_of(word)) / MASK_WORDS;
+    return boxes >= 32 ? 0xffffffff : (1u << boxes) - 1;
 }
 
 uint item_of(uint slot) {

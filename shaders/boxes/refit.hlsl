@@ -9,10 +9,15 @@
 
 // Each node gets MASK_WORDS threads, one for each word of a cluster's mask.
 static const uint THREADS = 64;
+// Boxes lie far apart if they span this share of their page.
+static const float SCATTERED = 0.3;
 
 [[vk::constant_id(6)]] const bool ALL_NODES = false;
 // Whether a box counts as its sphere. That spares reading its rotation, where boxes are refitted in every frame.
 [[vk::constant_id(7)]] const bool AS_SPHERES = false;
+// Whether a cluster whose first boxes lie far apart gets the bounds of the page. Its own would cull no better, and finding
+// them reads every box. All boxes must reach equally far.
+[[vk::constant_id(12)]] const bool SKIPS_SCATTERED = false;
 
 struct ClipConstants {
     ClipBox box;
@@ -27,7 +32,10 @@ struct ClipConstants {
 [[vk::binding(5, 3)]] RWStructuredBuffer<uint4> coarse;
 
 struct RefitConstants {
+    // The bounds of the page.
+    float3 center;
     uint nodes;
+    float3 half_size;
 };
 [[vk::push_constant]] ConstantBuffer<RefitConstants> refit;
 
@@ -131,23 +139,37 @@ Node gather(Extent extent, uint lane) {
     return node;
 }
 
+Extent extent_of_box(uint cluster, uint slot) {
+    uint item = item_of(slot);
+    float3 box_reach = length(half_size_of(item));
+    if (!AS_SPHERES) {
+        box_reach = mul(half_size_of(item), magnitudes(axes_of(item)));
+    }
+    box_reach = (box_reach + abs(residual_at(slot))) * (1 + 4 * ROUNDING);
+    return extent_around(center_in(cluster, slot), box_reach, box_reach, 1);
+}
+
 [numthreads(THREADS, 1, 1)]
 void cs_clusters(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
     uint cluster = node_of(group, lane);
-    uint mask = 0xffffffff;
+    uint word = cluster * MASK_WORDS + lane % MASK_WORDS;
+    uint mask = cluster == NO_NODE ? 0 : filled_bits(word);
     if (FILTERED && cluster != NO_NODE) {
-        mask = passing[mask_word(first_slot(cluster, lane))];
+        mask &= passing[word];
     }
     Extent extent = no_extent();
-    for (uint slot = first_slot(cluster, lane); slot < end_slot(cluster); slot += MASK_WORDS) {
-        if ((mask & mask_bit(slot)) != 0) {
-            uint item = item_of(slot);
-            float3 box_reach = length(half_size_of(item));
-            if (!AS_SPHERES) {
-                box_reach = mul(half_size_of(item), magnitudes(axes_of(item)));
-            }
-            box_reach = (box_reach + abs(residual_at(slot))) * (1 + 4 * ROUNDING);
-            extent = merge(extent, extent_around(center_in(cluster, slot), box_reach, box_reach, 1));
+    if (SKIPS_SCATTERED) {
+        uint slot = min(first_slot(cluster, lane), page.count - 1);
+        Node first = gather(extent_of_box(slot / CLUSTER_SIZE, slot), lane);
+        GroupMemoryBarrierWithGroupSync();
+        if (length(first.half_size) > SCATTERED * length(refit.half_size)) {
+            extent = extent_around(refit.center, refit.half_size, first.box_reach, countbits(mask));
+            mask = 0;
+        }
+    }
+    for (uint slot = first_slot(cluster, lane); mask != 0; mask >>= 1, slot += MASK_WORDS) {
+        if ((mask & 1) != 0) {
+            extent = merge(extent, extent_of_box(cluster, slot));
         }
     }
     Node node = gather(extent, lane);

@@ -1,15 +1,10 @@
 // Gives each pixel that a page has won its normal and colour. No box that lost costs a read of either.
+#include "boxes/colors.hlsli"
 #include "boxes/veil.hlsli"
 #include "common/dispatch.hlsli"
-#include "common/look.hlsli"
 #include "common/material.hlsli"
 #include "common/won_pixels.hlsli"
 
-// With OWN_COLORS, `values` holds a colour for each item.
-static const uint SHARED_COLOR = 0;
-static const uint OWN_COLORS = 1;
-static const uint COLOR_BY_ATTRIBUTE = 2;
-[[vk::constant_id(6)]] const uint COLORING = 0;
 // Whether the dispatch is over the page's list of won pixels, and not over a rectangle.
 [[vk::constant_id(7)]] const bool LISTED = false;
 
@@ -21,19 +16,6 @@ struct ResolveConstants {
     uint color;
 };
 [[vk::push_constant]] ConstantBuffer<ResolveConstants> resolve;
-
-uint color_of(uint item) {
-    if (is_ghost(item)) {
-        return GHOST_COLOR;
-    }
-    if (COLORING == OWN_COLORS) {
-        return values[item];
-    }
-    if (COLORING == COLOR_BY_ATTRIBUTE) {
-        return look_up(value_of(item));
-    }
-    return resolve.color;
-}
 
 [numthreads(TILE_WIDTH, TILE_HEIGHT, 1)]
 void cs_main(uint3 thread : SV_DispatchThreadID, uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
@@ -68,6 +50,7 @@ void cs_main(uint3 thread : SV_DispatchThreadID, uint3 group : SV_GroupID, uint 
         normal = -page.view.forward;
     }
     float pixels = pixels_across(page.view, narrow_side, asfloat(surface_depth[pixel]));
-    uint2 material = pack_material(world_normal(page.view, normal), color_of(item), has(VEIL, WIREFRAME) ? 0 : pixels);
+    uint color = is_ghost(item) ? GHOST_COLOR : color_of(item, resolve.color);
+    uint2 material = pack_material(world_normal(page.view, normal), color, has(VEIL, WIREFRAME) ? 0 : pixels);
     surface_material[pixel] = is_translucent(item) ? as_translucent(material) : material;
 }

@@ -13,10 +13,11 @@
 
 static const uint THREADS = SIFT_CLUSTERS * MASK_WORDS;
 
-// The boxes that passed the sieves, one for each thread to look at.
+// For each thread and round: a word of a mask, and its boxes that passed the sieves.
+groupshared uint2 sifted[MAX_SIFT_ROUNDS * THREADS];
+// Those boxes again, as slots, if they are few enough.
 groupshared uint suspect_count;
-groupshared uint suspects[THREADS];
-groupshared uint listed;
+groupshared uint suspects[MAX_SIFT_ROUNDS * THREADS];
 groupshared uint first_entry;
 
 // A *quad* is the four boxes whose bytes share a word. A thread has eight.
@@ -77,55 +78,58 @@ bool may_be_hit(uint slot) {
 [numthreads(THREADS, 1, 1)]
 void cs_main(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
     uint cluster_count = counters[work.counts + SIFTED];
-    if (flat_group(group) * SIFT_CLUSTERS >= cluster_count) {
+    // One for each thread and round.
+    uint words = sift_rounds_of(cluster_count, work.cull_threads) * THREADS;
+    if (flat_group(group) * words / MASK_WORDS >= cluster_count) {
         return;
     }
     if (lane == 0) {
         suspect_count = 0;
-        listed = 0;
     }
     GroupMemoryBarrierWithGroupSync();
 
-    uint entry = flat_group(group) * SIFT_CLUSTERS + lane / MASK_WORDS;
-    uint first_slot = cluster_list[last_cluster() - min(entry, cluster_count - 1)] * CLUSTER_SIZE + lane % MASK_WORDS;
-    // The last cluster may not be full.
-    uint boxes = (page.count + MASK_WORDS - 1 - first_slot) / MASK_WORDS;
-    uint found = entry >= cluster_count ? 0 : boxes >= 32 ? 0xffffffff : (1u << boxes) - 1;
-    if (FILTERED) {
-        found &= passing[mask_word(first_slot)];
-    }
-    found &= sift(mask_word(first_slot));
-
+    uint count = 0;
+    uint at = lane;
+    // With the test at the top, lavapipe would run one round more.
+    do {
+        uint entry = (flat_group(group) * words + at) / MASK_WORDS;
+        uint word = cluster_list[last_cluster() - min(entry, cluster_count - 1)] * MASK_WORDS + lane % MASK_WORDS;
+        uint found = entry < cluster_count ? filled_bits(word) : 0;
+        if (FILTERED) {
+            found &= passing[word];
+        }
+        found &= sift(word);
+        sifted[at] = uint2(word, found);
+        count += countbits(found);
+        at += THREADS;
+    } while (at < words);
     uint place = 0;
-    if (IN_STAGES) {
-        if (found != 0) {
-            InterlockedAdd(suspect_count, countbits(found), place);
-        }
-        for (uint left = found; left != 0 && place < THREADS; left &= left - 1) {
-            suspects[place++] = first_slot + firstbitlow(left) * MASK_WORDS;
-        }
-        GroupMemoryBarrierWithGroupSync();
-        // Where more pass than there are threads, all go to the splat.
-        if (suspect_count <= THREADS) {
-            if (lane < suspect_count) {
-                if (may_be_hit(suspects[lane])) {
-                    InterlockedAdd(counters[work.counts + TINY], 1, place);
-                    splat_list[place] = suspects[lane];
-                }
-            }
-            return;
-        }
+    if (count > 0) {
+        InterlockedAdd(suspect_count, count, place);
     }
+    GroupMemoryBarrierWithGroupSync();
 
-    if (found != 0) {
-        InterlockedAdd(listed, countbits(found), place);
+    // Where many pass, all go to the splat.
+    bool are_few = IN_STAGES && suspect_count <= words;
+    if (lane == 0 && !are_few) {
+        InterlockedAdd(counters[work.counts + TINY], suspect_count, first_entry);
     }
     GroupMemoryBarrierWithGroupSync();
-    if (lane == 0 && listed > 0) {
-        InterlockedAdd(counters[work.counts + TINY], listed, first_entry);
+    for (at = lane; at < words; at += THREADS) {
+        for (uint2 left = sifted[at]; left.y != 0; left.y &= left.y - 1) {
+            uint slot = first_slot_of(left.x) + firstbitlow(left.y) * MASK_WORDS;
+            if (are_few) {
+                suspects[place++] = slot;
+            } else {
+                splat_list[first_entry + place++] = slot;
+            }
+        }
     }
     GroupMemoryBarrierWithGroupSync();
-    for (place += first_entry; found != 0; found &= found - 1) {
-        splat_list[place++] = first_slot + firstbitlow(found) * MASK_WORDS;
+    for (at = lane; are_few && at < suspect_count; at += THREADS) {
+        if (may_be_hit(suspects[at])) {
+            InterlockedAdd(counters[work.counts + TINY], 1, place);
+            splat_list[place] = suspects[at];
+        }
     }
 }

@@ -8,6 +8,8 @@ use crate::shaders::shader_struct;
 
 /// How far single precision can misplace a point, for each unit of its distance from the eye.
 const ROUNDING: f64 = 2.5e-7;
+/// Distances that differ by this share are told apart, however they were rounded.
+const SURE_STEP: f64 = 16.0 * ROUNDING;
 /// How far from a pixel's centre a picture may look, in pixels.
 const TOLERANCE: f64 = 1.0 / 1024.0;
 /// An orthographic view that is deeper than the first of these, in diagonals of its picture, spreads its even depths over
@@ -239,6 +241,17 @@ impl Projection {
         let distances = if self.frustum.orthographic { distances_in_view } else { distances };
         let [nearest, furthest] = distances(&self.frustum, bounds);
         [nearest.max(self.frustum.near), furthest]
+    }
+
+    /// Two points of `bounds` that are this far apart along a ray surely get different depths.
+    pub fn depth_step(&self, bounds: Bounds) -> f64 {
+        let [start, end] = self.range;
+        let furthest = distances(&self.frustum, bounds)[1];
+        if !self.frustum.orthographic {
+            let widest = self.frustum.min.abs().max(self.frustum.max.abs()).extend(1.0).length();
+            return SURE_STEP * furthest * widest;
+        }
+        SURE_STEP * (end - start).max(furthest - start)
     }
 
     /// How large the things are that the camera is looking at.

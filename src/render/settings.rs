@@ -136,8 +136,12 @@ tuning! {
     span_threads,
     /// A cluster is culled by its coarse centres if they place each box within this many hundredths of a pixel.
     sifted_percent,
-    /// With 1, a rougher test comes before that one, and a test of the exact centre after it.
+    /// With 1, culling makes rougher tests before finer ones, and loads ahead. That pays where threads skip branches.
     sifts_in_stages,
+    /// The clusters whose boxes are culled share about this many threads.
+    cull_threads,
+    /// With 1, occlusion culling leaves out the boxes of a grid that their neighbours enclose.
+    hollows,
     /// A page gets coarse centres if it is this many times wider than its boxes, for layers added from now on.
     coarse_ratio,
     /// A page of up to this many boxes gets neither codes nor coarse centres, for layers added from now on.
@@ -146,6 +150,8 @@ tuning! {
     uncoded_layer_boxes,
     /// From this many boxes on, the GPU sorts a page where it has room, for layers added from now on.
     gpu_sorted_boxes,
+    /// Among many layers, those of up to this many boxes are copied into one page, and drawn together.
+    merged_layer_boxes,
     /// Among many pages, one of up to this many boxes is drawn in one phase and with no render pass.
     small_page_boxes,
     /// Boxes whose diagonal is shorter than this many pixels are tested for occlusion by the cluster, and not one by one.
@@ -195,11 +201,14 @@ impl Tuning {
             once_drawn_boxes: 1 << 13,
             sifted_percent: 35,
             sifts_in_stages: (class != DeviceClass::Cpu).into(),
+            cull_threads: if class == DeviceClass::Cpu { 1 } else { 1 << 20 },
+            hollows: 1,
             coarse_ratio: 2048,
             plain_page_boxes: 1 << 17,
             // Looking codes up makes a CPU driver's frame up to a sixth longer, which only much memory is worth.
             uncoded_layer_boxes: if class == DeviceClass::Cpu && !gpu.has_memory_limit() { 1 << 24 } else { 0 },
             gpu_sorted_boxes: if class == DeviceClass::Discrete { 1 << 21 } else { u32::MAX },
+            merged_layer_boxes: 1 << 18,
             small_page_boxes: 1 << 15,
             whole_cluster_pixels: if class == DeviceClass::Cpu { 3 } else { 1 },
             // Mali loses the device past 180 MB of vertex output. A box writes 8 vertices of at most 32 bytes.

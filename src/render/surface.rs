@@ -1,5 +1,8 @@
 //! The images that all geometry settles, and the ids in them. `common/frame.hlsli` describes each image.
 
+use std::ops::Range;
+use std::sync::Arc;
+
 use ash::vk;
 use glam::UVec3;
 
@@ -110,10 +113,44 @@ pub(crate) struct ItemWords {
     pub mask: [u32; 2],
 }
 
+/// Whose items a page has.
+#[derive(Clone, Debug)]
+pub(crate) enum Owner {
+    /// The layer with this number.
+    Layer(usize),
+    /// Several layers, each with a stretch of the page's items, in order.
+    Merged(Arc<[(usize, Range<u64>)]>),
+}
+
+impl Owner {
+    /// The page's number for an item, if it may have it.
+    fn number_of(&self, id: ItemId) -> Option<u64> {
+        match self {
+            Self::Layer(layer) => (*layer == id.layer).then_some(id.item),
+            Self::Merged(layers) => {
+                let (_, items) = layers.iter().find(|(layer, _)| *layer == id.layer)?;
+                items.start.checked_add(id.item).filter(|item| items.contains(item))
+            }
+        }
+    }
+
+    /// The reverse.
+    #[inline]
+    fn id_of(&self, item: u64) -> Option<ItemId> {
+        match self {
+            &Self::Layer(layer) => Some(ItemId { layer, item }),
+            Self::Merged(layers) => {
+                let (layer, items) = layers.get(layers.partition_point(|(_, items)| items.end <= item))?;
+                Some(ItemId { layer: *layer, item: item - items.start })
+            }
+        }
+    }
+}
+
 /// Numbers the pages of one frame. Where depths tie, the page that was added first wins.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct PageTable {
-    pages: Vec<(usize, ItemCode)>,
+    pages: Vec<(Owner, ItemCode)>,
     /// That of the pages which are being added.
     tier: Tier,
 }
@@ -123,9 +160,9 @@ impl PageTable {
         Self { tier, ..self }
     }
 
-    /// Adds a page of a layer, and gives the word that marks its pixels.
-    pub fn add(&mut self, layer: usize, code: ItemCode) -> Result<u32> {
-        self.pages.push((layer, code));
+    /// Adds a page, and gives the word that marks its pixels.
+    pub fn add(&mut self, owner: Owner, code: ItemCode) -> Result<u32> {
+        self.pages.push((owner, code));
         match self.pages.len() as u32 {
             number @ ..=MAX_PAGES => Ok(number << PAGE_SHIFT | u32::from(self.tier == Tier::Upper) << ON_TOP_BIT),
             _ => Err(GpuError::Limit(Exceeded::Pages { limit: MAX_PAGES as usize })),
@@ -135,8 +172,8 @@ impl PageTable {
     /// The words that name an item, if its layer was drawn. A layer's pages come in order, so it is in the last that
     /// can name it.
     pub fn words(&self, id: ItemId) -> Option<ItemWords> {
-        self.pages.iter().enumerate().rev().filter(|(_, page)| page.0 == id.layer).find_map(|(index, (_, code))| {
-            let ItemWords { words: [low_bits, item], mask } = code.encode(id.item)?;
+        self.pages.iter().enumerate().rev().find_map(|(index, (owner, code))| {
+            let ItemWords { words: [low_bits, item], mask } = code.encode(owner.number_of(id)?)?;
             Some(ItemWords { words: [(index as u32 + 1) << PAGE_SHIFT | low_bits, item], mask })
         })
     }
@@ -144,7 +181,7 @@ impl PageTable {
     /// The item that a pixel's two words name, or `None` for the background.
     #[inline]
     pub fn item(&self, page_word: u32, item_word: u32) -> Option<ItemId> {
-        let (layer, code) = self.pages.get((page_number(page_word) as usize).checked_sub(1)?)?;
-        Some(ItemId { layer: *layer, item: code.decode(page_word & ((1 << PAGE_SHIFT) - 1), item_word) })
+        let (owner, code) = self.pages.get((page_number(page_word) as usize).checked_sub(1)?)?;
+        owner.id_of(code.decode(page_word & ((1 << PAGE_SHIFT) - 1), item_word))
     }
 }

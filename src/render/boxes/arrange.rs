@@ -6,6 +6,7 @@ use glam::{DVec3, Vec3, Vec3Swizzles};
 
 use super::codes::{Marks, SizeCodes};
 use super::gpu_sort::{GpuSorted, SortRoom};
+use super::grid::Grid;
 use super::offsets::Offsets;
 use super::sort::{Entry, Sorter};
 use crate::gpu::{Result, Uploads};
@@ -17,6 +18,11 @@ use crate::shaders::boxes::sort::PROBES;
 
 const CLUSTER: usize = CLUSTER_SIZE as usize;
 
+/// A measure of the mean shadow of a box of this size. That of any convex body follows its surface.
+pub(super) fn shadow(size: DVec3) -> f64 {
+    size.dot(size.yzx())
+}
+
 pub(super) struct Arranged<'a> {
     pub offsets: Offsets<'a>,
     pub slots: Slots<'a>,
@@ -24,6 +30,7 @@ pub(super) struct Arranged<'a> {
     pub is_large: bool,
     pub marks: Option<Marks>,
     pub size_codes: Option<SizeCodes>,
+    pub grid: Option<Grid>,
 }
 
 /// Which box is in which slot.
@@ -50,8 +57,11 @@ impl<'a> Arranged<'a> {
         let sorter = sorter.filter(|_| has_gaps || items > CLUSTER);
         let is_large = sorter.is_some() && items > tuning.plain_page_boxes as usize;
         let is_coded = is_large && boxes.len() > tuning.uncoded_layer_boxes as usize;
-        let gaps = if is_coded || room.is_some() { offsets.least_gaps() } else { DVec3::ZERO };
-        let marks = is_coded.then(|| Marks::new(&offsets, gaps)).flatten();
+        let gaps = if is_large || room.is_some() { offsets.least_gaps() } else { DVec3::ZERO };
+        let cell = Grid::cell_of(boxes, gaps).filter(|_| is_large);
+        let marks = (is_coded || cell.is_some()).then(|| Marks::new(&offsets, gaps)).flatten();
+        let grid = marks.as_ref().zip(cell).and_then(|(marks, cell)| Grid::new(marks, cell, items));
+        let marks = marks.filter(|_| is_coded);
         let slots = match (sorter, room) {
             (None, _) => Slots::AsGiven,
             (Some(sorter), None) => {
@@ -65,7 +75,7 @@ impl<'a> Arranged<'a> {
             PerBox::Each(sizes) if is_coded => SizeCodes::new(&sizes[range]),
             _ => None,
         };
-        Ok(Self { offsets, slots, is_large, marks, size_codes })
+        Ok(Self { offsets, slots, is_large, marks, size_codes, grid })
     }
 
     /// The number of slots. It is zero if all of the boxes are gaps.
@@ -85,12 +95,10 @@ impl<'a> Arranged<'a> {
     pub fn overlap(&self, boxes: &Boxes, box_reach: DVec3) -> f32 {
         const SAMPLES: usize = 256;
         let Offsets { rows, center_bounds, .. } = &self.offsets;
-        // A convex body's mean shadow follows its surface.
-        let surface = |size: DVec3| size.dot(size.yzx());
         let sizes = spread(rows.len(), SAMPLES).map(|item| boxes.sizes.get(rows.start + item));
-        let mean = sizes.map(|size| surface(size.into())).filter(|area| area.is_finite()).sum::<f64>()
+        let mean = sizes.map(|size| shadow(size.into())).filter(|area| area.is_finite()).sum::<f64>()
             / SAMPLES.min(rows.len()) as f64;
-        (self.count() as f64 * mean / surface(center_bounds.grown(box_reach).size())) as f32
+        (self.count() as f64 * mean / shadow(center_bounds.grown(box_reach).size())) as f32
     }
 
     /// The clusters in which, by the look of a few, many boxes have one centre. Two that are equal may be chance, so it

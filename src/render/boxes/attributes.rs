@@ -22,6 +22,7 @@ impl BoxLayer {
         let buffers = self.pages.iter().map(upload).collect::<Result<Vec<_>>>()?;
         for (page, buffers) in self.pages.iter_mut().zip(buffers) {
             page.attributes.splice(kept.., buffers);
+            page.revision += 1;
         }
         Ok(())
     }

@@ -35,6 +35,7 @@ pub(super) struct Marks {
     start: DVec3,
     scale: DVec3,
     /// The coordinate at each step, as a rounded part and the rest. X has those of the first axis, and so on.
+    /// A step that has none is NaN.
     marks: Vec<[Vec3; 2]>,
 }
 
@@ -51,6 +52,15 @@ impl Marks {
     /// The length of a step on each axis.
     pub fn steps(&self) -> Vec3 {
         self.scale.map(|scale| if scale > 0.0 { scale.recip() } else { 0.0 }).as_vec3()
+    }
+
+    /// The coordinates on one axis, rising, each as a rounded part and the rest.
+    pub fn along(&self, axis: usize) -> Vec<[f64; 2]> {
+        self.marks
+            .iter()
+            .map(|mark| mark.map(|part| part[axis].into()))
+            .filter(|[high, _]| !f64::is_nan(*high))
+            .collect()
     }
 
     /// The numbers of a centre's marks.
@@ -105,7 +115,7 @@ impl Marks {
         });
         let coordinates = |step: usize| {
             let bits = marks.each_ref().map(|marks| marks[step].load(Relaxed));
-            let [x, y, z]: [[f32; 2]; 3] = bits.map(|bits| bytemuck::cast(if bits == FREE { 0 } else { bits }));
+            let [x, y, z]: [[f32; 2]; 3] = bits.map(bytemuck::cast);
             [0, 1].map(|part| Vec3::new(x[part], y[part], z[part]))
         };
         (!have_met.into_inner()).then(|| (0..last + 2).map(coordinates).collect())
@@ -133,7 +143,13 @@ impl CenterCodes {
     /// For `clusters` within each of which the numbers of the `marks` differ by at most `spans`.
     pub fn laid_out(marks: Marks, clusters: usize, spans: UVec3) -> Self {
         let bits = spans.map(|span| u32::BITS - span.min(MAX_MARKS as u32).leading_zeros());
-        Self { marks: marks.marks, clusters, bits, units: Vec::new() }
+        let or_zero = |part: Vec3| Vec3::select(part.is_nan_mask(), Vec3::ZERO, part);
+        Self {
+            marks: marks.marks.into_iter().map(|mark| mark.map(or_zero)).collect(),
+            clusters,
+            bits,
+            units: Vec::new(),
+        }
     }
 
     /// Codes `entries`, whose coordinates are among the `marks`.

@@ -2,11 +2,13 @@
 
 use glam::UVec2;
 
+use super::colors::BoundColors;
 use super::cull;
 use super::history::BoxHistory;
 use super::layer::BoxLayer;
 use super::lists::Lists;
-use super::page::{Page, PageBinding};
+use super::merged::{Merger, Part};
+use super::page::PageBinding;
 use super::phase::Phase;
 use super::refit::Refit;
 use super::shown::{Cover, PageDraw, ShownLayer};
@@ -49,6 +51,7 @@ pub(crate) struct BoxRenderer {
     pub drawer: Option<Box<dyn BoxDrawer>>,
     /// For the lower tier and the upper. Shared lists would be fitted to one and then the other in every frame.
     lists: [Lists; 2],
+    merger: Merger,
     won_pixels: Option<Buffer>,
 }
 
@@ -57,7 +60,7 @@ impl BoxRenderer {
         let index = |at: usize| (at / THREE_FACES.len() * 8) as u16 + THREE_FACES[at % THREE_FACES.len()];
         let indices = uploads.buffer_with("static box indices", BATCH_BOXES as usize * THREE_FACES.len(), index)?;
         let lists = || Lists::new(uploads.gpu(), indices.clone());
-        Ok(Self { drawer: None, lists: [lists()?, lists()?], won_pixels: None })
+        Ok(Self { drawer: None, lists: [lists()?, lists()?], merger: Merger::default(), won_pixels: None })
     }
 
     /// Numbers and binds the pages of the visible layers, and brings them up to date.
@@ -70,30 +73,29 @@ impl BoxRenderer {
         table: &mut PageTable,
     ) -> Result<BoxFrame<'a>> {
         history.forget_removed_pages();
-        let Self { drawer, lists, won_pixels } = self;
+        let Self { drawer, lists, merger, won_pixels } = self;
         let lists = &mut lists[usize::from(layers.tier == Tier::Upper)];
         // The comparison techniques draw only whole, opaque boxes.
         let is_plain = |Open { items, look, .. }: Open<BoxLayer>| {
             look.resolved.kept.is_all() && !look.resolved.wireframe && !items.is_noisy(look)
         };
         let is_compared = drawer.is_some() && layers.visible().all(is_plain);
-        let is_among_many = layers.visible::<BoxLayer>().count() >= MANY_LAYERS;
+        let tier = layers.tier;
+        let mut visible: Vec<_> = layers.visible::<BoxLayer>().collect();
+        for Open { items, transform, look, .. } in &mut visible {
+            items.bring_up_to_date(cmd, &Refit { frame, transform, look, gpu_written: items.gpu_written })?;
+        }
+        let merges = visible.len() >= MANY_LAYERS && !is_compared;
+        let parts = merger.merge(cmd, frame, tier, visible, merges)?;
+        let is_among_many = parts.len() >= MANY_LAYERS;
         let mut pages = Vec::new();
         let mut lines = Vec::new();
-        for Open { number, items: boxes, transform, look } in layers.visible::<BoxLayer>() {
-            boxes.pages.iter_mut().try_for_each(|page| page.follow_look(cmd.gpu(), &look.resolved))?;
-            let mut bind = |page: &Page| {
-                let word = table.add(number, ItemCode::Boxes { first: page.first as u64 })?;
-                page.bind(cmd, &frame.view, transform, &look.resolved.kept, word, &frame.blanks.buffer)
-            };
-            let bindings = boxes.pages.iter().map(&mut bind).collect::<Result<Vec<_>>>()?;
-            boxes.bring_up_to_date(
-                cmd,
-                &Refit { frame, transform, look, gpu_written: boxes.gpu_written },
-                &bindings,
-            )?;
+        for Part { owner, boxes, transform, look } in parts {
             let layer = ShownLayer { boxes, transform, look, is_among_many };
-            for (page, mut binding) in boxes.pages.iter().zip(bindings) {
+            for page in &boxes.pages {
+                let word = table.add(owner.clone(), ItemCode::Boxes { first: page.first as u64 })?;
+                let blank = &frame.blanks.buffer;
+                let mut binding = page.bind(cmd, &frame.view, transform, &look.resolved.kept, word, blank)?;
                 let cover = Cover::new(frame, &layer, page);
                 binding.variant.by_spans = cover.by_spans && !is_compared;
                 binding.variant.veil = page.veil.bits(frame.tallies.is_some());
@@ -222,17 +224,12 @@ impl BoxFrame<'_> {
 
 fn resolve_page(cmd: &mut Commands, frame: &FrameContext, draw: &PageDraw, won: Option<&WonPixels>) -> Result<()> {
     let PageDraw { page, binding, cover: Cover { pixels: [first_pixel, size], .. }, .. } = draw;
-    let solid = draw.look.resolved.solid;
-    let (coloring, table) = match (&draw.look.colors, page.colors.buffer().filter(|_| solid.is_none())) {
-        (Some(table), _) => (resolve::COLOR_BY_ATTRIBUTE, table.bind(cmd, &page.attributes[table.attribute])?),
-        (None, Some(colors)) => (resolve::OWN_COLORS, frame.blanks.table.bind(cmd, colors)?),
-        (None, None) => (resolve::SHARED_COLOR, frame.blanks.no_look(cmd)?),
-    };
-    let own = resolve::Variant { coloring, listed: won.is_some() };
-    let variant = (page::Variant { by_spans: false, ..binding.variant }, own, table.variant);
+    let colors = BoundColors::new(cmd, frame.blanks, page, draw.look)?;
+    let own = resolve::Variant { listed: won.is_some() };
+    let variant = (page::Variant { by_spans: false, ..binding.variant }, own, colors.variant);
     let lists = cmd.set(ResolveBindings { won_pixels: won.map_or(&frame.blanks.buffer, |won| &won.lists) })?;
-    cmd.compute_with(&resolve::CS_MAIN, variant, &[frame.set, binding.set, table.set, lists])?
-        .push(&ResolveConstants { first_pixel: *first_pixel, color: solid.unwrap_or(page.colors.shared()).to_bits() });
+    cmd.compute_with(&resolve::CS_MAIN, variant, &[frame.set, binding.set, colors.set, lists])?
+        .push(&ResolveConstants { first_pixel: *first_pixel, color: colors.shared });
     match won {
         Some(won) => cmd.dispatch_indirect(&won.dispatch(binding.word)),
         None => cmd.dispatch_pixels(size.to_array()),

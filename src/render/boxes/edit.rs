@@ -86,6 +86,7 @@ impl Page {
         centers: &Centers,
         range: Range<usize>,
     ) -> Result<()> {
+        self.shell = None;
         let slots = self.order.as_ref().map(|order| order.slots(uploads)).transpose()?;
         slots.map_or(Ok(()), |slots| self.places.decode(uploads, slots))?;
         let (high, low): (Vec<_>, Vec<_>) =
@@ -121,6 +122,7 @@ impl Page {
         uploads.write(&buffer, item, colors)?;
         self.veil.has_alpha |= has_alpha(colors) || self.shared_color().is_some_and(|color| !color.is_opaque());
         self.colors = Stream::Each(buffer);
+        self.revision += 1;
         if self.veil.has_alpha {
             self.edits.touch_all();
         }

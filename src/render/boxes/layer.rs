@@ -89,6 +89,11 @@ impl BoxLayer {
         Ok(Self { pages, len: boxes.len(), order, are_lines: boxes.are_lines, writer: None, gpu_written: false })
     }
 
+    pub(super) fn of_page(page: Page) -> Self {
+        let len = page.items().end;
+        Self { pages: vec![page], len, order: BoxOrder::Clustered, are_lines: false, writer: None, gpu_written: false }
+    }
+
     /// The GPU memory, at most, for `count` boxes with the streams of `like` and `value_bytes` of attributes each.
     pub fn gpu_bytes(gpu: &Gpu, tuning: &Tuning, like: &Boxes, value_bytes: usize, count: u64) -> u64 {
         fn bytes<T>(stream: &PerBox<T>) -> usize {

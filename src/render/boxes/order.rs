@@ -42,6 +42,11 @@ impl Order {
         Ok(Some(Self { buffer, items, item_count, slots: OnceLock::new() }))
     }
 
+    /// The order that the GPU writes to `buffer`.
+    pub fn in_buffer(buffer: Buffer, item_count: usize) -> Self {
+        Self { buffer, items: None, item_count, slots: OnceLock::new() }
+    }
+
     pub fn is_gap(&self, item: usize) -> bool {
         self.items.as_ref().is_some_and(|items| self.turned_around(items)[item] == NO_SLOT)
     }

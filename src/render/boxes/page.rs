@@ -13,6 +13,7 @@ use super::offsets::Offsets;
 use super::order::Order;
 use super::phase::Phase;
 use super::places::Places;
+use super::shell::Shell;
 use super::veil::{self, Veil};
 use crate::bindings::boxes::PageBindings;
 use crate::gpu::{Buffer, Commands, Gpu, Readback, Result, Set, Uploads};
@@ -51,9 +52,9 @@ shader_struct! {
         center: Vec3,
         pub count: u32,
         half_size: Vec3,
-        _padding: u32,
+        shell: u32,
         box_reach: Vec3,
-        _more_padding: u32,
+        _padding: u32,
     }
 }
 
@@ -69,6 +70,10 @@ impl<T: Pod + Send + Sync> Stream<T> {
             PerBox::Shared(value) => Self::Shared(*value),
             PerBox::Each(values) => Self::Each(uploads.buffer(name, &values[range])?),
         })
+    }
+
+    pub fn shared_or(shared: Option<T>, each: impl FnOnce() -> Result<Buffer>) -> Result<Self> {
+        shared.map_or_else(|| each().map(Self::Each), |value| Ok(Self::Shared(value)))
     }
 
     pub fn buffer(&self) -> Option<&Buffer> {
@@ -116,7 +121,11 @@ pub(crate) struct Page {
     pub(super) passing: Option<Buffer>,
     /// The groups as they were last refitted, if the look hides any boxes. They count those that are left.
     pub(super) counted_groups: Option<Readback>,
+    /// What is known to be buried, while the boxes are the cells of a grid.
+    pub(super) shell: Option<Shell>,
     pub(super) edits: Edits,
+    /// Grows whenever its boxes, their colours or their values change, or others pass the look.
+    pub(super) revision: u64,
 
     /// Views know the page by this, and drop their history of it when it is gone.
     pub(super) identity: Arc<()>,
@@ -168,7 +177,6 @@ impl Page {
         let attributes = attributes.collect::<Result<_>>()?;
         Ok(Self {
             first: range.start,
-            count: count as u32,
             item_count: range.len() as u32,
             origin,
             center_bounds,
@@ -179,7 +187,6 @@ impl Page {
                 .then(|| Buffer::of::<[u32; MASK_WORDS as usize]>(gpu, "passing boxes", clusters))
                 .transpose()?,
             crowded,
-            places,
             coarse,
             order,
             sizes,
@@ -187,10 +194,39 @@ impl Page {
             veil: if let PerBox::Each(colors) = &boxes.colors { Veil::of(&colors[range]) } else { Veil::default() },
             colors,
             attributes,
+            shell: arranged.grid.map(|grid| Shell::new(gpu, grid, clusters as u32)).transpose()?,
+            ..Self::bare(gpu, count as u32, places)?
+        })
+    }
+
+    /// A page of `count` boxes that have nothing yet but these `places`.
+    pub(super) fn bare(gpu: &Gpu, count: u32, places: Places) -> Result<Self> {
+        let clusters = count.div_ceil(CLUSTER_SIZE) as usize;
+        Ok(Self {
+            first: 0,
+            count,
+            item_count: count,
+            origin: DVec3::ZERO,
+            center_bounds: Bounds::EMPTY,
+            box_reach: DVec3::ZERO,
+            slenderness: 1.0,
+            overlap: 0.0,
+            crowded: Vec::new(),
+            places,
+            coarse: None,
+            order: None,
+            sizes: Stream::Shared(Vec3::ZERO),
+            rotations: Stream::Shared(Quat::IDENTITY),
+            colors: Stream::Shared(Color::DEFAULT),
+            attributes: Vec::new(),
+            veil: Veil::default(),
             groups: Buffer::of::<Node>(gpu, "cluster groups", clusters.div_ceil(GROUP_CLUSTERS as usize))?,
             clusters: Buffer::of::<Node>(gpu, "clusters", clusters)?,
+            passing: None,
             counted_groups: None,
+            shell: None,
             edits: Edits::everything(),
+            revision: 0,
             identity: Arc::default(),
             epoch: 0,
             cluster_list: Buffer::of::<u32>(gpu, "cluster list", clusters)?,
@@ -333,4 +369,11 @@ pub(crate) struct PageBinding {
     /// The mask of the boxes that pass the look. It means something only if `FILTERED` is set.
     pub passing: Buffer,
     pub variant: page::Variant,
+}
+
+impl PageBinding {
+    /// The variant for a pass that knows no camera, so that one pipeline serves every view.
+    pub(super) fn unseen(&self) -> page::Variant {
+        page::Variant { orthographic: false, cut_planes: 0, veil: 0, ..self.variant }
+    }
 }

@@ -5,8 +5,10 @@ use glam::{DAffine3, UVec2};
 use super::history::PageHistory;
 use super::layer::BoxLayer;
 use super::page::{Page, PageBinding};
+use super::veil::longest_unit;
 use crate::render::context::FrameContext;
 use crate::render::look::GpuLook;
+use crate::render::settings::CullMode;
 use crate::shaders::boxes::lists::MAX_SPLAT_PIXELS;
 
 /// A box that is this many times longer than it is wide may look thinner than the rasterizer's steps.
@@ -46,6 +48,8 @@ pub(super) struct Cover {
     pub is_drawn_once: bool,
     /// Whether it is one of many small pages, for which a second phase and render passes cost more than they save.
     pub is_small: bool,
+    /// Whether its buried boxes are left out.
+    pub is_hollow: bool,
     /// The corner and the size of the part of the picture that the page can cover.
     pub pixels: [UVec2; 2],
 }
@@ -76,6 +80,16 @@ impl Cover {
         let is_open = !look.resolved.kept.is_all() || page.veil.lets_through();
         let by_spans = (!is_plain && tuning.splat_pixels > 0) || (is_open && !fits_splat && !splats_large);
         let is_drawn_once = !fits_splat && page.count >= tuning.once_drawn_boxes && page.overlap <= OPEN;
-        Self { by_spans, is_drawn_once, has_large: !fits_splat, splats_large, is_small, pixels }
+        // A buried box whose depth tied with its neighbour's could win the pixel.
+        let is_deep_enough = || {
+            page.sizes.shared().min_element() / longest_unit(&transform.inverse())
+                > frame.view.depth_step(bounds) as f32
+        };
+        let is_hollow = page.shell.as_ref().is_some_and(|shell| shell.is_current)
+            && frame.settings.cull == CullMode::Occlusion
+            && tuning.hollows != 0
+            && !page.veil.lets_through()
+            && is_deep_enough();
+        Self { by_spans, is_drawn_once, has_large: !fits_splat, splats_large, is_small, is_hollow, pixels }
     }
 }

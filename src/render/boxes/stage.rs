@@ -1,6 +1,6 @@
 //! One page in one phase: cull its boxes, and splat the small ones.
 
-use glam::UVec2;
+use glam::{UVec2, Vec3};
 
 use super::lists::Lists;
 use super::page::PageBinding;
@@ -11,7 +11,7 @@ use crate::gpu::{Access, Buffer, Commands, DeviceClass, Result, Set, Slice};
 use crate::render::context::FrameContext;
 use crate::render::settings::CullMode;
 use crate::shaders::boxes::lists::{self, BATCH_BOXES, MAX_SPLAT_PIXELS};
-use crate::shaders::boxes::{commands, cull_boxes, sift, spans, splat};
+use crate::shaders::boxes::{commands, cull_boxes, sift, spans, splat, work};
 use crate::shaders::{Shader, Specialization, shader_struct};
 
 /// The most pixels of one box that one thread takes by spans. lavapipe ends all loops after 65,535 rounds.
@@ -20,6 +20,7 @@ const DISPATCH_BYTES: u64 = size_of::<[u32; 4]>() as u64;
 
 shader_struct! {
     struct WorkConstants {
+        crack_slopes: Vec3,
         counts: u32,
         tiny_pixels: u32,
         middling_pixels: u32,
@@ -30,6 +31,7 @@ shader_struct! {
         large_threads: u32,
         least_large_shift: u32,
         sifted_below: f32,
+        cull_threads: u32,
     }
 }
 
@@ -44,6 +46,7 @@ shader_struct! {
         least_large_shift: u32,
         drawn: u32,
         picture_size: UVec2,
+        cull_threads: u32,
     }
 }
 
@@ -62,7 +65,8 @@ pub(super) struct Stage {
     pub counts_large_boxes: bool,
     /// The coarse centres, if they are to be used.
     pub sift_set: Option<Set>,
-    sift: sift::Variant,
+    in_stages: bool,
+    hollow: work::Variant,
     work_sets: [Set; 3],
     command_set: Set,
     /// `None` if no box can be large.
@@ -88,6 +92,7 @@ impl Stage {
             cluster_list: &page.cluster_list,
             splat_list: &lists.splat,
             visible_boxes: &lists.visible,
+            shell: page.shell.as_ref().map_or(&frame.blanks.buffer, |shell| &shell.masks),
         })?;
         let command_set = cmd.set(CommandsBindings {
             counters: &page.counters,
@@ -123,12 +128,14 @@ impl Stage {
             groups: page.group_count(),
             counts_large_boxes: rasterizes && is_guessed && page.count > pass_boxes,
             sift_set,
-            sift: sift::Variant { in_stages: tuning.sifts_in_stages != 0 },
+            in_stages: tuning.sifts_in_stages != 0,
+            hollow: work::Variant { hollow: draw.cover.is_hollow },
             work_sets: [frame.set, binding.set, work_set],
             command_set,
             draw_sets: visible.map(|visible| DrawSets { visible, disputed }),
             binding: binding.clone(),
             work: WorkConstants {
+                crack_slopes: page.shell.as_ref().map_or(Vec3::ZERO, |shell| shell.grid.crack_slopes),
                 counts: 0,
                 tiny_pixels: tuning.tiny_pixels.min(MAX_SPLAT_PIXELS / 4),
                 // With no render pass to take it, a box that is larger than was foreseen is still splatted.
@@ -144,6 +151,7 @@ impl Stage {
                 large_threads,
                 least_large_shift,
                 sifted_below: tuning.sifted_percent.min(50) as f32 / 100.0,
+                cull_threads: tuning.cull_threads.max(1),
             },
             commands: CommandConstants {
                 counts: 0,
@@ -155,6 +163,7 @@ impl Stage {
                 least_large_shift,
                 drawn: lists::LARGE,
                 picture_size: frame.surface.size().into(),
+                cull_threads: tuning.cull_threads.max(1),
             },
             dispatches: page.dispatches.clone(),
         })
@@ -165,8 +174,8 @@ impl Stage {
         let sets = self.work_sets.iter().chain([&self.command_set]).chain(&self.sift_set).map(|set| set.serial);
         let pushed = [bytemuck::bytes_of(&self.work), bytemuck::bytes_of(&self.commands)];
         let words = pushed.into_iter().flat_map(bytemuck::cast_slice::<u8, u32>).copied();
-        let variant = Specialization::from((self.binding.variant, self.sift)).0;
-        sets.chain(words.chain(variant).chain([self.groups]).map(u64::from))
+        let variant = Specialization::from((self.binding.variant, self.hollow)).0;
+        sets.chain(words.chain(variant).chain([self.groups, self.in_stages.into()]).map(u64::from))
     }
 
     /// Binds a shader that includes `boxes/work.hlsli`, with its `own` variant.
@@ -177,7 +186,8 @@ impl Stage {
         own: impl Into<Specialization>,
         phase: Phase,
     ) -> Result<&'a mut Commands> {
-        Ok(cmd.compute_with(shader, (self.binding.variant, own), &self.work_sets)?.push(&self.work_in(phase)))
+        let variant = (self.binding.variant, self.hollow, own);
+        Ok(cmd.compute_with(shader, variant, &self.work_sets)?.push(&self.work_in(phase)))
     }
 
     /// Binds an entry point of `boxes/commands.hlsl`.
@@ -204,7 +214,8 @@ impl Stage {
     pub fn cull_boxes(&self, cmd: &mut Commands, phase: Phase) -> Result<()> {
         if let Some(coarse) = self.sift_set {
             let [frame, page, work] = self.work_sets;
-            cmd.compute_with(&sift::CS_MAIN, (self.binding.variant, self.sift), &[frame, page, work, coarse])?
+            let variant = (self.binding.variant, sift::Variant { in_stages: self.in_stages });
+            cmd.compute_with(&sift::CS_MAIN, variant, &[frame, page, work, coarse])?
                 .push(&self.work_in(phase))
                 .dispatch_indirect(&self.dispatch(commands::SIFT_DISPATCH));
             cmd.barrier(Access::COMPUTE, Access::COMPUTE);
@@ -213,6 +224,7 @@ impl Stage {
             late: phase == Phase::Late,
             rationed: self.work.large_room < self.binding.count,
             lists_huge: self.work.large_threads > 0,
+            in_stages: self.in_stages,
         };
         self.bind(cmd, &cull_boxes::CS_MAIN, variant, phase)?
             .dispatch_indirect(&self.dispatch(commands::CULL_DISPATCH));

@@ -82,6 +82,17 @@ impl Veil {
         Ok(is_stale)
     }
 
+    /// Whether shaders draw the two alike, given each box's own strength where there is one.
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.bits(false) == other.bits(false) && (self.strengths.is_some() || self.strength() == other.strength())
+    }
+
+    /// Becomes [like](Self::is_like) `other`, which has strengths just if this does.
+    pub fn imitate(&mut self, other: &Self) {
+        self.recipe.clone_from(&other.recipe);
+        self.is_wireframe = other.is_wireframe;
+    }
+
     /// The shaders' `VEIL`.
     pub fn bits(&self, peels: bool) -> u32 {
         let is_translucent = self.recipe.is_translucent();

@@ -8,7 +8,7 @@ use crate::gpu::{Commands, GpuError, Image, Result, Uploads};
 use crate::render::context::FrameContext;
 use crate::render::layers::Layers;
 use crate::render::settings::CullMode;
-use crate::render::surface::{ItemCode, PageTable};
+use crate::render::surface::{ItemCode, Owner, PageTable};
 use crate::scene::Color;
 use crate::shaders::meshes::cull::{LARGE, SMALL, SMALL_EARLY, SMALL_LATE};
 
@@ -51,7 +51,7 @@ impl MeshRenderer {
             if layer.items.storage != self.storage() {
                 return Err(GpuError::StoredForOtherTechnique);
             }
-            let word = table.add(layer.number, ItemCode::Meshes)?;
+            let word = table.add(Owner::Layer(layer.number), ItemCode::Meshes)?;
             targets.push(frame.add(cmd, layer, word)?);
         }
         match &mut self.drawer {

@@ -16,7 +16,7 @@ use crate::render::context::FrameContext;
 use crate::render::layers::{Layers, Open};
 use crate::render::look::GpuLook;
 use crate::render::settings::Shading;
-use crate::render::surface::{ItemCode, PageTable};
+use crate::render::surface::{ItemCode, Owner, PageTable};
 use crate::scene::voxels::tree::Tree;
 use crate::scene::{Kept, Paint};
 use crate::shaders::voxels::page::{self, GROUP_SIDE};
@@ -134,7 +134,7 @@ impl VoxelRenderer {
             cmd.discard(&[context.scratch]);
         }
         for Open { number, items: layer, transform, look } in drawn {
-            let word = pages.add(number, ItemCode::Voxels { space: layer.voxels.id_space() })?;
+            let word = pages.add(Owner::Layer(number), ItemCode::Voxels { space: layer.voxels.id_space() })?;
             let clip = CellClip::new(&layer.voxels, transform, look.clip());
             let view = context.view.for_layer(transform);
             let to_world = world_from_cells(&layer.voxels, transform);
