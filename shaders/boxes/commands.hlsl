@@ -6,11 +6,10 @@
 static const uint THREADS = 64;
 // Places in `dispatches`.
 static const uint CULL_DISPATCH = 0;
-static const uint SPLAT_DISPATCH = 1;
-static const uint SIFT_DISPATCH = 2;
-static const uint CHECK_DISPATCH = 3;
-static const uint LIST_DISPATCH = 4;
-static const uint DISPATCHES = 5;
+static const uint SIFT_DISPATCH = 1;
+static const uint CHECK_DISPATCH = 2;
+static const uint LIST_DISPATCH = 3;
+static const uint DISPATCHES = 4;
 
 [[vk::constant_id(0)]] const bool DRAW_COUNT = false;
 
@@ -22,18 +21,15 @@ static const uint DISPATCHES = 5;
 
 struct CommandConstants {
     uint counts;
-    uint team_shift;
     // The large boxes are drawn in this many render passes, each of this many batches. The last takes all that remain.
     uint passes;
     uint pass_batches;
     uint page_batches;
-    // For `teams_of`. With no threads, large boxes go to the rasterizer.
-    uint large_threads;
-    uint least_large_shift;
     // The list that the draws are for: LARGE or DISPUTED.
     uint drawn;
-    uint2 picture_size;
+    // For `cull_shift_of`.
     uint cull_threads;
+    uint2 picture_size;
 };
 [[vk::push_constant]] ConstantBuffer<CommandConstants> phase;
 
@@ -46,7 +42,7 @@ DrawCommand draw_of(uint first_batch, uint boxes, uint instances) {
 void cs_after_clusters() {
     uint culled = counters[phase.counts + CLUSTERS];
     uint sifted = counters[phase.counts + SIFTED];
-    dispatches[CULL_DISPATCH] = dispatch_of(culled, CULL_THREADS >> cull_shift_of(culled, phase.cull_threads));
+    dispatches[CULL_DISPATCH] = dispatch_of(cull_groups_of(culled, phase.cull_threads), 1);
     dispatches[SIFT_DISPATCH] = dispatch_of(sifted, SIFT_CLUSTERS * sift_rounds_of(sifted, phase.cull_threads));
 }
 
@@ -56,16 +52,11 @@ void cs_after_boxes(uint3 thread : SV_DispatchThreadID) {
     uint batch = thread.x;
     uint large = counters[phase.counts + phase.drawn];
     if (batch == 0) {
-        uint threads = counters[phase.counts + TINY] + (counters[phase.counts + MIDDLING] << phase.team_shift);
-        uint2 boxes = uint2(counters[phase.counts + HUGE], large);
-        uint2 teams = boxes << teams_of(boxes, phase.large_threads, phase.least_large_shift);
-        threads += phase.large_threads > 0 ? teams.x + teams.y : 0;
-        dispatches[SPLAT_DISPATCH] = dispatch_of(threads, SPLAT_THREADS);
         uint2 tiles = (phase.picture_size + uint2(TILE_WIDTH, TILE_HEIGHT) - 1) / uint2(TILE_WIDTH, TILE_HEIGHT);
         dispatches[CHECK_DISPATCH] = uint4(tiles, min(large, 1), 0);
         dispatches[LIST_DISPATCH] = dispatch_of(large, SPLAT_THREADS);
     }
-    if (phase.passes == 0 || batch >= phase.page_batches) {
+    if (batch >= phase.page_batches) {
         return;
     }
     uint render_pass = min(batch / phase.pass_batches, phase.passes - 1);

@@ -84,8 +84,11 @@ void find_paths(uint word, uint boxes, float3 box_reach, inout uint4 taken, inou
             stored[i] = center_in(word / MASK_WORDS, slots[i]);
         }
         [unroll] for (uint j = 0; j < LOADED_BOXES; j++) {
+            uint path = MISSES;
             if (bits[j] != 0) {
-                uint path = path_of(slots[j], stored[j], box_reach);
+                path = path_of(slots[j], stored[j], box_reach);
+            }
+            [branch] if (path != MISSES) {
                 taken |= path == uint4(TINY, MIDDLING, LARGE, HUGE) ? (uint4)bits[j] : (uint4)0;
                 hidden |= path == HIDDEN ? bits[j] : 0;
             }
@@ -93,11 +96,27 @@ void find_paths(uint word, uint boxes, float3 box_reach, inout uint4 taken, inou
     } while (boxes != 0);
 }
 
+// The last workgroup does this, which spares the frame a dispatch and a barrier. Only atomics see what the others counted.
+void write_splat_dispatch() {
+    DeviceMemoryBarrier();
+    uint counts[PATHS];
+    [unroll] for (uint path = 0; path < PATHS; path++) {
+        InterlockedAdd(counters[work.counts + path], 0, counts[path]);
+    }
+    uint2 large = LISTS_HUGE ? uint2(counts[HUGE], counts[LARGE]) : (uint2)0;
+    uint2 teams = large << teams_of(large, work.large_threads, work.least_large_shift);
+    uint4 dispatch = dispatch_of(teams.x + teams.y + (counts[MIDDLING] << work.team_shift) + counts[TINY], SPLAT_THREADS);
+    [unroll] for (uint axis = 0; axis < 3; axis++) {
+        counters[work.counts + SPLAT_DISPATCH + axis] = dispatch[axis];
+    }
+}
+
 [numthreads(CULL_THREADS, 1, 1)]
 void cs_main(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
     uint cluster_count = counters[work.counts + CLUSTERS];
     uint shift = cull_shift_of(cluster_count, work.cull_threads);
-    if (flat_group(group) * CULL_THREADS >> shift >= cluster_count) {
+    uint group_count = cull_groups_of(cluster_count, work.cull_threads);
+    if (flat_group(group) >= group_count) {
         return;
     }
     hidden_boxes[lane] = 0;
@@ -109,7 +128,10 @@ void cs_main(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
     }
     uint entry_index = (flat_group(group) * CULL_THREADS + lane) >> shift;
     bool has_cluster = entry_index < cluster_count;
-    uint entry = cluster_list[min(entry_index, cluster_count - 1)];
+    uint entry = 0;
+    if (has_cluster) {
+        entry = cluster_list[entry_index];
+    }
     uint cluster = entry >> ENTRY_BITS;
     uint seen = entry % SHELL_ONLY;
     float3 box_reach = clusters[cluster].box_reach;
@@ -157,11 +179,9 @@ void cs_main(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
     }
     GroupMemoryBarrierWithGroupSync();
 
-    if (lane < PATHS) {
-        uint count = listed[lane];
-        if (count > 0) {
-            InterlockedAdd(counters[work.counts + lane], count, first_entry[lane]);
-        }
+    if (lane < PATHS && listed[lane % PATHS] > 0) {
+        InterlockedAdd(counters[work.counts + lane], listed[lane], first_entry[lane]);
+        DeviceMemoryBarrier();
     }
     if (LATE && has_cluster && turn == 0) {
         seen_boxes[word] = ~hidden_boxes[shared_word];
@@ -185,5 +205,12 @@ void cs_main(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
             place++;
             boxes &= boxes - 1;
         } while (boxes != 0);
+    }
+    if (lane == 0) {
+        uint earlier;
+        InterlockedAdd(counters[work.counts + COUNTED_GROUPS], 1, earlier);
+        if (earlier + 1 == group_count) {
+            write_splat_dispatch();
+        }
     }
 }

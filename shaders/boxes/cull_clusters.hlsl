@@ -1,5 +1,7 @@
-// Lists the clusters whose boxes a phase must look at. A workgroup takes one group of the hierarchy.
+// Lists the clusters whose boxes a phase must look at.
 #include "boxes/grain.hlsli"
+
+static const uint THREADS = 128;
 
 [[vk::constant_id(6)]] const uint PHASE = 0;
 // Whether the page has coarse centres.
@@ -22,10 +24,6 @@ bool is_visible(Footprint footprint) {
     return true;
 }
 
-bool has_tiny_boxes(Node node, Footprint footprint) {
-    return pixels_across(page.view, 2 * length(node.box_reach), footprint.depth) < work.whole_below;
-}
-
 // Brings the cluster's history up to date. Returns whether to list it, and in `seen` what `cull_boxes` must know.
 bool cull(uint cluster, out uint seen, out bool is_sifted, out bool is_shell) {
     bool is_early = PHASE == PHASE_EARLY || PHASE == PHASE_FROZEN;
@@ -45,11 +43,14 @@ bool cull(uint cluster, out uint seen, out bool is_sifted, out bool is_shell) {
         Node node = clusters[cluster];
         Footprint footprint = node_footprint(node);
         visible = is_visible(footprint);
-        if (SIFTS) {
-            is_sifted = all(grain_of(node).radius < work.sifted_below);
+        if (visible && (PHASE != PHASE_LATE || seen != SEEN_WHOLE)) {
+            if (SIFTS) {
+                is_sifted = all(grain_of(node).radius < work.sifted_below);
+            }
+            is_shell = HOLLOW && node.shell > BURIED && is_sealed(node);
+            float diagonal = pixels_across(page.view, 2 * length(node.box_reach), footprint.depth);
+            whole = is_sifted || diagonal < (is_shell ? work.whole_shell_below : work.whole_below);
         }
-        whole = is_sifted || has_tiny_boxes(node, footprint);
-        is_shell = HOLLOW && node.shell > BURIED && is_sealed(node);
     }
 
     if (PHASE == PHASE_EARLY || PHASE == PHASE_GUESSED) {
@@ -65,7 +66,7 @@ bool cull(uint cluster, out uint seen, out bool is_sifted, out bool is_shell) {
     return visible;
 }
 
-[numthreads(GROUP_CLUSTERS, 1, 1)]
+[numthreads(THREADS, 1, 1)]
 void cs_main(uint3 thread : SV_DispatchThreadID, uint lane : SV_GroupIndex) {
     if (lane < 2) {
         listed[lane] = 0;

@@ -21,8 +21,11 @@ static const uint HUGE = 3;
 static const uint CLUSTERS = 4;
 static const uint DISPUTED = 5;
 static const uint SIFTED = 6;
+// The workgroups of `cull_boxes` that have counted their boxes. The last writes the three words of the splat's dispatch.
+static const uint COUNTED_GROUPS = 7;
+static const uint SPLAT_DISPATCH = 8;
 // Buffers come in steps of four words.
-static const uint COUNTS_PER_PHASE = 8;
+static const uint COUNTS_PER_PHASE = 12;
 
 static const uint CULL_THREADS = 128;
 // A workgroup of `sift` takes so many clusters in each of its rounds.
@@ -60,6 +63,11 @@ uint2 teams_of(uint2 boxes, uint threads, uint least_shift) {
 // keep about `threads` threads busy, each thread takes more boxes. In `cull_boxes`, a cluster gets 2 to this power of them.
 uint cull_shift_of(uint clusters, uint threads) {
     return team_shift_of(clusters, threads, 3, 6);
+}
+
+// There is a workgroup even for no clusters, to write the splat's dispatch.
+uint cull_groups_of(uint clusters, uint threads) {
+    return max(((clusters << cull_shift_of(clusters, threads)) + CULL_THREADS - 1) / CULL_THREADS, 1);
 }
 
 uint sift_rounds_of(uint clusters, uint threads) {

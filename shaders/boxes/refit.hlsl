@@ -8,7 +8,7 @@
 #include "common/look.hlsli"
 
 // Each node gets MASK_WORDS threads, one for each word of a cluster's mask.
-static const uint THREADS = 64;
+static const uint THREADS = 128;
 // Boxes lie far apart if they span this share of their page.
 static const float SCATTERED = 0.3;
 

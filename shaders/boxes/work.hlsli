@@ -50,6 +50,8 @@ struct WorkConstants {
     uint team_shift;
     // Boxes whose diagonal is shorter than this many pixels are not tested one by one.
     float whole_below;
+    // The same for those of a shell, which hide little of each other.
+    float whole_shell_below;
     // Which of the splat's two passes this is.
     uint settles_ids;
     // Once this many large boxes are listed, the render passes are full. The splat then takes all that it can.

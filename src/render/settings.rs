@@ -156,6 +156,8 @@ tuning! {
     small_page_boxes,
     /// Boxes whose diagonal is shorter than this many pixels are tested for occlusion by the cluster, and not one by one.
     whole_cluster_pixels,
+    /// The same where the buried boxes of a cluster are left out.
+    whole_shell_pixels,
     /// From this many boxes on, a page whose boxes hide little of each other is rasterized once, and not three times.
     once_drawn_boxes,
     /// The most boxes that are rasterized in one render pass, in steps of 8,192.
@@ -201,7 +203,7 @@ impl Tuning {
             once_drawn_boxes: 1 << 13,
             sifted_percent: 35,
             sifts_in_stages: (class != DeviceClass::Cpu).into(),
-            cull_threads: if class == DeviceClass::Cpu { 1 } else { 1 << 20 },
+            cull_threads: if class == DeviceClass::Cpu { 1 } else { 1 << 18 },
             hollows: 1,
             coarse_ratio: 2048,
             plain_page_boxes: 1 << 17,
@@ -211,6 +213,7 @@ impl Tuning {
             merged_layer_boxes: 1 << 18,
             small_page_boxes: 1 << 15,
             whole_cluster_pixels: if class == DeviceClass::Cpu { 3 } else { 1 },
+            whole_shell_pixels: 4,
             // Mali loses the device past 180 MB of vertex output. A box writes 8 vertices of at most 32 bytes.
             boxes_per_render_pass: if limits.tile_based { 1 << 19 } else { u32::MAX },
             first_large_boxes: 1 << 19,

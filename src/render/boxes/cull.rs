@@ -4,6 +4,7 @@ use super::phase::Phase;
 use super::stage::Stage;
 use crate::gpu::{Access, Commands, Result};
 use crate::render::context::FrameContext;
+use crate::shaders::boxes::clusters::GROUP_CLUSTERS;
 use crate::shaders::boxes::{commands, cull_clusters, guess};
 use crate::shaders::common::frame::FINEST_SPARE_LEVEL;
 
@@ -32,7 +33,8 @@ pub(super) fn guess_front(
 pub(super) fn list_clusters(cmd: &mut Commands, stages: &[(&Stage, Phase)]) -> Result<()> {
     for &(stage, phase) in stages {
         let variant = cull_clusters::Variant { phase: phase.number(), sifts: stage.sift_set.is_some() };
-        stage.bind(cmd, &cull_clusters::CS_MAIN, variant, phase)?.dispatch([stage.groups, 1]);
+        let groups = (stage.groups * GROUP_CLUSTERS).div_ceil(cull_clusters::THREADS);
+        stage.bind(cmd, &cull_clusters::CS_MAIN, variant, phase)?.dispatch([groups, 1]);
     }
     cmd.barrier(Access::COMPUTE, Access::COMPUTE);
     for &(stage, phase) in stages {

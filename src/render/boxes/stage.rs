@@ -26,6 +26,7 @@ shader_struct! {
         middling_pixels: u32,
         team_shift: u32,
         whole_below: f32,
+        whole_shell_below: f32,
         settles_ids: u32,
         large_room: u32,
         large_threads: u32,
@@ -38,15 +39,12 @@ shader_struct! {
 shader_struct! {
     pub(super) struct CommandConstants {
         counts: u32,
-        team_shift: u32,
         pub passes: u32,
         pub pass_batches: u32,
         pub page_batches: u32,
-        large_threads: u32,
-        least_large_shift: u32,
         drawn: u32,
-        picture_size: UVec2,
         cull_threads: u32,
+        picture_size: UVec2,
     }
 }
 
@@ -74,6 +72,7 @@ pub(super) struct Stage {
     pub binding: PageBinding,
     work: WorkConstants,
     pub commands: CommandConstants,
+    counters: Buffer,
     dispatches: Buffer,
 }
 
@@ -145,6 +144,7 @@ impl Stage {
                     u32::MAX
                 },
                 team_shift,
+                whole_shell_below: tuning.whole_shell_pixels as f32,
                 whole_below: tuning.whole_cluster_pixels as f32,
                 settles_ids: 0,
                 large_room: if rasterizes { passes * pass_boxes } else { u32::MAX },
@@ -155,16 +155,14 @@ impl Stage {
             },
             commands: CommandConstants {
                 counts: 0,
-                team_shift,
-                passes: if rasterizes { passes } else { 0 },
+                passes,
                 pass_batches,
                 page_batches,
-                large_threads,
-                least_large_shift,
                 drawn: lists::LARGE,
                 picture_size: frame.surface.size().into(),
                 cull_threads: tuning.cull_threads.max(1),
             },
+            counters: page.counters.clone(),
             dispatches: page.dispatches.clone(),
         })
     }
@@ -228,16 +226,15 @@ impl Stage {
         };
         self.bind(cmd, &cull_boxes::CS_MAIN, variant, phase)?
             .dispatch_indirect(&self.dispatch(commands::CULL_DISPATCH));
-        cmd.barrier(Access::COMPUTE | Access::INDIRECT, Access::COMPUTE);
-        self.write_draws(cmd, phase, lists::LARGE)
+        cmd.barrier(Access::COMPUTE | Access::INDIRECT, Access::COMPUTE | Access::INDIRECT);
+        if self.draw_sets.is_some() { self.write_draws(cmd, phase, lists::LARGE) } else { Ok(()) }
     }
 
-    /// Writes the dispatches that follow culling, and the draws of the list whose count is called `drawn`.
+    /// Writes the draws of the list whose count is called `drawn`, and the dispatches that check them.
     pub fn write_draws(&self, cmd: &mut Commands, phase: Phase, drawn: u32) -> Result<()> {
-        let batches = if self.commands.passes > 0 { self.commands.page_batches } else { 1 };
         self.bind_commands(cmd, &commands::CS_AFTER_BOXES, phase)?
             .push(&CommandConstants { counts: phase.counts(), drawn, ..self.commands })
-            .dispatch([batches.div_ceil(commands::THREADS), 1]);
+            .dispatch([self.commands.page_batches.div_ceil(commands::THREADS), 1]);
         cmd.barrier(Access::COMPUTE, Access::COMPUTE | Access::INDIRECT | Access::VERTEX | Access::PIXEL);
         Ok(())
     }
@@ -261,9 +258,10 @@ impl Stage {
             true => (&spans::CS_MAIN, Specialization::NONE),
             false => (&splat::CS_MAIN, splat::Variant { pass, takes_large: self.work.large_threads > 0 }.into()),
         };
+        let dispatch = phase.counts() + lists::SPLAT_DISPATCH;
         cmd.compute_with(shader, (self.binding.variant, own), &self.work_sets)?
             .push(&WorkConstants { settles_ids: ids.into(), ..self.work_in(phase) })
-            .dispatch_indirect(&self.dispatch(commands::SPLAT_DISPATCH));
+            .dispatch_indirect(&Slice::from(&self.counters).values::<u32>(dispatch..dispatch + 3));
         let next =
             if self.draw_sets.is_some() { Access::COMPUTE | Access::VERTEX | Access::PIXEL } else { Access::COMPUTE };
         cmd.barrier(Access::COMPUTE | Access::INDIRECT, next);
