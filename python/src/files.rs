@@ -58,18 +58,13 @@ pub fn read_layer(
 ) -> Result<Handle<Items>> {
     let mut session = session_of(paths, &reading)?;
     options::change_looks(&mut session, None, &changes)?;
-    let mut of_points = None;
-    let read = |input: &Input| {
-        let contents = input.read(None, None)?;
-        of_points = of_points.take().or(contents.report.clone().filter(|report| report.are_points));
-        Ok::<_, Failure>(contents)
-    };
-    let layers = choose_layers(session.read_layers_with(read)?, layer.as_deref())?;
+    let read = session.read_layers_with(|input| input.read(None, None))?;
+    let (layers, reports): (Vec<_>, Vec<_>) = choose_layers(read, layer.as_deref())?.into_iter().unzip();
     if layers.len() > 1 {
         let names: Vec<_> = layers.iter().map(|layer| &layer.name).collect();
         return Err(Failure::value(format!("choose a layer from {names:?}")));
     }
-    Ok(Items::of(layers, of_points))
+    Ok(Items::of(layers, reports.into_iter().flatten().find(|report| report.are_points)))
 }
 
 pub fn info(items: Handle<Items>) -> Result<String> {

@@ -11,11 +11,9 @@
 [[vk::constant_id(7)]] const bool RATIONED = false;
 // Whether large boxes are drawn in compute, where the huge ones are listed apart.
 [[vk::constant_id(12)]] const bool LISTS_HUGE = false;
-// Whether threads skip the branches that they do not take, and wait for memory side by side. A CPU driver does neither.
+// Whether threads skip the branches that they do not take. A CPU driver's do not.
 [[vk::constant_id(14)]] const bool IN_STAGES = false;
 
-// So many of a thread's centres are then loaded before any is needed.
-static const uint LOADED_BOXES = 4;
 // The paths are TINY, MIDDLING, LARGE and HUGE. A box that takes none either misses every pixel or is hidden.
 static const uint PATHS = 4;
 static const uint MISSES = 4;
@@ -31,8 +29,8 @@ bool is_listed(uint path) {
 }
 
 // While the render passes have room, the choice between the lists depends only on the box and the camera.
-uint path_of(uint slot, float3 stored_center, float3 box_reach) {
-    float3 center = from_eye(stored_center, 0);
+uint path_of(uint cluster, uint slot, float3 box_reach) {
+    float3 center = from_eye(center_in(cluster, slot), 0);
     if (is_left_out(slot, center, box_reach)) {
         return MISSES;
     }
@@ -67,33 +65,6 @@ uint path_of(uint slot, float3 stored_center, float3 box_reach) {
     }
     uint large = LISTS_HUGE && pixels > LARGE_PIXELS ? HUGE : LARGE;
     return pixels > middling_pixels ? large : pixels > work.tiny_pixels ? MIDDLING : TINY;
-}
-
-// Sorts some `boxes`, which are bits of one word of a mask, by their path.
-void find_paths(uint word, uint boxes, float3 box_reach, inout uint4 taken, inout uint hidden) {
-    // With the test at the top, lavapipe would run one round more.
-    do {
-        uint bits[LOADED_BOXES];
-        uint slots[LOADED_BOXES];
-        float3 stored[LOADED_BOXES];
-        [unroll] for (uint i = 0; i < LOADED_BOXES; i++) {
-            bits[i] = IN_STAGES || i == 0 ? boxes & (0 - boxes) : 0;
-            boxes ^= bits[i];
-            // With no box left this is the word's last slot. The stream is padded to whole clusters.
-            slots[i] = first_slot_of(word) + firstbitlow(bits[i] | 0x80000000u) * MASK_WORDS;
-            stored[i] = center_in(word / MASK_WORDS, slots[i]);
-        }
-        [unroll] for (uint j = 0; j < LOADED_BOXES; j++) {
-            uint path = MISSES;
-            if (bits[j] != 0) {
-                path = path_of(slots[j], stored[j], box_reach);
-            }
-            [branch] if (path != MISSES) {
-                taken |= path == uint4(TINY, MIDDLING, LARGE, HUGE) ? (uint4)bits[j] : (uint4)0;
-                hidden |= path == HIDDEN ? bits[j] : 0;
-            }
-        }
-    } while (boxes != 0);
 }
 
 // The last workgroup does this, which spares the frame a dispatch and a barrier. Only atomics see what the others counted.
@@ -160,7 +131,16 @@ void cs_main(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
     uint4 taken = 0;
     uint hidden = 0;
     if (considered != 0) {
-        find_paths(word, considered, box_reach, taken, hidden);
+        // With the test at the top, lavapipe would run one round more.
+        do {
+            uint bit = considered & (0 - considered);
+            uint path = path_of(cluster, first_slot_of(word) + firstbitlow(bit) * MASK_WORDS, box_reach);
+            [branch] if (path != MISSES) {
+                taken |= path == uint4(TINY, MIDDLING, LARGE, HUGE) ? (uint4)bit : (uint4)0;
+                hidden |= path == HIDDEN ? bit : 0;
+            }
+            considered ^= bit;
+        } while (considered != 0);
     }
     if (LATE) {
         taken &= ~drawn_early;

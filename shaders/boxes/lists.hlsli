@@ -21,9 +21,11 @@ static const uint HUGE = 3;
 static const uint CLUSTERS = 4;
 static const uint DISPUTED = 5;
 static const uint SIFTED = 6;
+// Clusters that the pyramid hides.
+static const uint OCCLUDED = 7;
 // The workgroups of `cull_boxes` that have counted their boxes. The last writes the three words of the splat's dispatch.
-static const uint COUNTED_GROUPS = 7;
-static const uint SPLAT_DISPATCH = 8;
+static const uint COUNTED_GROUPS = 8;
+static const uint SPLAT_DISPATCH = 9;
 // Buffers come in steps of four words.
 static const uint COUNTS_PER_PHASE = 12;
 

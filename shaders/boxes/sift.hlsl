@@ -13,14 +13,8 @@
 
 static const uint THREADS = SIFT_CLUSTERS * MASK_WORDS;
 
-static const uint MAX_CLUSTERS = MAX_SIFT_ROUNDS * SIFT_CLUSTERS;
-
-// The workgroup's clusters. Working out the sieves of one takes as long as a thread's share of its boxes.
-groupshared uint own_clusters[MAX_CLUSTERS];
-groupshared FineSieve fine_sieves[MAX_CLUSTERS];
-groupshared RoughSieve rough_sieves[MAX_CLUSTERS];
-// For each word of their masks, the boxes that passed.
-groupshared uint sifted[MAX_SIFT_ROUNDS * THREADS];
+// For each thread and round: a word of a mask, and its boxes that passed the sieves.
+groupshared uint2 sifted[MAX_SIFT_ROUNDS * THREADS];
 // Those boxes again, as slots, if they are few enough.
 groupshared uint suspect_count;
 groupshared uint suspects[MAX_SIFT_ROUNDS * THREADS];
@@ -35,14 +29,8 @@ uint3 load_quad(uint word, uint quad) {
     return words;
 }
 
-// The word that is `at` some place among those of the workgroup.
-uint word_at(uint at) {
-    return own_clusters[at / MASK_WORDS] * MASK_WORDS + at % MASK_WORDS;
-}
-
-// The boxes of that word that may cover a pixel centre.
-uint sift(uint at) {
-    uint word = word_at(at);
+// The boxes of one word of a cluster's mask that may cover a pixel centre.
+uint sift(uint word) {
     uint3 quads[8];
     [unroll] for (uint part = 0; part < 2; part++) {
         uint4 x = coarse[coarse_place(word, 0, part)];
@@ -52,8 +40,10 @@ uint sift(uint at) {
             quads[4 * part + i] = uint3(x[i], y[i], z[i]);
         }
     }
-    FineSieve fine = fine_sieves[at / MASK_WORDS];
-    RoughSieve rough = rough_sieves[at / MASK_WORDS];
+    Node cluster = clusters[word / MASK_WORDS];
+    Grain grain = grain_of(cluster);
+    FineSieve fine = fine_sieve(cluster, grain);
+    RoughSieve rough = rough_sieve(cluster, grain);
 
     uint found = 0;
     if (IN_STAGES && rough.is_of_use) {
@@ -88,37 +78,31 @@ bool may_be_hit(uint slot) {
 [numthreads(THREADS, 1, 1)]
 void cs_main(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
     uint cluster_count = counters[work.counts + SIFTED];
-    uint share = sift_rounds_of(cluster_count, work.cull_threads) * SIFT_CLUSTERS;
-    uint first = flat_group(group) * share;
-    if (first >= cluster_count) {
+    // One for each thread and round.
+    uint words = sift_rounds_of(cluster_count, work.cull_threads) * THREADS;
+    if (flat_group(group) * words / MASK_WORDS >= cluster_count) {
         return;
     }
-    uint words = min(share, cluster_count - first) * MASK_WORDS;
-    if (lane * MASK_WORDS < words) {
-        uint cluster = cluster_list[last_cluster() - first - lane];
-        Grain grain = grain_of(clusters[cluster]);
-        own_clusters[lane] = cluster;
-        fine_sieves[lane] = fine_sieve(clusters[cluster], grain);
-        rough_sieves[lane] = rough_sieve(clusters[cluster], grain);
+    if (lane == 0) {
         suspect_count = 0;
     }
     GroupMemoryBarrierWithGroupSync();
 
     uint count = 0;
     uint at = lane;
-    if (at < words) {
-        // With the test at the top, lavapipe would run one round more.
-        do {
-            uint found = filled_bits(word_at(at));
-            if (FILTERED) {
-                found &= passing[word_at(at)];
-            }
-            found &= sift(at);
-            sifted[at] = found;
-            count += countbits(found);
-            at += THREADS;
-        } while (at < words);
-    }
+    // With the test at the top, lavapipe would run one round more.
+    do {
+        uint entry = (flat_group(group) * words + at) / MASK_WORDS;
+        uint word = cluster_list[last_cluster() - min(entry, cluster_count - 1)] * MASK_WORDS + lane % MASK_WORDS;
+        uint found = entry < cluster_count ? filled_bits(word) : 0;
+        if (FILTERED) {
+            found &= passing[word];
+        }
+        found &= sift(word);
+        sifted[at] = uint2(word, found);
+        count += countbits(found);
+        at += THREADS;
+    } while (at < words);
     uint place = 0;
     if (count > 0) {
         InterlockedAdd(suspect_count, count, place);
@@ -126,14 +110,14 @@ void cs_main(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
     GroupMemoryBarrierWithGroupSync();
 
     // Where many pass, all go to the splat.
-    bool are_few = IN_STAGES && suspect_count <= share * MASK_WORDS;
+    bool are_few = IN_STAGES && suspect_count <= words;
     if (lane == 0 && !are_few) {
         InterlockedAdd(counters[work.counts + TINY], suspect_count, first_entry);
     }
     GroupMemoryBarrierWithGroupSync();
     for (at = lane; at < words; at += THREADS) {
-        for (uint left = sifted[at]; left != 0; left &= left - 1) {
-            uint slot = first_slot_of(word_at(at)) + firstbitlow(left) * MASK_WORDS;
+        for (uint2 left = sifted[at]; left.y != 0; left.y &= left.y - 1) {
+            uint slot = first_slot_of(left.x) + firstbitlow(left.y) * MASK_WORDS;
             if (are_few) {
                 suspects[place++] = slot;
             } else {

@@ -297,14 +297,16 @@ fn innermost(passes: &[PassTime]) -> Vec<(String, f64)> {
     passes.iter().enumerate().filter_map(leaf).collect()
 }
 
-/// The median of each pass of the last frame. A frame that lacks the pass counts as zero.
+/// The median of each pass of a usual frame. A frame that lacks the pass counts as zero.
 fn median_passes(samples: &[Sample]) -> Vec<(String, f64)> {
     let frames: Vec<_> = samples.iter().map(|sample| innermost(&sample.timing.passes)).collect();
     let median = |(name, _): &(String, f64)| {
         let times = frames.iter().map(|frame| frame.iter().find(|pass| pass.0 == *name).map_or(0.0, |pass| pass.1));
         (name.clone(), quantile(times, 0.5))
     };
-    frames.last().into_iter().flatten().map(median).collect()
+    let mut by_time: Vec<_> = samples.iter().zip(&frames).collect();
+    by_time.sort_by(|a, b| a.0.frame_ms.total_cmp(&b.0.frame_ms));
+    by_time.get(by_time.len() / 2).into_iter().flat_map(|usual| usual.1).map(median).collect()
 }
 
 #[cfg(test)]

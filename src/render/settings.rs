@@ -136,7 +136,7 @@ tuning! {
     span_threads,
     /// A cluster is culled by its coarse centres if they place each box within this many hundredths of a pixel.
     sifted_percent,
-    /// With 1, culling makes rougher tests before finer ones, and loads ahead. That pays where threads skip branches.
+    /// With 1, culling makes rougher tests before finer ones. That pays where threads skip branches.
     sifts_in_stages,
     /// The clusters whose boxes are culled share about this many threads.
     cull_threads,
@@ -213,7 +213,7 @@ impl Tuning {
             merged_layer_boxes: 1 << 18,
             small_page_boxes: 1 << 15,
             whole_cluster_pixels: if class == DeviceClass::Cpu { 3 } else { 1 },
-            whole_shell_pixels: 4,
+            whole_shell_pixels: 12,
             // Mali loses the device past 180 MB of vertex output. A box writes 8 vertices of at most 32 bytes.
             boxes_per_render_pass: if limits.tile_based { 1 << 19 } else { u32::MAX },
             first_large_boxes: 1 << 19,

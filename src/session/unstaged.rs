@@ -6,6 +6,7 @@ use super::held::in_file;
 use super::input::{Input, LayerSettings};
 use super::looks;
 use super::value::Session;
+use crate::import::Report;
 use crate::scene::{Content, Kind, Layer};
 
 impl Session {
@@ -14,18 +15,19 @@ impl Session {
     /// # Errors
     /// If an input cannot be read, or a change or a look does not suit the layers.
     pub fn read_layers(&self) -> Result<Vec<Layer>, SessionError> {
-        self.read_layers_with(|input| input.read(None, None))
+        Ok(self.read_layers_with(|input| input.read(None, None))?.into_iter().map(|(layer, _)| layer).collect())
     }
 
-    /// The same, with another way to `read` an input, as to show progress.
+    /// The same, with another way to `read` an input, as to show progress. Each layer comes with the report of its file.
     ///
     /// # Errors
     /// As for [`read_layers`](Self::read_layers), and those of `read`.
     pub fn read_layers_with<E: From<SessionError>>(
         &self,
         mut read: impl FnMut(&Input) -> Result<Contents, E>,
-    ) -> Result<Vec<Layer>, E> {
+    ) -> Result<Vec<(Layer, Option<Report>)>, E> {
         let mut layers = Vec::new();
+        let mut reports = Vec::new();
         let mut settings = Vec::new();
         for input in &self.inputs {
             // A file that has gone is an error here: no sum or export may quietly lack it.
@@ -33,9 +35,10 @@ impl Session {
             for (number, layer) in scene.layers.into_iter().enumerate() {
                 settings.push(input.layers.get(number).cloned().unwrap_or_else(|| LayerSettings::of(&layer)));
                 layers.push(Layer { transform: in_file(&layer.transform, report.as_ref()), ..layer });
+                reports.push(report.clone());
             }
         }
-        Ok(self.set(layers, settings)?)
+        Ok(self.set(layers, settings)?.into_iter().zip(reports).collect())
     }
 
     fn set(&self, mut layers: Vec<Layer>, mut settings: Vec<LayerSettings>) -> Result<Vec<Layer>, SessionError> {
@@ -69,8 +72,8 @@ impl Session {
 ///
 /// # Errors
 /// If there is none.
-pub fn choose_layers(mut layers: Vec<Layer>, only: Option<&str>) -> Result<Vec<Layer>, SessionError> {
-    let names: Vec<String> = layers.iter().map(|layer| layer.name.clone()).collect();
+pub fn choose_layers<T>(mut layers: Vec<(Layer, T)>, only: Option<&str>) -> Result<Vec<(Layer, T)>, SessionError> {
+    let names: Vec<String> = layers.iter().map(|(layer, _)| layer.name.clone()).collect();
     if let Some(only) = only {
         let by_number = || only.parse().ok().filter(|&number| number < names.len());
         return match names.iter().position(|name| name == only).or_else(by_number) {
@@ -80,7 +83,7 @@ pub fn choose_layers(mut layers: Vec<Layer>, only: Option<&str>) -> Result<Vec<L
     }
     // Of a single layer of meshes, summing it says what is wrong.
     if layers.len() > 1 {
-        layers.retain(|layer| layer.visible && layer.content.kind() != Kind::Meshes);
+        layers.retain(|(layer, _)| layer.visible && layer.content.kind() != Kind::Meshes);
     }
     if layers.is_empty() { Err(SessionError::NoSolidLayer { names }) } else { Ok(layers) }
 }

@@ -126,6 +126,26 @@ fn clusters_outside_the_picture_are_not_read() {
 }
 
 #[test]
+fn occlusion_is_tested_only_now_and_then_while_it_hides_nothing() {
+    let mut renderer = Checked::new();
+    let wall = Boxes::new([[1200.0, 500.0, 500.0]]).size([20.0, 4000.0, 4000.0]);
+    let ids = renderer.show(&[scene_of(demo::cloud(40_000).size([2.0; 3])), scene_of(wall)].concat());
+    let camera = Camera::look_at([2500.0, 600.0, 700.0], [500.0; 3]);
+    let tested_frames = |renderer: &mut Checked| {
+        let first = renderer.surface(&camera, [96, 64]);
+        let is_tested = |_: &u32| {
+            assert!(renderer.surface(&camera, [96, 64]) == first);
+            renderer.take_timings().pop().unwrap().passes.iter().any(|pass| pass.name == "newly visible")
+        };
+        (0..24).filter(is_tested).filter(|&frame| frame >= 8).count()
+    };
+    renderer.set_visible(ids[1], false).unwrap();
+    assert_eq!(tested_frames(&mut renderer), 2);
+    renderer.set_visible(ids[1], true).unwrap();
+    assert_eq!(tested_frames(&mut renderer), 16);
+}
+
+#[test]
 fn frozen_culling_shows_the_model_hollow_from_behind() {
     let mut renderer = Checked::new();
     renderer.show(&scene_of(demo::blocks(216_000)));

@@ -1,7 +1,9 @@
 //! The integration tests: one module for each topic, in one program because linking is slow.
 mod box_changes;
 mod box_culling;
+mod box_merging;
 mod box_pictures;
+mod box_shells;
 mod box_storage;
 #[cfg(feature = "lab")]
 mod box_techniques;

@@ -10,6 +10,7 @@ use super::roles::Roles;
 use super::{bins, colors, doubts, geometry, stand_in};
 use crate::import::text::{figure, listed};
 use crate::import::{Fault, Imported, LayerKind, ReadOption, ReadOptions, Report, message};
+use crate::memory;
 use crate::scene::{Attribute, Boxes, Content, Layer, Look};
 
 impl List {
@@ -115,8 +116,10 @@ impl List {
             self.columns.iter_mut().enumerate().filter(|(index, _)| is_attribute(*index))
         {
             let Data::Numbers(numbers) = data else { continue };
-            let mut values =
-                options.empty.into_iter().fold(numbers.values().clone(), |values, empty| values.with_missing(empty));
+            let own = numbers.values();
+            let has_room = memory::check((own.len() * own.scalar().bytes()) as u64).is_ok();
+            let own = if has_room { own.packed() } else { own.clone() };
+            let mut values = options.empty.into_iter().fold(own, |values, empty| values.with_missing(empty));
             // A scanner's brightest returns reach the end of their type.
             let may_have_stand_ins =
                 !options.keep_stand_ins && is_measured(index) && !(self.is_scan && name == "intensity");

@@ -36,10 +36,14 @@ pub(super) fn read(
             || is_unseen()
             || (column == z && holes.iter().any(|hole| *hole as f32 == value as f32))
     };
-    let plain =
-        |column: usize| list.columns[column].numbers().filter(|own| own.all(|value| value.abs() <= MAX_MAGNITUDE));
-    let (axes, is_plain) = match roles.position.map(plain) {
-        [Some(x), Some(y), Some(z)] => ([x, y, z], true),
+    // In records the three lie side by side, so one pass takes a third of the time of three.
+    let are_plain = |axes: [&Numbers; 3]| {
+        let [x, y, z] = axes.map(Numbers::view);
+        let is_plain = |value: f64| value.abs() <= MAX_MAGNITUDE;
+        parallel::all(list.rows, |row| is_plain(x.get(row)) & is_plain(y.get(row)) & is_plain(z.get(row)))
+    };
+    let (axes, is_plain) = match roles.position.map(|column| list.columns[column].numbers()) {
+        [Some(x), Some(y), Some(z)] if are_plain([x, y, z]) => ([x, y, z], true),
         _ => (list.require(roles.position, "a position", is_position)?, false),
     };
     let mut axes = axes.map(Numbers::clone);

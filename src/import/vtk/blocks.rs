@@ -13,9 +13,6 @@ use crate::import::{Fault, unpack};
 use crate::memory;
 use crate::parallel;
 
-/// More than any compressor makes of one byte.
-const MAX_RATIO: u64 = 8192;
-
 #[derive(Clone, Copy)]
 pub(super) enum Compressor {
     Zlib,
@@ -31,6 +28,14 @@ impl Compressor {
             "vtkLZ4DataCompressor" => Ok(Some(Self::Lz4)),
             "vtkLZMADataCompressor" => Ok(Some(Self::Lzma)),
             _ => Err(Fault::unsupported(format!("is compressed by {}", quoted(name))).help("save it with ZLib or LZ4")),
+        }
+    }
+
+    /// It makes no more bytes than this of one.
+    fn max_ratio(self) -> u64 {
+        match self {
+            Self::Zlib | Self::Lz4 => 1032,
+            Self::Lzma => 8192,
         }
     }
 
@@ -95,7 +100,7 @@ pub(super) fn content(data: &Bytes, word: Scalar, compressor: Option<Compressor>
     let blocks: Vec<&[u8]> = (0..count as usize).map(take).collect::<Result<_, _>>()?;
     let packed = blocks.iter().map(|block| block.len() as u64).sum::<u64>();
     let length = full.saturating_mul(count - 1).saturating_add(last);
-    if full == 0 || last > full || length > packed * MAX_RATIO {
+    if full == 0 || last > full || length > packed * compressor.max_ratio() {
         return Err(Fault::damaged("the lengths of its blocks do not fit together"));
     }
     unpack::check_length(length, packed)?;

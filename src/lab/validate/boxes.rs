@@ -27,11 +27,13 @@ pub(super) fn cases(subpixel_bits: u32) -> Vec<Case> {
     moving.frames = [0.0, 1.0, 2.5].map(|time| Frame::new(demo::cube_camera(), SIZE).at(time)).into();
     let twins = Boxes::new(vec![MIDDLE; 40]).size([400.0, 300.0, 200.0]);
     let layer_of_many = |number: u32| demo::cloud(20 * number).size([150.0 - 12.0 * number as f32; 3]);
+    let buried = Camera::look_at(MIDDLE + 20.0, [0.0; 3]);
     let lines = demo::cloud(60).size([300.0, 0.01, 0.01]).lines();
     vec![
         Case::new("every octant", scene_of([demo::cloud(300).size([130.0, 90.0, 60.0])]), around),
         tumbled(),
         filtered_blocks(),
+        Case::new("solid blocks", scene_of([demo::blocks(3375)]), [demo::cube_camera(), buried]),
         far_blocks(),
         coplanar(),
         long_lens(),

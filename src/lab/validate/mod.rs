@@ -66,6 +66,7 @@ fn ways() -> Vec<Way> {
         settings.tuning.gpu_sorted_boxes = 1000;
         settings.tuning.coarse_ratio = 200;
         settings.tuning.sifts_in_stages = 1;
+        settings.tuning.cull_threads = 64;
         settings.tuning.rasterizes_large = 0;
     };
     let fallbacks = [

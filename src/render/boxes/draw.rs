@@ -110,12 +110,15 @@ impl BoxRenderer {
             lists.fit(cmd.gpu(), &pages, &frame.settings.tuning)?;
             stages = pages.iter().map(|page| Stage::new(cmd, frame, page, lists)).collect::<Result<_>>()?;
         }
-        Ok(BoxFrame { drawer, lists, won_pixels, frame, history, pages, stages, lines })
+        // The layers on top and the rounds of a pick share the view's history. A solid always hides its far side.
+        let may_rest = tier != Tier::Upper && frame.tallies.is_none() && !pages.iter().any(|draw| draw.cover.is_hollow);
+        Ok(BoxFrame { may_rest, drawer, lists, won_pixels, frame, history, pages, stages, lines })
     }
 }
 
 /// The boxes of one frame.
 pub(crate) struct BoxFrame<'a> {
+    may_rest: bool,
     drawer: &'a mut Option<Box<dyn BoxDrawer>>,
     lists: &'a Lists,
     won_pixels: &'a mut Option<Buffer>,
@@ -140,6 +143,17 @@ impl BoxFrame<'_> {
     /// Whether there is nothing for [`draw`](Self::draw) to do.
     pub fn is_done(&self) -> bool {
         self.stages.is_empty()
+    }
+
+    /// Whether this frame goes without a test of occlusion, since that has lately hidden next to nothing.
+    pub fn rests(&mut self) -> bool {
+        let is_known = |draw: &PageDraw| draw.cover.is_small || draw.history.epoch == Some(draw.page.epoch);
+        self.may_rest && self.history.rest.takes(self.frame.has_history && self.pages.iter().all(is_known))
+    }
+
+    /// Asks now and then how much both phases of a frame have hidden.
+    pub fn review(&mut self, cmd: &mut Commands) -> Result<()> {
+        if self.may_rest { self.history.rest.ask(cmd, self.pages.iter().map(|draw| draw.page)) } else { Ok(()) }
     }
 
     pub fn draw(&mut self, cmd: &mut Commands, phase: Phase) -> Result<()> {

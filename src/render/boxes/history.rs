@@ -4,6 +4,8 @@ use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, Weak};
 
 use super::page::Page;
+use super::phase::PhaseCounts;
+use super::rest::Rest;
 use crate::gpu::{Buffer, Commands, Gpu, Readback, Result};
 use crate::shaders::boxes::page::MASK_WORDS;
 use crate::shaders::boxes::{lists, work};
@@ -21,9 +23,6 @@ pub struct BoxCounts {
     pub large: u64,
 }
 
-/// The length of each list of one phase.
-type PhaseCounts = [u32; lists::COUNTS_PER_PHASE as usize];
-
 #[derive(Default)]
 pub(crate) struct BoxHistory {
     /// By the address of the page's identity, which no other page can have while the history refers to it.
@@ -31,6 +30,7 @@ pub(crate) struct BoxHistory {
     /// For each recent frame, the counters of its pages.
     counters: VecDeque<Vec<Readback>>,
     counts: Option<BoxCounts>,
+    pub(super) rest: Rest,
 }
 
 pub(super) struct PageHistory {

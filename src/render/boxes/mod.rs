@@ -24,6 +24,7 @@ mod raster;
 mod read;
 mod refill;
 mod refit;
+mod rest;
 mod runs;
 mod shell;
 mod shown;

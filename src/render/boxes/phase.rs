@@ -2,6 +2,9 @@
 
 use crate::shaders::boxes::lists;
 
+/// The length of each list of one phase.
+pub(super) type PhaseCounts = [u32; lists::COUNTS_PER_PHASE as usize];
+
 /// `boxes/lists.hlsli` describes these.
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(u32)]
@@ -20,13 +23,18 @@ impl Phase {
     /// How many phases of one frame a page counts its lists for.
     pub(super) const COUNTED: usize = 3;
 
-    /// Where the phase's counts start among a page's counters.
-    pub(super) fn counts(self) -> u32 {
+    /// Its place among those.
+    pub(super) fn place(self) -> usize {
         match self {
-            Self::Late => lists::COUNTS_PER_PHASE,
-            Self::GuessedAgain => 2 * lists::COUNTS_PER_PHASE,
+            Self::Late => 1,
+            Self::GuessedAgain => 2,
             _ => 0,
         }
+    }
+
+    /// Where the phase's counts start among a page's counters.
+    pub(super) fn counts(self) -> u32 {
+        self.place() as u32 * lists::COUNTS_PER_PHASE
     }
 
     /// Its number in shaders.

@@ -40,10 +40,12 @@ pub(super) fn settle_surface(
         CullMode::Occlusion if context.settings.freeze_culling => {
             cmd.pass("frozen", |cmd| boxes.draw(cmd, Phase::Frozen))?
         }
+        CullMode::Occlusion if boxes.rests() => cmd.pass("boxes in view", |cmd| boxes.draw(cmd, Phase::Frustum))?,
         CullMode::Occlusion => {
             cmd.pass("visible last frame", |cmd| boxes.draw(cmd, Phase::Early))?;
             cmd.pass("depth pyramid", |cmd| context.pyramid.build(cmd, context.set))?;
             cmd.pass("newly visible", |cmd| boxes.draw(cmd, Phase::Late))?;
+            boxes.review(cmd)?;
         }
     }
     boxes.draw_lines(cmd)?;

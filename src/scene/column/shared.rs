@@ -276,13 +276,34 @@ impl Column {
         Self { len: entries.len() / stride, bytes: entries.into(), stride, ..self.clone() }
     }
 
+    /// The same values side by side, if they are a small part of long records. Each pass over them would read those whole.
+    #[cfg(feature = "import")]
+    pub(crate) fn packed(&self) -> Self {
+        const SMALL_PART: usize = 8;
+        let width = self.scalar().bytes();
+        if self.stride < SMALL_PART * width {
+            return self.clone();
+        }
+        let mut entries = crate::pages::zeroed(self.len * width);
+        self.write_as(&self.encoding, 0, &mut entries);
+        self.with_entries(entries)
+    }
+
     /// Fills `bytes`, on all cores, with the items from `first` on in an encoding that holds them. It reads none.
     pub(crate) fn write_as(&self, encoding: &Encoding, first: usize, bytes: &mut [u8]) {
+        fn gather<T>(from: &[u8], stride: usize, to: &mut [u8]) {
+            if stride == size_of::<T>() {
+                return to.copy_from_slice(&from[..to.len()]);
+            }
+            for (row, entry) in to.chunks_exact_mut(size_of::<T>()).enumerate() {
+                entry.copy_from_slice(&from[row * stride..][..size_of::<T>()]);
+            }
+        }
         let width = encoding.scalar.bytes();
         parallel::for_each_chunk(bytes, RUN * width, |start, bytes| {
             let first = first + start / width;
-            if *encoding == self.encoding && self.stride == width {
-                return bytes.copy_from_slice(&self.bytes[first * width..][..bytes.len()]);
+            if *encoding == self.encoding {
+                return typed!(self.scalar(), gather(&self.bytes[first * self.stride..], self.stride, bytes));
             }
             let keys = &mut [0; RUN][..bytes.len() / width];
             self.read_keys(first, keys);

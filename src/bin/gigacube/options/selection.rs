@@ -3,7 +3,7 @@
 use anyhow::Result;
 use clap::Args;
 use gigacube::Layer;
-use gigacube::session::{Input, Session, Source, caveats_of_sums, choose_layers};
+use gigacube::session::{Session, Source, caveats_of_sums, choose_layers};
 
 use super::inputs::InputOptions;
 use super::look::LookOptions;
@@ -32,13 +32,9 @@ impl SelectionOptions {
 
     /// Reads the layer that was asked for, or else those that are visible boxes or voxels. There is at least one.
     pub fn layers(&self, session: &Session) -> Result<Vec<Layer>> {
-        let mut are_points = false;
-        let read = |input: &Input| {
-            let contents = input::read_aloud(input, None)?;
-            are_points |= contents.report.as_ref().is_some_and(|report| report.are_points);
-            anyhow::Ok(contents)
-        };
-        let layers = choose_layers(session.read_layers_with(read)?, self.only.as_deref())?;
+        let read = session.read_layers_with(|input| input::read_aloud(input, None))?;
+        let (layers, reports): (Vec<_>, Vec<_>) = choose_layers(read, self.only.as_deref())?.into_iter().unzip();
+        let are_points = reports.iter().flatten().any(|report| report.are_points);
         caveats_of_sums(&layers, are_points).iter().for_each(|caveat| console::say(format_args!("warning: {caveat}")));
         Ok(layers)
     }

@@ -108,17 +108,19 @@ fn lattice_of(places: &[DVec2], link: Link) -> Option<Lattice> {
         return None;
     }
     let probes = || places.iter().step_by(places.len().div_ceil(MEASURING));
-    let ways = || probes().flat_map(|&probe| places.iter().map(move |&place| place - probe));
+    let ways_from = |&probe: &DVec2| places.iter().map(move |&place| place - probe);
     let reach = SAME_WAY * link.way.length();
     let mean_near = |rough: DVec2| {
-        let near = ways().filter(|way| way.distance_squared(rough) < reach * reach);
-        let sum: DVec3 = near.map(|way| way.extend(1.0)).sum();
+        let near = |probe| ways_from(probe).filter(|way| way.distance_squared(rough) < reach * reach);
+        let sum: DVec3 =
+            parallel::each(probes(), |probe| near(probe).map(|way| way.extend(1.0)).sum::<DVec3>()).iter().sum();
         (sum.z > 0.0).then(|| sum.xy() / sum.z)
     };
     let first = mean_near(mean_near(link.way)?)?;
     let along = first.normalize();
     let is_across = |way: &DVec2| along.dot(*way).abs() < reach && along.perp_dot(*way) > reach;
-    let shortest_across = ways().filter(is_across).map(|way| along.perp_dot(way)).reduce(f64::min)?;
+    let across = |probe| ways_from(probe).filter(is_across).map(|way| along.perp_dot(way)).reduce(f64::min);
+    let shortest_across = parallel::each(probes(), across).into_iter().flatten().reduce(f64::min)?;
     let second = mean_near(mean_near(along.perp() * shortest_across)?)?;
     let axes = DMat3::from_cols(first.extend(0.0), second.extend(0.0), DVec3::Z);
     let places = on_the_ground(places);

@@ -90,7 +90,9 @@ fn median_distances(points: &Points, scale: DVec3) -> [f64; COVERING_RANK] {
     let meet = |rows: Range<usize>| {
         let mut nearest = nearest.clone();
         for row in rows {
-            if let Some(point) = point(row) {
+            if near.may_meet(|axis| points.coordinate(row, axis) * scale.as_ref()[axis])
+                && let Some(point) = point(row)
+            {
                 near.visit(point, |probe| nearest[probe].add(point - probes[probe]));
             }
         }
@@ -107,27 +109,53 @@ struct NearProbes {
     start: DVec3,
     scale: DVec3,
     masks: Vec<[[u64; PROBES.div_ceil(64)]; 3]>,
+    /// The two axes along which the probes spread most, and for each pair of their slices whether any probe is near.
+    widest: [usize; 2],
+    is_near: Vec<[bool; SLICES]>,
 }
 
 impl NearProbes {
     fn new(probes: &[DVec3], distance: f64) -> Self {
         let bounds: Bounds = probes.iter().copied().collect();
         let scale = (SLICES as f64 / bounds.size()).min(DVec3::MAX);
-        let mut near = Self { start: bounds.min, scale, masks: vec![Default::default(); SLICES] };
+        let [across, along] = [1, 2].map(|step| (bounds.size().min_position() + step) % 3);
+        let mut near = Self {
+            start: bounds.min,
+            scale,
+            masks: vec![Default::default(); SLICES],
+            widest: [across, along],
+            is_near: vec![[false; SLICES]; SLICES],
+        };
         for (number, probe) in probes.iter().enumerate() {
             let [first, last] = [probe - distance, probe + distance].map(|place| near.slices_of(place));
             for axis in 0..3 {
                 let masks = &mut near.masks[first[axis]..=last[axis]];
                 masks.iter_mut().for_each(|masks| masks[axis][number / 64] |= 1 << (number % 64));
             }
+            for row in &mut near.is_near[first[across]..=last[across]] {
+                row[first[along]..=last[along]].fill(true);
+            }
         }
         near
     }
 
     #[inline(always)]
+    fn slice_of(&self, coordinate: f64, axis: usize) -> usize {
+        const LAST: f64 = (SLICES - 1) as f64;
+        let slice = (coordinate - self.start.as_ref()[axis]) * self.scale.as_ref()[axis];
+        let slice = if slice > 0.0 { slice } else { 0.0 };
+        nearest_integer(if slice < LAST { slice } else { LAST }) as usize % SLICES
+    }
+
     fn slices_of(&self, place: DVec3) -> [usize; 3] {
-        let slices = ((place - self.start) * self.scale).max(DVec3::ZERO).min(DVec3::splat((SLICES - 1) as f64));
-        slices.to_array().map(|slice| nearest_integer(slice) as usize % SLICES)
+        [0, 1, 2].map(|axis| self.slice_of(place[axis], axis))
+    }
+
+    /// Whether the point with this `coordinate` on each axis may be near any probe. Few are.
+    #[inline(always)]
+    fn may_meet(&self, coordinate: impl Fn(usize) -> f64) -> bool {
+        let [across, along] = self.widest;
+        self.is_near[self.slice_of(coordinate(across), across)][self.slice_of(coordinate(along), along)]
     }
 
     /// Calls `meet` with each probe that `point` may be near.

@@ -10,7 +10,7 @@ use super::points::{Points, SAMPLED_ROWS, dedup};
 use super::turn::Turn;
 use crate::import::text::roundest;
 use crate::parallel;
-use crate::scene::PerBox;
+use crate::scene::{Bounds, PerBox};
 
 /// With fewer distinct places than this, some turned grid fits by chance.
 const FEWEST_PLACES: usize = 8;
@@ -64,7 +64,7 @@ pub(super) fn find(points: &Points, sizes: Option<&PerBox<Vec3>>) -> Option<Fram
     let place = |row: usize| points.in_bulk(row).filter(|_| sizes.map(|sizes| sizes.get(row)) == size);
     let mut places: Vec<DVec3> =
         (0..points.rows()).step_by((points.rows() / SAMPLED_ROWS) | 1).filter_map(place).collect();
-    let patch = patch(&places, points.rows(), place)?;
+    let patch = patch(&places, points, place)?;
     let first = first_lattice(&patch)?;
     places.extend(patch);
     dedup(&mut places);
@@ -78,13 +78,18 @@ pub(super) fn find(points: &Points, sizes: Option<&PerBox<Vec3>>) -> Option<Fram
     (frame.turn != Turn::NONE).then_some(Frame { steps: frame.steps.filter(|_| is_regular), ..frame })
 }
 
-/// The places nearest to one of `some`, which are from all over the `rows`.
-fn patch(some: &[DVec3], rows: usize, place: impl Fn(usize) -> Option<DVec3> + Sync + Send) -> Option<Vec<DVec3>> {
+/// The places nearest to one of `some`, which are from all over the `points`.
+fn patch(some: &[DVec3], points: &Points, place: impl Fn(usize) -> Option<DVec3> + Sync + Send) -> Option<Vec<DVec3>> {
+    let rows = points.rows();
     let middle = *some.get(some.len() / 2)?;
     let mut distances: Vec<f64> = some.iter().map(|place| place.distance_squared(middle)).collect();
     let rank = (PATCH / ((rows / SAMPLED_ROWS) | 1)).max(2).min(some.len() - 1);
     let reach = *distances.select_nth_unstable_by(rank, f64::total_cmp).1;
-    let mut patch = parallel::flat_map(rows, |row| place(row).filter(|place| place.distance_squared(middle) <= reach));
+    // One coordinate rules out nearly every row.
+    let axis = some.iter().copied().collect::<Bounds>().size().max_position();
+    let level = parallel::filter(rows, |row| (points.coordinate(row, axis) - middle[axis]).powi(2) <= reach);
+    let is_near = |place: &DVec3| place.distance_squared(middle) <= reach;
+    let mut patch = parallel::flat_map(level.len(), |at| place(level[at]).filter(is_near));
     dedup(&mut patch);
     patch.sort_by(|a, b| a.distance_squared(middle).total_cmp(&b.distance_squared(middle)));
     patch.truncate(PATCH);
