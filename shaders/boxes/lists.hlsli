@@ -32,7 +32,7 @@ static const uint COUNTS_PER_PHASE = 12;
 static const uint CULL_THREADS = 128;
 // A workgroup of `sift` takes so many clusters in each of its rounds.
 static const uint SIFT_CLUSTERS = 16;
-static const uint MAX_SIFT_ROUNDS = 4;
+static const uint MAX_SIFT_ROUNDS = 3;
 static const uint SPLAT_THREADS = 64;
 // One team cannot be given more: a thread's loop must stay short, and lavapipe ends it at 65,535 rounds.
 static const uint MAX_SPLAT_PIXELS = 131072;

@@ -35,8 +35,9 @@ static const uint HAS_BURIED = 4;
 groupshared uint findings[THREADS / MASK_WORDS];
 groupshared uint masks[THREADS / MASK_WORDS];
 
+// Far from the origin, rounding can grow a node's bounds beyond the grid.
 uint3 cell_of(float3 center) {
-    return uint3((center - grid.start) / (2 * page.half_size) + 1.5);
+    return uint3(clamp((center - grid.start) / (2 * page.half_size) + 1.5, 1, float3(grid.size - 2)));
 }
 
 uint bit_of(uint3 cell) {

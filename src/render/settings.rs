@@ -140,8 +140,8 @@ tuning! {
     sifts_in_stages,
     /// The clusters whose boxes are culled share about this many threads.
     cull_threads,
-    /// With 1, occlusion culling leaves out the boxes of a grid that their neighbours enclose.
-    hollows,
+    /// With 1, the frame that shows a new filter also finds which boxes of a grid are buried. With 0, a later one does.
+    finds_shells_at_once,
     /// A page gets coarse centres if it is this many times wider than its boxes, for layers added from now on.
     coarse_ratio,
     /// A page of up to this many boxes gets neither codes nor coarse centres, for layers added from now on.
@@ -204,7 +204,7 @@ impl Tuning {
             sifted_percent: 35,
             sifts_in_stages: (class != DeviceClass::Cpu).into(),
             cull_threads: if class == DeviceClass::Cpu { 1 } else { 1 << 18 },
-            hollows: 1,
+            finds_shells_at_once: (class == DeviceClass::Cpu).into(),
             coarse_ratio: 2048,
             plain_page_boxes: 1 << 17,
             // Looking codes up makes a CPU driver's frame up to a sixth longer, which only much memory is worth.

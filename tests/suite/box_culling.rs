@@ -137,8 +137,9 @@ fn occlusion_is_tested_only_now_and_then_while_it_hides_nothing() {
             assert!(renderer.surface(&camera, [96, 64]) == first);
             renderer.take_timings().pop().unwrap().passes.iter().any(|pass| pass.name == "newly visible")
         };
-        (0..24).filter(is_tested).filter(|&frame| frame >= 8).count()
+        (0..16).filter(is_tested).count()
     };
+    assert_eq!(tested_frames(&mut renderer), 16);
     renderer.set_visible(ids[1], false).unwrap();
     assert_eq!(tested_frames(&mut renderer), 2);
     renderer.set_visible(ids[1], true).unwrap();

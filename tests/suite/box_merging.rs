@@ -59,6 +59,17 @@ fn layers_are_copied_once_and_again_only_when_they_change() {
 }
 
 #[test]
+fn a_layer_that_is_replaced_in_every_frame_costs_the_others_no_copying() {
+    let mut renderer = Checked::new();
+    let ids = renderer.show(&project());
+    let copies = [0, 1, 2, 3].map(|seed| {
+        renderer.replace_boxes(ids[6], random::boxes(seed, 20)).unwrap();
+        has_pass(&mut renderer, "merge layers")
+    });
+    assert_eq!(copies, [true, true, false, false]);
+}
+
+#[test]
 fn merged_layers_follow_every_kind_of_change() {
     fn boxes_of(layer: &mut Layer) -> &mut Boxes {
         let Content::Boxes(boxes) = &mut layer.content else { unreachable!() };

@@ -115,6 +115,28 @@ fn moving_a_box_uncovers_those_behind_it() {
 }
 
 #[test]
+fn the_shell_of_a_new_filter_can_wait_for_a_frame_with_no_change() {
+    let mut renderer = renderer(&scene_of(model(1.0)), |tuning| tuning.finds_shells_at_once = 0);
+    let layer = renderer.layers().next().unwrap();
+    let steps = [None, Some(1), Some(0), Some(1), None, None].map(|least: Option<u8>| {
+        least.into_iter().for_each(|least| renderer.set_look(layer, Look::default().filter("rock", least..)).unwrap());
+        let surface = renderer.surface(&outside(), SIZE);
+        (surface, renderer.take_timings().pop().unwrap().passes.iter().any(|pass| pass.name == "find shell"))
+    });
+    assert_eq!(steps.each_ref().map(|step| step.1), [true, false, false, false, true, false]);
+    assert!(steps[0].0 != steps[1].0 && [3, 4, 5].iter().all(|&step| steps[step].0 == steps[1].0));
+}
+
+#[test]
+fn single_precision_blocks_at_map_coordinates_lose_no_pixel() {
+    let corner = Vec3::new(500_000.0, 7_000_000.0, 0.0);
+    let centers: Vec<_> = cells().map(|cell| corner + cell.as_vec3()).collect();
+    let mut renderer = renderer(&scene_of(Boxes::new(centers)), |_| {});
+    let camera = Camera::look_at(corner.as_dvec3() + outside().eye, corner.as_dvec3() + 12.0);
+    assert!(covered(&draw(&mut renderer, &camera).0) > 500);
+}
+
+#[test]
 fn a_grid_with_rounded_coordinates_has_a_shell() {
     let layers = scene_of(demo::blocks(24_389));
     let mut renderer = renderer(&layers, |_| {});

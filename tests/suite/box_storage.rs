@@ -184,6 +184,21 @@ fn sifting_in_stages_drops_more_boxes_and_none_that_shows() {
 }
 
 #[test]
+fn a_sifted_page_is_culled_while_the_last_is_splatted() {
+    let layers = scene_of(demo::cloud(30_000).size([2.0; 3]));
+    let [(whole, _), (paged, passes)] = [u32::MAX, 8000].map(|page_boxes| {
+        let mut renderer = Checked::new();
+        compact(&mut renderer.settings_mut().tuning);
+        renderer.settings_mut().tuning.page_boxes = page_boxes;
+        renderer.show(&layers);
+        let surfaces = [0; 3].map(|_| renderer.surface(&demo::cube_camera(), SIZE));
+        (surfaces, renderer.take_timings().pop().unwrap().passes)
+    });
+    assert!(covered(&whole[0]) > 50 && whole == paged);
+    assert!(passes.iter().any(|pass| pass.name == "splat ids and cull boxes"));
+}
+
+#[test]
 fn boxes_before_the_near_plane_cost_nothing() {
     let mut renderer = Checked::new();
     compact(&mut renderer.settings_mut().tuning);

@@ -156,11 +156,19 @@ class Inputs:
 
         return self.file("pitted_scan.npy", write)
 
-    def layers(self) -> list[Path]:
-        """A file of 100,000 points, and then the same points in 200 files."""
-        points = np.random.default_rng(1).random((200, 500, 3)) * 1000
+    def layers(self, kind: str) -> list[Path]:
+        """A file of all items, and then the same in 200 files: 500 points each, as boxes or for voxels, or a mesh."""
+        random = np.random.default_rng(1)
+        places = random.random((200, 500, 3)) * 1000
+        if kind != "boxes":
+            places = places[:, :1] + random.random((200, 500 if kind == "voxels" else 30, 3)) * 60
 
-        def file(name: str, rows: object) -> Path:
-            return self.file(name, lambda file: np.save(file, np.reshape(np.asarray(rows), (-1, 3))))
+        def file(name: str, items: object) -> Path:
+            rows = np.reshape(np.asarray(items), (-1, 3))
+            if kind != "meshes":
+                return self.file(f"{name}.npy", lambda file: np.save(file, rows))
+            lines = [f"v {x} {y} {z}\n" for x, y, z in rows]
+            lines += [f"f {first} {first + 1} {first + 2}\n" for first in range(1, len(rows), 3)]
+            return self.file(f"{name}.obj", lambda file: file.writelines(line.encode() for line in lines))
 
-        return [file("layers.npy", points), *(file(f"layer-{number}.npy", rows) for number, rows in enumerate(points))]
+        return [file(kind, places), *(file(f"{kind}-{number}", items) for number, items in enumerate(places))]

@@ -26,6 +26,9 @@ pub(super) fn shadow(size: DVec3) -> f64 {
 pub(super) struct Arranged<'a> {
     pub offsets: Offsets<'a>,
     pub slots: Slots<'a>,
+    sorts: bool,
+    /// The least between two coordinates on each axis, if they have been measured.
+    gaps: Option<DVec3>,
     /// Whether the page is sorted, and large enough to gain from codes and coarse centres.
     pub is_large: bool,
     pub marks: Option<Marks>,
@@ -41,41 +44,40 @@ pub(super) enum Slots<'a> {
 }
 
 impl<'a> Arranged<'a> {
-    /// The boxes of `range`, sorted into clusters if there is a `sorter`, as there must be for gaps. If there is `room`,
-    /// the GPU sorts them there.
-    pub fn new(
-        uploads: &mut Uploads,
-        tuning: &Tuning,
-        boxes: &'a Boxes,
-        range: Range<usize>,
-        sorter: Option<&'a mut Sorter>,
-        room: Option<SortRoom>,
-    ) -> Result<Self> {
+    /// The boxes of `range`, as they are given. They get codes only if they are to be sorted.
+    pub fn new(tuning: &Tuning, boxes: &'a Boxes, range: Range<usize>, sorts: bool) -> Self {
         let items = range.len();
-        let has_gaps = boxes.centers.has_gaps();
         let offsets = Offsets::new(&boxes.centers, range.clone());
-        let sorter = sorter.filter(|_| has_gaps || items > CLUSTER);
-        let is_large = sorter.is_some() && items > tuning.plain_page_boxes as usize;
+        let sorts = sorts && (boxes.centers.has_gaps() || items > CLUSTER);
+        let is_large = sorts && items > tuning.plain_page_boxes as usize;
         let is_coded = is_large && boxes.len() > tuning.uncoded_layer_boxes as usize;
-        let gaps = if is_large || room.is_some() { offsets.least_gaps() } else { DVec3::ZERO };
-        let cell = Grid::cell_of(boxes, gaps).filter(|_| is_large);
-        let marks = (is_coded || cell.is_some()).then(|| Marks::new(&offsets, gaps)).flatten();
+        let gaps = is_large.then(|| offsets.least_gaps());
+        let cell = gaps.and_then(|gaps| Grid::cell_of(boxes, gaps));
+        let marks = gaps.filter(|_| is_coded || cell.is_some()).and_then(|gaps| Marks::new(&offsets, gaps));
         let grid = marks.as_ref().zip(cell).and_then(|(marks, cell)| Grid::new(marks, cell, items));
         let marks = marks.filter(|_| is_coded);
-        let slots = match (sorter, room) {
-            (None, _) => Slots::AsGiven,
-            (Some(sorter), None) => {
-                Slots::OnHost(sorter.sort(items, has_gaps, &|items, visit| offsets.entries(items, visit)))
-            }
-            (_, Some(room)) => {
-                Slots::OnGpu(GpuSorted::new(uploads, room, &offsets, marks.as_ref(), gaps.as_vec3())?.into())
-            }
-        };
         let size_codes = match &boxes.sizes {
             PerBox::Each(sizes) if is_coded => SizeCodes::new(&sizes[range]),
             _ => None,
         };
-        Ok(Self { offsets, slots, is_large, marks, size_codes, grid })
+        Self { offsets, slots: Slots::AsGiven, sorts, gaps, is_large, marks, size_codes, grid }
+    }
+
+    /// Sorts them into clusters if they are to be, as they must for gaps. If there is `room`, the GPU does it there.
+    pub fn sort(&mut self, uploads: &mut Uploads, sorter: &'a mut Sorter, room: Option<SortRoom>) -> Result<()> {
+        let offsets = &self.offsets;
+        self.slots = match room {
+            _ if !self.sorts => Slots::AsGiven,
+            None => {
+                let source = |items, visit: &mut dyn FnMut(&[Entry])| offsets.entries(items, visit);
+                Slots::OnHost(sorter.sort(offsets.rows.len(), offsets.centers.has_gaps(), &source))
+            }
+            Some(room) => {
+                let gaps = self.gaps.unwrap_or_else(|| offsets.least_gaps()).as_vec3();
+                Slots::OnGpu(GpuSorted::new(uploads, room, offsets, self.marks.as_ref(), gaps)?.into())
+            }
+        };
+        Ok(())
     }
 
     /// The number of slots. It is zero if all of the boxes are gaps.

@@ -107,8 +107,9 @@ impl BoxRenderer {
         }
         let mut stages = Vec::new();
         if !is_compared {
-            lists.fit(cmd.gpu(), &pages, &frame.settings.tuning)?;
-            stages = pages.iter().map(|page| Stage::new(cmd, frame, page, lists)).collect::<Result<_>>()?;
+            let turns = lists.for_pages(cmd.gpu(), &pages, &frame.settings.tuning)?.into_iter().cycle();
+            let stage = |(page, lists)| Stage::new(cmd, frame, page, lists);
+            stages = pages.iter().zip(turns).map(stage).collect::<Result<_>>()?;
         }
         // The layers on top and the rounds of a pick share the view's history. A solid always hides its far side.
         let may_rest = tier != Tier::Upper && frame.tallies.is_none() && !pages.iter().any(|draw| draw.cover.is_hollow);
@@ -148,7 +149,8 @@ impl BoxFrame<'_> {
     /// Whether this frame goes without a test of occlusion, since that has lately hidden next to nothing.
     pub fn rests(&mut self) -> bool {
         let is_known = |draw: &PageDraw| draw.cover.is_small || draw.history.epoch == Some(draw.page.epoch);
-        self.may_rest && self.history.rest.takes(self.frame.has_history && self.pages.iter().all(is_known))
+        let follows = self.frame.has_history && self.pages.iter().all(is_known);
+        self.may_rest && self.history.rest.takes(follows, self.pages.iter().map(|draw| draw.page))
     }
 
     /// Asks now and then how much both phases of a frame have hidden.
@@ -196,11 +198,17 @@ impl BoxFrame<'_> {
     fn draw_stages(&self, cmd: &mut Commands, stages: &[(&Stage, Phase)]) -> Result<()> {
         let record = |cmd: &mut Commands| {
             cmd.pass("cull clusters", |cmd| cull::list_clusters(cmd, stages))?;
-            stages.iter().try_for_each(|&(stage, phase)| {
-                cmd.pass("cull boxes", |cmd| stage.cull_boxes(cmd, phase))?;
-                stage.splat(cmd, phase)?;
-                stage.rasterize(cmd, self.frame, self.lists, phase)
-            })
+            let mut is_culled = false;
+            for (number, &(stage, phase)) in stages.iter().enumerate() {
+                if !is_culled {
+                    cmd.pass("cull boxes", |cmd| stage.cull_boxes(cmd, phase))?;
+                }
+                let next = stages.get(number + 1).copied().filter(|(next, _)| !next.shares_lists_with(stage));
+                stage.splat(cmd, phase, next)?;
+                stage.rasterize(cmd, self.frame, self.lists, phase)?;
+                is_culled = next.is_some();
+            }
+            Ok(())
         };
         if stages.len() < REPLAYED_PAGES || self.pages.iter().any(|page| page.cover.rasterizes()) {
             return record(cmd);

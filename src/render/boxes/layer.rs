@@ -69,11 +69,14 @@ impl BoxLayer {
         let gpu = &uploads.gpu().clone();
         let is_for_gpu = sorts && !boxes.centers.has_gaps() && page_boxes >= tuning.gpu_sorted_boxes as usize;
         let room = |free_bytes| if is_for_gpu { SortRoom::new(gpu, page_boxes, free_bytes) } else { Ok(None) };
+        let range_from = |first: usize| first..boxes.len().min(first + page_boxes);
+        let arrange = |first| Arranged::new(tuning, boxes, range_from(first), sorts);
         // Taking memory and giving it back is slower than sorting, so all pages use the same if the layer fits beside it.
-        let lasting_room = room(needed)?;
+        let (lasting_room, mut first_page) = rayon::join(|| room(needed), || (!boxes.is_empty()).then(|| arrange(0)));
+        let lasting_room = lasting_room?;
         let mut pages = Vec::new();
         for first in (0..boxes.len()).step_by(page_boxes) {
-            let range = first..boxes.len().min(first + page_boxes);
+            let range = range_from(first);
             let later = (boxes.len() - range.end) as u64;
             let clusters = ((boxes.len() - first) as u64).div_ceil(CLUSTER_SIZE.into());
             let later_bytes = later * HOT_BYTES + clusters * CLUSTER_BYTES + list_bytes(page_boxes as u64);
@@ -81,7 +84,8 @@ impl BoxLayer {
             let room = lasting_room
                 .clone()
                 .map_or_else(|| room(later_bytes + 3 * range.len() as u64), |room| Ok(Some(room)))?;
-            let arranged = Arranged::new(uploads, tuning, boxes, range, sorts.then_some(&mut sorter), room)?;
+            let mut arranged = first_page.take().unwrap_or_else(|| arrange(first));
+            arranged.sort(uploads, &mut sorter, room)?;
             if arranged.count() > 0 {
                 pages.push(Page::new(uploads, tuning, boxes, infos, arranged, later_bytes)?);
             }

@@ -7,13 +7,15 @@ use crate::shaders::boxes::lists::BATCH_BOXES;
 
 const DRAW_BYTES: u64 = size_of::<DrawCommand>() as u64;
 
-/// The work lists. A stage is done with them when it ends, so all pages share one of each.
+/// The work lists. A stage is done with them when it ends, so all pages share one of each, or two.
 pub(super) struct Lists {
     pub splat: Buffer,
     pub visible: Buffer,
     pub draws: Buffer,
     pub draw_counts: Buffer,
     pub indices: Buffer,
+    /// A second set, for every other page.
+    spare: Option<Box<Self>>,
 }
 
 impl Lists {
@@ -25,6 +27,7 @@ impl Lists {
             draws: empty(Self::DRAWS)?,
             draw_counts: empty(Self::DRAW_COUNTS)?,
             indices,
+            spare: None,
         })
     }
 
@@ -33,8 +36,24 @@ impl Lists {
     const DRAWS: &str = "indirect draws";
     const DRAW_COUNTS: &str = "draw counts";
 
+    /// Gets ready for `pages`, and gives the lists that they take in turn.
+    ///
+    /// Sifting is bound by the speed of memory, and the splat of what it leaves by waiting for memory. So where all pages
+    /// are sifted and there is room, each is culled into other lists while the last is still being splatted.
+    pub fn for_pages(&mut self, gpu: &Gpu, pages: &[PageDraw], tuning: &Tuning) -> Result<[&Self; 2]> {
+        self.fit(gpu, pages, tuning)?;
+        if pages.len() < 2 || pages.iter().any(|draw| draw.page.coarse.is_none()) {
+            self.spare = None;
+        } else if self.spare.is_none() && gpu.has_room_for(self.splat.size()) {
+            self.spare = Some(Self::new(gpu, self.indices.clone())?.into());
+        }
+        let takes_turns = !pages.iter().any(|draw| draw.cover.has_large);
+        self.spare.iter_mut().filter(|_| takes_turns).try_for_each(|spare| spare.fit(gpu, pages, tuning))?;
+        Ok([self, self.spare.as_deref().filter(|_| takes_turns).unwrap_or(self)])
+    }
+
     /// Makes every list long enough for any of `pages`, and gives back the room that none could use.
-    pub fn fit(&mut self, gpu: &Gpu, pages: &[PageDraw], tuning: &Tuning) -> Result<()> {
+    fn fit(&mut self, gpu: &Gpu, pages: &[PageDraw], tuning: &Tuning) -> Result<()> {
         let largest = pages.iter().map(|draw| draw.page.count).max().unwrap_or(0);
         let large = pages.iter().filter(|draw| draw.cover.has_large).map(|draw| draw.page.count).max().unwrap_or(0);
         let splatted =

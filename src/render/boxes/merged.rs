@@ -13,7 +13,7 @@ use super::order::Order;
 use super::page::{Page, Stream};
 use super::places::Places;
 use super::refit::Refit;
-use super::runs::{Member, runs};
+use super::runs::{Member, Runs};
 use crate::bindings::boxes::MergeBindings;
 use crate::gpu::{Access, Buffer, Commands, Gpu, Result};
 use crate::render::context::FrameContext;
@@ -31,6 +31,8 @@ use crate::shaders::shader_struct;
 const MAX_SLOTS: usize = 1 << 24;
 /// With every stream and both work lists.
 const MOST_SLOT_BYTES: u64 = 72;
+/// A copy takes at most one part in so many of the free memory, which later layers may need.
+const FREE_PARTS: u64 = 4;
 /// The pages of a tier are dropped once other tiers have been drawn this many times, and it has not.
 const IDLE_TURNS: u32 = 64;
 
@@ -54,7 +56,10 @@ pub(super) struct Part<'a> {
 
 /// Keeps merged pages from frame to frame.
 #[derive(Default)]
-pub(super) struct Merger(Vec<Merged>);
+pub(super) struct Merger {
+    runs: Runs,
+    pages: Vec<Merged>,
+}
 
 impl Merger {
     /// The `visible` layers of a tier, in order. If it `merges`, runs of small ones become one where there is room.
@@ -71,26 +76,28 @@ impl Merger {
         let members: Vec<_> = visible.into_iter().map(member).filter(|it| !it.boxes.pages.is_empty()).collect();
         let tuning = &frame.settings.tuning;
         let most_boxes = if merges { tuning.merged_layer_boxes } else { 0 };
-        let runs: Vec<_> = runs(&members, most_boxes, page_boxes(cmd.gpu(), tuning).min(MAX_SLOTS) as u32).collect();
+        let runs = self.runs.of(&members, most_boxes, page_boxes(cmd.gpu(), tuning).min(MAX_SLOTS) as u32);
 
-        self.0.iter_mut().for_each(|merged| merged.idle_turns += 1);
-        self.0.retain(|merged| match merged.tier == tier {
+        self.pages.iter_mut().for_each(|merged| merged.idle_turns += 1);
+        self.pages.retain(|merged| match merged.tier == tier {
             true => runs.iter().any(|run| merged.holds(run)),
             false => merged.idle_turns < IDLE_TURNS,
         });
         let mut places = Vec::new();
         for run in &runs {
-            let mut place = self.0.iter().position(|merged| merged.holds(run));
+            let mut place = self.pages.iter().position(|merged| merged.holds(run));
             if place.is_none() && run.len() > 1 {
-                place = Merged::new(cmd.gpu(), run, tier)?.map(|merged| self.0.push(merged)).map(|()| self.0.len() - 1);
+                let merged = Merged::new(cmd.gpu(), run, tier)?;
+                place = merged.is_some().then_some(self.pages.len());
+                self.pages.extend(merged);
             }
-            place.map_or(Ok(()), |place| self.0[place].follow(cmd, frame, run))?;
+            place.map_or(Ok(()), |place| self.pages[place].follow(cmd, frame, run))?;
             places.push(place);
         }
 
         let mut parts = Vec::new();
         for (run, place) in runs.into_iter().zip(places) {
-            match place.map(|place| &self.0[place]) {
+            match place.map(|place| &self.pages[place]) {
                 Some(Merged { owner, boxes, look, .. }) => {
                     parts.push(Part { owner: owner.clone(), boxes, transform: run[0].transform, look });
                 }
@@ -176,7 +183,7 @@ impl Merged {
             Stretch { page, slots: first_slot..slots, items: first_item..items, source: None }
         };
         let stretches: Vec<_> = run.iter().map(stretch).collect();
-        if !gpu.has_room_for(u64::from(slots.max(items)) * MOST_SLOT_BYTES) {
+        if !gpu.has_room_for(u64::from(slots.max(items)) * MOST_SLOT_BYTES * FREE_PARTS) {
             return Ok(None);
         }
         let streams = Streams::of(run);

@@ -276,6 +276,12 @@ impl Page {
         !matches!(self.rotations, Stream::Shared(rotation) if rotation == Quat::IDENTITY)
     }
 
+    /// Whether a box is so much longer than wide that it may look thinner than the rasterizer's steps.
+    pub fn has_needles(&self) -> bool {
+        const NEEDLE: f32 = 100.0;
+        self.slenderness > NEEDLE
+    }
+
     pub fn cluster_count(&self) -> u32 {
         self.count.div_ceil(CLUSTER_SIZE)
     }

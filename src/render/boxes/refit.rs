@@ -76,6 +76,7 @@ impl BoxLayer {
         for page in &mut self.pages {
             page.follow_look(cmd.gpu(), &refit.look.resolved)?;
         }
+        let is_changed = self.pages.iter().any(|page| page.revision > 0 && page.edits != Edits::default());
         for page in self.pages.iter_mut().filter(|page| page.edits != Edits::default()) {
             let binding = &refit.bind(cmd, page)?;
             page.edits.compact();
@@ -107,7 +108,12 @@ impl BoxLayer {
             page.revision += 1;
             page.shell.iter_mut().for_each(|shell| shell.is_current = false);
         }
-        self.pages.iter_mut().try_for_each(|page| refit.find_shell(cmd, page))
+        // On a GPU, finding a shell costs more than one frame gains by it. So it waits while a filter is being dragged.
+        let is_new_picture = refit.frame.sample.is_first() && !refit.frame.is_the_suns && refit.frame.tallies.is_none();
+        if (is_new_picture && !is_changed) || refit.frame.settings.tuning.finds_shells_at_once != 0 {
+            self.pages.iter_mut().try_for_each(|page| refit.find_shell(cmd, page))?;
+        }
+        Ok(())
     }
 }
 

@@ -1,5 +1,7 @@
 //! Giving occlusion culling a rest in a view where it hides next to nothing, as of a thin cloud.
 
+use std::sync::Arc;
+
 use super::page::Page;
 use super::phase::{Phase, PhaseCounts};
 use crate::gpu::{Commands, Readback, Result};
@@ -14,16 +16,19 @@ const FEW: u64 = 32;
 pub(super) struct Rest {
     /// The frame's place in its period, from 1. It is 0 for a frame with no history.
     turn: u32,
+    /// The sum of the addresses of the pages' identities, which changes when one is shown or hidden.
+    pages: usize,
     is_useless: bool,
     /// The counters of each page of a tested frame, on their way back.
     counters: Vec<Readback>,
 }
 
 impl Rest {
-    /// Whether the next frame goes without the test. It `follows` the last if all of its pages have a history.
-    pub fn takes(&mut self, follows: bool) -> bool {
-        if !follows {
-            *self = Self::default();
+    /// Whether the next frame goes without the test. It `follows` the last if all of its `pages` have a history.
+    pub fn takes<'a>(&mut self, follows: bool, pages: impl Iterator<Item = &'a Page>) -> bool {
+        let pages = pages.map(|page| Arc::as_ptr(&page.identity).addr()).fold(0, usize::wrapping_add);
+        if !follows || pages != self.pages {
+            *self = Self { pages, ..Self::default() };
             return false;
         }
         if !self.counters.is_empty() && self.counters.iter().all(Readback::has_arrived) {

@@ -11,8 +11,6 @@ use crate::render::look::GpuLook;
 use crate::render::settings::CullMode;
 use crate::shaders::boxes::lists::MAX_SPLAT_PIXELS;
 
-/// A box that is this many times longer than it is wide may look thinner than the rasterizer's steps.
-const NEEDLE: f32 = 100.0;
 /// A box that reaches this many times further than the camera looks has corners too far off to place its edges by.
 const HUGE: f64 = 30.0;
 /// A page is open if a ray through it meets no more boxes than this, on average.
@@ -72,7 +70,7 @@ impl Cover {
         let pixels = if may_stray { [UVec2::ZERO, frame.surface.size().into()] } else { frame.view.pixels_of(bounds) };
         let is_plain = frame.view.suits_single_precision(page.bounds(), transform, page.is_turned())
             && radius <= HUGE * frame.view.scale()
-            && page.slenderness <= NEEDLE;
+            && !page.has_needles();
         let tuning = &frame.settings.tuning;
         let is_small = is_among_many && page.count <= tuning.small_page_boxes;
         let splats_large = !fits_splat && tuning.splat_pixels > 0 && (tuning.rasterizes_large == 0 || is_small);
@@ -87,7 +85,6 @@ impl Cover {
         };
         let is_hollow = page.shell.as_ref().is_some_and(|shell| shell.is_current)
             && frame.settings.cull == CullMode::Occlusion
-            && tuning.hollows != 0
             && !page.veil.lets_through()
             && is_deep_enough();
         Self { by_spans, is_drawn_once, has_large: !fits_splat, splats_large, is_small, is_hollow, pixels }

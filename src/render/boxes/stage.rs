@@ -72,6 +72,7 @@ pub(super) struct Stage {
     pub binding: PageBinding,
     work: WorkConstants,
     pub commands: CommandConstants,
+    splat_list: Buffer,
     counters: Buffer,
     dispatches: Buffer,
 }
@@ -162,9 +163,14 @@ impl Stage {
                 picture_size: frame.surface.size().into(),
                 cull_threads: tuning.cull_threads.max(1),
             },
+            splat_list: lists.splat.clone(),
             counters: page.counters.clone(),
             dispatches: page.dispatches.clone(),
         })
+    }
+
+    pub fn shares_lists_with(&self, other: &Self) -> bool {
+        self.splat_list.raw() == other.splat_list.raw()
     }
 
     /// All that the commands of a stage that rasterizes nothing depend on.
@@ -216,7 +222,7 @@ impl Stage {
             cmd.compute_with(&sift::CS_MAIN, variant, &[frame, page, work, coarse])?
                 .push(&self.work_in(phase))
                 .dispatch_indirect(&self.dispatch(commands::SIFT_DISPATCH));
-            cmd.barrier(Access::COMPUTE, Access::COMPUTE);
+            cmd.barrier(Access::COMPUTE | Access::INDIRECT, Access::COMPUTE);
         }
         let variant = cull_boxes::Variant {
             late: phase == Phase::Late,
@@ -240,12 +246,23 @@ impl Stage {
     }
 
     /// Draws the listed boxes that are not the rasterizer's. `boxes/settle.hlsli` says why they are drawn twice.
-    pub fn splat(&self, cmd: &mut Commands, phase: Phase) -> Result<()> {
-        if self.work.middling_pixels > 0 || self.binding.variant.by_spans {
-            cmd.pass("splat depth", |cmd| self.splat_once(cmd, phase, false))?;
-            cmd.pass("splat ids", |cmd| self.splat_once(cmd, phase, true))?;
+    ///
+    /// The boxes of the `next` stage, which must have other lists, are culled meanwhile.
+    pub fn splat(&self, cmd: &mut Commands, phase: Phase, next: Option<(&Self, Phase)>) -> Result<()> {
+        if self.work.middling_pixels == 0 && !self.binding.variant.by_spans {
+            return next.map_or(Ok(()), |(next, phase)| next.cull_boxes(cmd, phase));
         }
-        Ok(())
+        let readers =
+            if self.draw_sets.is_some() { Access::COMPUTE | Access::VERTEX | Access::PIXEL } else { Access::COMPUTE };
+        let finish = |cmd: &mut Commands| cmd.barrier(Access::COMPUTE | Access::INDIRECT, readers);
+        cmd.pass("splat depth", |cmd| self.splat_once(cmd, phase, false).map(|()| finish(cmd)))?;
+        match next {
+            None => cmd.pass("splat ids", |cmd| self.splat_once(cmd, phase, true).map(|()| finish(cmd))),
+            Some((next, its_phase)) => cmd.pass("splat ids and cull boxes", |cmd| {
+                self.splat_once(cmd, phase, true)?;
+                next.cull_boxes(cmd, its_phase)
+            }),
+        }
     }
 
     fn splat_once(&self, cmd: &mut Commands, phase: Phase, ids: bool) -> Result<()> {
@@ -262,9 +279,6 @@ impl Stage {
         cmd.compute_with(shader, (self.binding.variant, own), &self.work_sets)?
             .push(&WorkConstants { settles_ids: ids.into(), ..self.work_in(phase) })
             .dispatch_indirect(&Slice::from(&self.counters).values::<u32>(dispatch..dispatch + 3));
-        let next =
-            if self.draw_sets.is_some() { Access::COMPUTE | Access::VERTEX | Access::PIXEL } else { Access::COMPUTE };
-        cmd.barrier(Access::COMPUTE | Access::INDIRECT, next);
         Ok(())
     }
 }

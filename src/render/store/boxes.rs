@@ -107,7 +107,8 @@ impl Store {
     /// Has the next frame call `write` for each page of a layer, to record commands that write its boxes in place.
     ///
     /// The frame puts barriers before and after, and then refits the layer's bounds on the GPU. `bounds`, in the
-    /// layer's space, must hold the whole of every box from then on: they frame the layer and give an orthographic view its depth.
+    /// layer's space, must hold the whole of every box from then on: they frame the layer, give an orthographic view its
+    /// depth, and cull the clusters whose boxes are scattered.
     ///
     /// # Errors
     /// If the layer was not added in [`BoxOrder::Caller`].
