@@ -21,6 +21,9 @@ static const uint UNFINISHED = 0;
 static const uint SPANS = 1;
 static const uint CROWDED = 4;
 
+// Whether the numbers of marks stand for the coordinates.
+[[vk::constant_id(1)]] const bool IS_MARKED = false;
+
 struct Entry {
     float3 center;
     uint item;
@@ -57,6 +60,8 @@ struct SortConstants {
     // The first block to add up, and the length of the stream to store.
     uint first_block;
     uint vectors;
+    // How many marks each axis has.
+    uint marks;
 };
 [[vk::push_constant]] ConstantBuffer<SortConstants> sort;
 
@@ -71,6 +76,36 @@ uint cluster_count() {
 // The first slot and the number of boxes of some clusters.
 uint2 slots_of(uint first, uint end) {
     return uint2(first * CLUSTER_SIZE, min(end * CLUSTER_SIZE, sort.count) - first * CLUSTER_SIZE);
+}
+
+// The first mark that is not below a coordinate. `counts` holds the marks, three to a step.
+uint mark_of(float coordinate, uint axis) {
+    uint low = 0;
+    for (uint high = sort.marks - 1; low < high;) {
+        uint middle = (low + high) / 2;
+        bool is_below = asfloat(counts[3 * middle + axis]) < coordinate;
+        low = is_below ? middle + 1 : low;
+        high = is_below ? high : middle;
+    }
+    return low;
+}
+
+// Makes the first entries. `entries` holds the centres as the host sent them, three floats each.
+[numthreads(THREADS, 1, 1)]
+void cs_begin(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
+    uint item = thread_of(group, lane);
+    if (item >= sort.count) {
+        return;
+    }
+    uint3 center;
+    [unroll] for (uint axis = 0; axis < 3; axis++) {
+        Entry four = entries[(3 * item + axis) / 4];
+        center[axis] = uint4(asuint(four.center), four.item)[(3 * item + axis) % 4];
+        if (IS_MARKED) {
+            center[axis] = asuint(float(mark_of(asfloat(center[axis]), axis)));
+        }
+    }
+    moved[item] = uint4(center, item);
 }
 
 // So many slabs across the longest side that `parts` equal parts of a box can be about cubes. `others` are its other sides,

@@ -151,6 +151,12 @@ impl Centers {
         }
     }
 
+    /// The bytes of the centres of `rows`, if those are `Vec3`s.
+    pub(crate) fn singles(&self, rows: Range<usize>) -> Option<&[u8]> {
+        let bytes = || &self.axes[0].memory().0[rows.start * size_of::<Vec3>()..rows.end * size_of::<Vec3>()];
+        (self.interleaved == Some(Scalar::F32)).then(bytes)
+    }
+
     /// Calls `visit` with the centres of `rows`, a run at a time, and the number of each run's first.
     pub(crate) fn visit(&self, rows: Range<usize>, visit: &mut dyn FnMut(usize, &[DVec3])) {
         let mut room = vec![DVec3::ZERO; RUN.min(rows.len())];

@@ -108,8 +108,10 @@ fn moving_a_box_uncovers_those_behind_it() {
     let mut renderer = renderer(&scene_of(model(1.0)), |_| {});
     let (before, _) = draw(&mut renderer, &outside());
     let layer = renderer.layers().next().unwrap();
-    let top = 3 * SIDE as usize * SIDE as usize;
-    renderer.update_centers(layer, SIDE.pow(3) as usize - top, vec![DVec3::splat(0.5); top]).unwrap();
+    // A slope passes the corners of clusters that lose no box.
+    for (item, _) in cells().enumerate().filter(|(_, cell)| cell.x + cell.z > cell.y + 14) {
+        renderer.update_centers(layer, item, [DVec3::splat(0.5)]).unwrap();
+    }
     let (after, _) = draw(&mut renderer, &outside());
     assert!(covered(&after) > 500 && after != before);
 }

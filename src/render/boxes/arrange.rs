@@ -63,8 +63,15 @@ impl<'a> Arranged<'a> {
         Self { offsets, slots: Slots::AsGiven, sorts, gaps, is_large, marks, size_codes, grid }
     }
 
-    /// Sorts them into clusters if they are to be, as they must for gaps. If there is `room`, the GPU does it there.
-    pub fn sort(&mut self, uploads: &mut Uploads, sorter: &'a mut Sorter, room: Option<SortRoom>) -> Result<()> {
+    /// Sorts them into clusters if they are to be, as they must for gaps. If there is `room`, the GPU does it there,
+    /// and the cores do other work `meanwhile`.
+    pub fn sort(
+        &mut self,
+        uploads: &mut Uploads,
+        sorter: &'a mut Sorter,
+        room: Option<SortRoom>,
+        meanwhile: impl FnOnce() + Send,
+    ) -> Result<()> {
         let offsets = &self.offsets;
         self.slots = match room {
             _ if !self.sorts => Slots::AsGiven,
@@ -74,7 +81,7 @@ impl<'a> Arranged<'a> {
             }
             Some(room) => {
                 let gaps = self.gaps.unwrap_or_else(|| offsets.least_gaps()).as_vec3();
-                Slots::OnGpu(GpuSorted::new(uploads, room, offsets, self.marks.as_ref(), gaps)?.into())
+                Slots::OnGpu(GpuSorted::new(uploads, room, offsets, self.marks.as_ref(), gaps, meanwhile)?.into())
             }
         };
         Ok(())

@@ -63,6 +63,15 @@ impl Marks {
             .collect()
     }
 
+    /// The rounded coordinate at each step, for searching. A step that has none repeats the last.
+    pub fn rising(&self) -> Vec<Vec3> {
+        let repeat = |last: &mut Vec3, &[high, _]: &[Vec3; 2]| {
+            *last = Vec3::select(high.is_nan_mask(), *last, high);
+            Some(*last)
+        };
+        self.marks.iter().scan(Vec3::MIN, repeat).collect()
+    }
+
     /// The numbers of a centre's marks.
     #[inline(always)]
     pub fn numbers(&self, rounded: Vec3) -> UVec3 {

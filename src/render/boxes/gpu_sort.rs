@@ -6,7 +6,7 @@ use super::codes::Marks;
 use super::offsets::Offsets;
 use super::sort::Entry;
 use crate::bindings::boxes::SortBindings;
-use crate::gpu::{Access, Buffer, Commands, Errands, Gpu, ReadbackPool, Result, Uploads};
+use crate::gpu::{Access, Buffer, Commands, Errands, Gpu, Readback, ReadbackPool, Result, Uploads};
 use crate::parallel;
 use crate::shaders::boxes::clusters::CLUSTER_SIZE;
 use crate::shaders::boxes::sort::{self, BLOCK_COUNTS, CLUSTER_BINS, CROWDED, SPANS, THREADS, UNFINISHED};
@@ -26,7 +26,8 @@ shader_struct! {
         code_bits: UVec4,
         first_block: u32,
         vectors: u32,
-        _padding: [u32; 2],
+        marks: u32,
+        _padding: u32,
     }
 }
 
@@ -69,15 +70,22 @@ impl SortRoom {
 
 impl GpuSorted {
     /// With `marks`, the numbers of those stand for the coordinates. `gaps` are the least between two on each axis.
+    ///
+    /// The cores do what is to be done `meanwhile` while the GPU sorts.
     pub fn new(
         uploads: &mut Uploads,
         room: SortRoom,
         offsets: &Offsets,
         marks: Option<&Marks>,
         gaps: Vec3,
+        meanwhile: impl FnOnce() + Send,
     ) -> Result<Self> {
-        let SortRoom([entries, mut moved]) = room;
-        uploads.fill_with(&entries, offsets.rows.len(), |first, staged| stage(offsets, marks, first, staged))?;
+        let SortRoom([entries, moved]) = room;
+        uploads.fill_with(&entries, offsets.rows.len(), |first, staged| {
+            parallel::for_each_chunk(staged, TASK_BOXES, |start, staged| offsets.write_rounded(first + start, staged));
+        })?;
+        let rulers = marks.map_or(vec![Vec3::ZERO], Marks::rising);
+        let ruler_buffer = uploads.buffer("marks", &rulers)?;
         let gpu = &uploads.gpu().clone();
         let count = offsets.rows.len() as u32;
         let clusters = count.div_ceil(CLUSTER_SIZE);
@@ -88,28 +96,30 @@ impl GpuSorted {
             cuttings: Buffer::of::<Cutting>(gpu, "cuttings", clusters as usize)?,
             counts: Buffer::of::<[u32; BLOCK_COUNTS as usize]>(gpu, "bins", blocks as usize + 1)?,
             report: Buffer::of::<u32>(gpu, "report of the sort", (CROWDED + clusters) as usize)?,
-            constants: SortConstants { units, count, gaps, blocks, ..bytemuck::Zeroable::zeroed() },
+            constants: SortConstants {
+                units,
+                count,
+                gaps,
+                blocks,
+                marks: rulers.len() as u32,
+                ..bytemuck::Zeroable::zeroed()
+            },
         };
         let mut errands = Errands::new(gpu)?;
         uploads.send_new(&mut errands)?;
         errands.send(|cmd| {
             cmd.fill(&(&buffers.cuttings).into(), 0);
+            let Buffers { entries, cuttings, report, constants, .. } = &buffers;
+            let set = cmd.set(SortBindings { entries, moved: &moved, cuttings, counts: &ruler_buffer, report })?;
+            cmd.compute_with(&sort::CS_BEGIN, sort::Variant { stream: 0, is_marked: marks.is_some() }, &[set])?
+                .push(constants)
+                .dispatch_flat(count.div_ceil(THREADS));
             Ok(())
         })?;
-        let pool = &mut ReadbackPool::default();
-        for _ in 0..MAX_ROUNDS {
-            let report = errands.run(|cmd| {
-                buffers.cut_every_part(cmd, &moved)?;
-                cmd.read_in(pool, &buffers.report.slice(0, u64::from(CROWDED) * 4))
-            })?;
-            std::mem::swap(&mut buffers.entries, &mut moved);
-            if report.get::<u32>().is_none_or(|report| report[UNFINISHED as usize] == 0) {
-                break;
-            }
-        }
-        let report = errands.run(|cmd| {
-            buffers.run(cmd, &sort::CS_SURVEY, &moved, clusters)?;
-            cmd.read(&(&buffers.report).into())
+        let moved = std::mem::replace(&mut buffers.entries, moved);
+        let report = rayon::in_place_scope(|scope| {
+            scope.spawn(|_| meanwhile());
+            buffers.sort(&mut errands, moved)
         })?;
         let report: &[u32] = report.get().unwrap_or_default();
         let crowded = (0..clusters).filter(|cluster| report[(CROWDED + cluster) as usize] == 1).collect();
@@ -129,6 +139,25 @@ impl GpuSorted {
 }
 
 impl Buffers {
+    /// Sorts the entries, with the help of a second buffer, and gives the report.
+    fn sort(&mut self, errands: &mut Errands, mut moved: Buffer) -> Result<Readback> {
+        let pool = &mut ReadbackPool::default();
+        for _ in 0..MAX_ROUNDS {
+            let report = errands.run(|cmd| {
+                self.cut_every_part(cmd, &moved)?;
+                cmd.read_in(pool, &self.report.slice(0, u64::from(CROWDED) * 4))
+            })?;
+            std::mem::swap(&mut self.entries, &mut moved);
+            if report.get::<u32>().is_none_or(|report| report[UNFINISHED as usize] == 0) {
+                break;
+            }
+        }
+        errands.run(|cmd| {
+            self.run(cmd, &sort::CS_SURVEY, &moved, self.constants.count.div_ceil(CLUSTER_SIZE))?;
+            cmd.read(&(&self.report).into())
+        })
+    }
+
     fn cut_every_part(&self, cmd: &mut Commands, moved: &Buffer) -> Result<()> {
         let SortConstants { count, blocks, .. } = self.constants;
         cmd.fill(&(&self.counts).into(), 0);
@@ -160,20 +189,6 @@ impl Buffers {
     ) -> Result<&'a mut Commands> {
         let Self { entries, cuttings, counts, report, constants } = self;
         let set = cmd.set(SortBindings { entries, moved, cuttings, counts, report })?;
-        Ok(cmd.compute_with(shader, sort::Variant { stream }, &[set])?.push(constants))
+        Ok(cmd.compute_with(shader, sort::Variant { stream, is_marked: false }, &[set])?.push(constants))
     }
-}
-
-/// Fills `staged` with the entries from number `first` on.
-fn stage(offsets: &Offsets, marks: Option<&Marks>, first: usize, staged: &mut [Entry]) {
-    parallel::for_each_chunk(staged, TASK_BOXES, |start, mut rest| {
-        let first = first + start;
-        offsets.entries(first..first + rest.len(), &mut |run| {
-            let places = rest.split_off_mut(..run.len()).unwrap_or_default();
-            let Some(marks) = marks else { return places.copy_from_slice(run) };
-            for (place, entry) in places.iter_mut().zip(run) {
-                *place = Entry { center: marks.numbers(entry.center).as_ivec3().as_vec3(), ..*entry };
-            }
-        });
-    });
 }

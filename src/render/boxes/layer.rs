@@ -71,8 +71,9 @@ impl BoxLayer {
         let room = |free_bytes| if is_for_gpu { SortRoom::new(gpu, page_boxes, free_bytes) } else { Ok(None) };
         let range_from = |first: usize| first..boxes.len().min(first + page_boxes);
         let arrange = |first| Arranged::new(tuning, boxes, range_from(first), sorts);
+        let look_ahead = |first| (first < boxes.len()).then(|| arrange(first));
         // Taking memory and giving it back is slower than sorting, so all pages use the same if the layer fits beside it.
-        let (lasting_room, mut first_page) = rayon::join(|| room(needed), || (!boxes.is_empty()).then(|| arrange(0)));
+        let (lasting_room, mut next) = rayon::join(|| room(needed), || look_ahead(0));
         let lasting_room = lasting_room?;
         let mut pages = Vec::new();
         for first in (0..boxes.len()).step_by(page_boxes) {
@@ -84,8 +85,8 @@ impl BoxLayer {
             let room = lasting_room
                 .clone()
                 .map_or_else(|| room(later_bytes + 3 * range.len() as u64), |room| Ok(Some(room)))?;
-            let mut arranged = first_page.take().unwrap_or_else(|| arrange(first));
-            arranged.sort(uploads, &mut sorter, room)?;
+            let mut arranged = next.take().unwrap_or_else(|| arrange(first));
+            arranged.sort(uploads, &mut sorter, room, || next = look_ahead(range.end))?;
             if arranged.count() > 0 {
                 pages.push(Page::new(uploads, tuning, boxes, infos, arranged, later_bytes)?);
             }

@@ -51,6 +51,18 @@ impl<'a> Offsets<'a> {
         });
     }
 
+    /// Fills `rounded` with the offsets of the items from `first` on. It reads none of them.
+    pub fn write_rounded(&self, first: usize, rounded: &mut [Vec3]) {
+        let rows = self.rows.start + first..self.rows.start + first + rounded.len();
+        if let Some(bytes) = self.centers.singles(rows.clone()).filter(|_| self.origin == DVec3::ZERO) {
+            return bytemuck::cast_slice_mut(rounded).copy_from_slice(bytes);
+        }
+        self.centers.visit(rows.clone(), &mut |row, run| {
+            let places = rounded[row - rows.start..].iter_mut();
+            places.zip(run).for_each(|(place, center)| *place = (center - self.origin).as_vec3());
+        });
+    }
+
     /// Whether any loses something in rounding.
     pub fn is_inexact(&self) -> bool {
         let has_residual = |item: usize| self.parts(item)[1].abs().cmpgt(Vec3::ZERO).any();
