@@ -65,6 +65,16 @@ bool is_on_top(uint2 pixel) {
     return surface_page[pixel] >> ON_TOP_BIT != 0;
 }
 
+// Whether something at a depth with these bits, of the page that has this word, hides what a pixel shows.
+bool is_in_front(uint2 pixel, uint depth, uint word) {
+    uint nearest = surface_depth[pixel];
+    bool wins = depth > nearest;
+    if (depth == nearest) {
+        wins = word >> 16 < surface_page[pixel] >> 16;
+    }
+    return wins;
+}
+
 // Where in `pyramid` a spare level has the texel of a pixel.
 uint spare_texel(uint level, uint2 pixel) {
     uint4 layout_of_level = frame.pyramid_levels[level];

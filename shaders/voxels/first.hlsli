@@ -3,14 +3,9 @@
 #define FIRST_HLSLI
 
 #include "voxels/descent.hlsli"
-#include "voxels/tracer.hlsli"
 
-uint2 shown_mask(Node node, uint address) {
-    if (FILTERED) {
-        return uint2(shown[address], shown[address + 1]);
-    }
-    return node.mask;
-}
+// The children of a node that hold a voxel which passes the filters. A shader that uses `find_voxel` defines it.
+uint2 shown_mask(Node node, uint address);
 
 // Walks on to the first voxel that the ray enters, and returns whether there is one.
 bool find_voxel(inout Walk walk, uint lane, inout Work work) {

@@ -33,6 +33,10 @@ struct VoxelPage {
     // in cells from the box's middle, and the greatest such distance inside.
     float4 clip_rows[3];
     float4 clip_reach;
+    float3 cell_size;
+    uint record_bytes;
+    // Where in a record the value that is shown starts.
+    uint value_offset;
 };
 
 [[vk::binding(0, 1)]] StructuredBuffer<uint> tree;

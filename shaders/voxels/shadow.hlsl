@@ -1,6 +1,7 @@
 // Takes the sun away from each pixel that an opaque voxel hides it from.
 #include "voxels/first.hlsli"
 #include "voxels/sun_ray.hlsli"
+#include "voxels/tracer.hlsli"
 
 // glslang passes no constant buffer to a function, only its members.
 struct ShadowConstants {

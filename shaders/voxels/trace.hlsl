@@ -1,5 +1,6 @@
 // Gives each pixel the first voxel on its ray, if that is in front of what it shows.
 #include "voxels/first.hlsli"
+#include "voxels/tracer.hlsli"
 
 [numthreads(GROUP_SIDE, GROUP_SIDE, 1)]
 void cs_main(uint3 thread : SV_DispatchThreadID, uint lane : SV_GroupIndex) {

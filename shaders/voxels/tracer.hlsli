@@ -27,10 +27,12 @@ uint2 shown_voxels(uint leaf) {
     return load_mask(leaf);
 }
 
-struct Work {
-    uint loads;
-    uint steps;
-};
+uint2 shown_mask(Node node, uint address) {
+    if (FILTERED) {
+        return shown_voxels(address);
+    }
+    return node.mask;
+}
 
 void count_work(uint lane, Work work) {
     if (COUNTED) {

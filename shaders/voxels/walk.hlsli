@@ -27,6 +27,8 @@ struct Slab {
     uint2 first_pixel;
     // The distance from where the rays start to the pivot of the cuts.
     float to_pivot;
+    // The width of the patch, if the rays draw one.
+    uint row_pixels;
 };
 [[vk::push_constant]] ConstantBuffer<Slab> slab;
 
@@ -47,6 +49,12 @@ struct Walk {
     float t;
     uint axis;
     float end;
+};
+
+// What a walk has taken, for the statistics.
+struct Work {
+    uint loads;
+    uint steps;
 };
 
 // When the ray meets the low faces of `cell`.
@@ -195,21 +203,22 @@ uint entry_depth(uint2 pixel, float t, uint axis) {
     return asuint(depth_at(page.view, distance, page.view.orthographic != 0));
 }
 
+// The face through which the ray entered its cell, as `faces` holds it.
+uint entry_face(Walk walk) {
+    int flip = walk.axis == 0 ? walk.flip.x : walk.axis == 1 ? walk.flip.y : walk.flip.z;
+    return walk.axis << 1 | (flip & 1);
+}
+
 // Gives the pixel to the voxel in the walk's cell, if it is the nearest so far.
 void write_hit(uint2 pixel, Walk walk) {
     int3 cell = walk.cell ^ walk.flip;
     uint depth = entry_depth(pixel, walk.t, walk.axis);
-    uint nearest = surface_depth[pixel];
-    bool wins = depth > nearest;
-    if (depth == nearest) {
-        wins = page.word < (surface_page[pixel] & 0xffff0000u);
-    }
+    bool wins = is_in_front(pixel, depth, page.word);
     // Rounding can carry a ray past the last shown cell a moment before its end.
     if (wins && is_in_range(cell)) {
         surface_depth[pixel] = depth;
         write_cell(pixel, cell);
-        int flip = walk.axis == 0 ? walk.flip.x : walk.axis == 1 ? walk.flip.y : walk.flip.z;
-        faces[pixel] = walk.axis << 1 | (flip & 1);
+        faces[pixel] = entry_face(walk);
     }
 }
 

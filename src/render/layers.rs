@@ -11,6 +11,9 @@ use super::look::GpuLook;
 use crate::gpu::{self, Gpu};
 use crate::scene::{AttributeInfo, Bounds, Look};
 
+/// From this many layers of one kind on, what each costs by itself outweighs what the small ones have to draw.
+pub(crate) const MANY_LAYERS: usize = 8;
+
 /// What a layer of one kind holds on the GPU.
 pub(crate) trait Items: Any + Send {
     /// The kind's name, as in "the layer does not hold boxes".

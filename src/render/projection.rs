@@ -199,6 +199,11 @@ impl Projection {
         [first, end - first]
     }
 
+    /// False only if nothing inside `bounds` is in the picture.
+    pub fn may_show(&self, bounds: Bounds) -> bool {
+        distances(&self.frustum, bounds)[1] >= self.frustum.near && self.pixels_of(bounds)[1].min_element() > 0
+    }
+
     /// Whether single precision puts every point of `bounds`, in a layer with this `transform`, within the tolerance of
     /// its place in the picture. `is_turned` says that the layer's items have axes of their own.
     pub fn suits_single_precision(&self, bounds: Bounds, transform: &DAffine3, is_turned: bool) -> bool {

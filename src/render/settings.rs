@@ -168,6 +168,10 @@ tuning! {
     page_boxes,
     /// The most bytes of tree, and of colours and values, in one page of voxels, for layers added from now on.
     voxel_page_bytes,
+    /// Among many layers of voxels, those whose rectangles hold up to this many pixels are drawn side by side.
+    patch_pixels,
+    /// Among many layers of meshes, one whose instances have up to this many triangles together is not culled.
+    unculled_triangles,
     /// The most vertices of meshes that are shaded in one render pass.
     mesh_vertices_per_render_pass,
     /// The most mesh instances in one page, for layers added from now on.
@@ -219,6 +223,12 @@ impl Tuning {
             first_large_boxes: 1 << 19,
             page_boxes: u32::MAX,
             voxel_page_bytes: u32::MAX,
+            patch_pixels: match class {
+                DeviceClass::Discrete => 1 << 17,
+                DeviceClass::Integrated | DeviceClass::Other => 1 << 14,
+                DeviceClass::Cpu => 0,
+            },
+            unculled_triangles: 1 << 12,
             // A mesh's vertex writes at most 80 bytes.
             mesh_vertices_per_render_pass: if limits.tile_based { 1 << 21 } else { u32::MAX },
             page_instances: u32::MAX,

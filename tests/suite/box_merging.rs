@@ -40,7 +40,7 @@ fn project() -> Vec<Layer> {
 /// Whether the next frame has a pass of this name.
 fn has_pass(renderer: &mut Checked, name: &str) -> bool {
     renderer.surface(&camera(), SIZE);
-    renderer.take_timings().pop().unwrap().passes.iter().any(|pass| pass.name == name)
+    renderer.had_pass(name)
 }
 
 #[test]

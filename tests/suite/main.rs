@@ -32,6 +32,7 @@ mod import;
 mod legend;
 mod lines;
 mod look;
+mod many_layers;
 mod meshes;
 mod opacity;
 #[cfg(feature = "import")]

@@ -26,6 +26,7 @@ pub(super) fn cases() -> Vec<Case> {
     vec![
         tumbled(around),
         filtered(around),
+        many_layers(around),
         moving("batch of meshes", scene_of(cubes.meshes(0.0)).moved_by(cubes), behind, &[0.7]),
         moving("single updates", scene_of(Hopping::meshes(0.0)).moved_by(Hopping), around, &[1.0, 2.0]),
         moving("skinned crowd", scene_of(demo::crowd(7)), demo::crowd_camera(7), &[0.0, 0.83]),
@@ -67,6 +68,15 @@ fn tumbled(outside: Camera) -> Case {
         scene,
         [outside, inside, outside.with_lens(Lens::Orthographic { height: 14.0 })],
     )
+}
+
+/// So many layers, each so small, that they are not culled.
+fn many_layers(camera: Camera) -> Case {
+    let layer = |number: u32| {
+        let meshes = Meshes::new(Mesh::bevelled_cube(0.1), (10 * number..=11 * number).map(instance).collect());
+        Layer::new("meshes", Content::Meshes(meshes))
+    };
+    Case::new("many layers of meshes", Scene::new((0..9).map(layer).collect()), [camera])
 }
 
 /// Instances coloured by one attribute, of which another hides some.

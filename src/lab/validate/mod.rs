@@ -77,6 +77,7 @@ fn ways() -> Vec<Way> {
         for_boxes(auto("small pages and passes", in_pieces)),
         for_boxes(auto("sorted and coded on the GPU, with large splats", as_if_huge)),
         Way { kind: Some(Kind::Voxels), ..auto("small voxel pages", |settings| settings.tuning.voxel_page_bytes = 1) },
+        Way { kind: Some(Kind::Voxels), ..auto("voxel patches", |settings| settings.tuning.patch_pixels = u32::MAX) },
         Way {
             kind: Some(Kind::Meshes),
             matches_auto: true,

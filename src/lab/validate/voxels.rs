@@ -21,6 +21,7 @@ pub(super) fn cases() -> Result<Vec<Case>, LabError> {
         far_apart()?,
         dust()?,
         filtered_volume()?,
+        many_layers()?,
     ])
 }
 
@@ -85,6 +86,17 @@ fn dust() -> Result<Case, SceneError> {
         Camera::look_at([-30.3, 21.7, -9.1], [5.0; 3]).with_lens(Lens::Perspective { fov: 20.0 }),
     ];
     Ok(Case::new("dust", scene_of(voxels), cameras))
+}
+
+/// Small layers that reach into each other, and past the picture's edge.
+fn many_layers() -> Result<Case, SceneError> {
+    let layer = |number: i32| {
+        let corner = IVec3::new(7 * number, 11 * (number % 3), 5 * (number % 2));
+        let voxels = scattered(&[CellBox::cube(corner, 14)], 0.1 + number as f32 / 20.0)?;
+        Ok(Layer::new("voxels", Content::Voxels(voxels)))
+    };
+    let scene = Scene::new((0..10).map(layer).collect::<Result<_, SceneError>>()?);
+    Ok(Case::new("many layers of voxels", scene, [Camera::look_at([10.3, -35.7, 30.1], [30.0, 15.0, 8.0])]))
 }
 
 /// A solid volume under two filters and a clip box: along the grid, and then turned, sheared and mirrored.

@@ -16,7 +16,7 @@ use super::stage::Stage;
 use crate::bindings::boxes::ResolveBindings;
 use crate::gpu::{Access, Buffer, Commands, Result, Uploads};
 use crate::render::context::FrameContext;
-use crate::render::layers::{Items, Layers, Open, Tier};
+use crate::render::layers::{Items, Layers, MANY_LAYERS, Open, Tier};
 use crate::render::surface::{ItemCode, PageTable, page_number};
 use crate::render::won_pixels::WonPixels;
 use crate::shaders::boxes::lists::{self, BATCH_BOXES};
@@ -25,8 +25,6 @@ use crate::shaders::shader_struct;
 
 /// From this many pages on, recording their passes anew in every frame would be most of the CPU's work.
 const REPLAYED_PAGES: usize = 3;
-/// From this many layers on, what each costs by itself outweighs what the small ones have to draw.
-const MANY_LAYERS: usize = 8;
 
 /// The faces +X, +Y and +Z of corners 0 to 7, counter-clockwise from outside. Each face's own corner comes first in
 /// both of its triangles, which makes it the provoking vertex.

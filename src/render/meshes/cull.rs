@@ -8,6 +8,7 @@ use crate::bindings::meshes::CullBindings;
 use crate::gpu::{Access, Buffer, Commands, DrawCommand, Gpu, Result, Set, Slice};
 use crate::render::clip::ClipBox;
 use crate::render::cuts::Cuts;
+use crate::render::layers::MANY_LAYERS;
 use crate::render::projection::LayerView;
 use crate::render::settings::CullMode;
 use crate::shaders::common::opacity::VARIED;
@@ -42,7 +43,8 @@ shader_struct! {
 /// The pages of one frame, ready to cull.
 pub(super) struct Culling {
     frame_set: Set,
-    pub pages: Vec<CulledPage>,
+    /// `None` for a page that is drawn whole, or not at all.
+    pub pages: Vec<Option<CulledPage>>,
 }
 
 pub(super) struct CulledPage {
@@ -65,7 +67,8 @@ impl Culling {
         let mut first_draw = 0;
         let stored = targets.iter_mut().flat_map(|target| target.pages.iter_mut());
         for (stored, draws) in stored.zip(draws.chunk_by(|a, b| a.page == b.page)) {
-            pages.push(CulledPage::new(cmd, frame, stored, draws, first_draw)?);
+            let is_culled = !is_drawn_whole(cmd.gpu(), frame, draws);
+            pages.push(is_culled.then(|| CulledPage::new(cmd, frame, stored, draws, first_draw)).transpose()?);
             first_draw += draws.len();
         }
         Ok(Self { frame_set: frame.context.set, pages })
@@ -73,14 +76,14 @@ impl Culling {
 
     /// Whether any instance may be too small for the rasterizer's list.
     pub fn splats(&self) -> bool {
-        self.pages.iter().any(|page| page.variant.splats)
+        self.pages.iter().flatten().any(|page| page.variant.splats)
     }
 
     /// Fills each page's list with what is `listed`, as `meshes/cull.hlsl` numbers it. The large instances come first.
     pub fn list(&self, cmd: &mut Commands, listed: u32) -> Result<()> {
         let test = if listed == cull::LARGE { &cull::CS_TEST } else { &cull::CS_TEST_SMALL };
         for (shader, is_by_run) in [(test, false), (&cull::CS_ADD_UP, true), (&cull::CS_LIST, false)] {
-            for page in self.pages.iter().filter(|page| listed == cull::LARGE || page.variant.splats) {
+            for page in self.pages.iter().flatten().filter(|page| listed == cull::LARGE || page.variant.splats) {
                 cmd.compute_with(shader, cull::Variant { listed, ..page.variant }, &[self.frame_set, page.set])?
                     .dispatch_flat(if is_by_run { page.runs } else { page.blocks });
             }
@@ -93,13 +96,30 @@ impl Culling {
     pub fn count_passing(&self, cmd: &mut Commands, targets: Vec<Target>) -> Result<()> {
         let mut all = self.pages.iter();
         for Target { pages, count } in targets {
-            let pages: Vec<_> = all.by_ref().take(pages.len()).collect();
+            let pages: Vec<_> = all.by_ref().take(pages.len()).flatten().collect();
             if let Some(counted) = count {
                 *counted = Some(pages.iter().map(|page| cmd.read(&page.passing_count)).collect::<Result<_>>()?);
             }
         }
         Ok(())
     }
+}
+
+/// Whether the page that has these `draws` is one of many, and culling it would only cost time.
+fn is_drawn_whole(gpu: &Gpu, frame: &MeshFrame, draws: &[Draw]) -> bool {
+    let page = &frame.pages[draws[0].page];
+    let layer = &page.layer;
+    let most = frame.context.settings.tuning.unculled_triangles;
+    let triangles: u64 = draws.iter().map(|draw| draw.instances.len() as u64 * draw.indices.len() as u64 / 3).sum();
+    // One instance has the bounds of its layer, which the CPU tests.
+    let is_small = triangles <= most.into() || (page.count == 1 && most > 0);
+    let leaves_some_out = layer.clips || layer.filters_instances || layer.cut_planes > 0 || layer.is_traced;
+    let needs_list = page.first_item > 0 || page.slots.is_some() || layer.long_lens || layer.is_wireframe();
+    frame.pages.len() >= MANY_LAYERS
+        && is_small
+        && !leaves_some_out
+        && !needs_list
+        && draws.iter().all(|draw| frame.fetches(gpu, draw) && frame.small_below(gpu, draw) == 0.0)
 }
 
 /// One run for each stretch of instances among a page's `draws`.

@@ -75,7 +75,9 @@ fn cull_and_draw(cmd: &mut Commands, frame: &MeshFrame, mut targets: Vec<Target>
     let is_in_two_phases =
         context.settings.cull == CullMode::Occlusion && !context.is_the_suns && context.tallies.is_none();
 
-    cmd.pass("cull meshes", |cmd| culling.list(cmd, LARGE))?;
+    if culling.pages.iter().any(Option::is_some) {
+        cmd.pass("cull meshes", |cmd| culling.list(cmd, LARGE))?;
+    }
     cmd.pass("draw meshes", |cmd| raster::draw(cmd, frame, &draws, &culling))?;
     if culling.splats() && is_in_two_phases {
         cmd.pass("small meshes visible last frame", |cmd| splat_list(cmd, SMALL_EARLY))?;

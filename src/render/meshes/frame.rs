@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use ash::vk::{self, Format};
-use glam::{DAffine3, Vec4};
+use glam::{DAffine3, DVec3, Vec4};
 
 use super::columns::Columns;
 use super::layer::{MeshLayer, Page};
@@ -83,6 +83,8 @@ pub(super) struct LayerDraw<'a> {
     pub filters_instances: bool,
     /// Whether single precision is too little to place the instances.
     pub long_lens: bool,
+    /// Whether none of it is in the picture.
+    pub is_out_of_view: bool,
     /// The mask of what passes the filters. It means something only if there are any.
     pub shown: Buffer,
     /// The shaders' `VEIL`.
@@ -185,6 +187,8 @@ impl<'a> MeshFrame<'a> {
             Some(table) => table.bind(cmd, &columns.values[table.attribute].buffer)?,
             None => self.context.blanks.table.bind(cmd, look.solid.as_ref().unwrap_or(&self.context.blanks.buffer))?,
         };
+        // The bounds of a batch are worked out in single precision, and skinning rounds too.
+        let slack = DVec3::splat(1e-3 * bounds.size().length() + 1e-6 * bounds.center().length());
         let layer = Rc::new(LayerDraw {
             view: self.context.view.for_layer(&to_world),
             cuts: Cuts::new(&look.resolved.kept, &self.context.view, &to_world),
@@ -193,6 +197,7 @@ impl<'a> MeshFrame<'a> {
             clip,
             clips: look.clip().is_some(),
             long_lens: !self.context.view.suits_single_precision(*bounds, transform, false),
+            is_out_of_view: !self.context.view.may_show(bounds.grown(slack).transformed(transform)),
             filters_instances: columns.filters_instances(look),
             shown: columns.shown.as_ref().unwrap_or(&self.context.blanks.buffer).clone(),
             veil: veil.into_iter().filter(|bit| bit.1).map(|bit| bit.0).sum(),
@@ -263,6 +268,12 @@ impl<'a> MeshFrame<'a> {
         draws
     }
 
+    /// Whether the vertex shader of `draw` reads buffers, and gets no attributes.
+    pub(super) fn fetches(&self, gpu: &Gpu, draw: &Draw) -> bool {
+        self.context.settings.tuning.mesh_fetches != 0
+            && draw.geometry.vertices.size() <= gpu.limits().max_storage_bytes
+    }
+
     /// The splat takes an instance of `draw` if a unit of its mesh covers fewer pixels than this. With 0 it takes none.
     ///
     /// The two paths round depths differently. So that copies of a mesh tie exactly, all that may be copies choose alike.
@@ -322,7 +333,7 @@ impl<'a> MeshFrame<'a> {
     pub(super) fn bind_raster(&self, cmd: &mut Commands, draw: &Draw, raster: &Raster, own: Option<Set>) -> Result<()> {
         let (variant, sets) = self.mesh_sets(cmd, draw)?;
         let sets: Vec<Set> = sets.into_iter().chain(own).collect();
-        cmd.raster(&raster.with_variant(variant), &sets)?
+        cmd.raster(&raster.with_variant((raster.constants, variant)), &sets)?
             .indices(&(&draw.geometry.indices).into(), vk::IndexType::UINT32);
         if !raster.streams.is_empty() {
             cmd.vertices(0, &(&draw.geometry.vertices).into());

@@ -23,10 +23,9 @@ shader_struct! {
 /// Draws the small instances that `culling` listed last.
 pub(super) fn draw(cmd: &mut Commands, frame: &MeshFrame, draws: &[Draw], culling: &Culling) -> Result<()> {
     for (position, draw) in draws.iter().enumerate() {
-        if frame.small_below(cmd.gpu(), draw) == 0.0 {
+        let Some(page) = culling.pages[draw.page].as_ref().filter(|_| frame.small_below(cmd.gpu(), draw) > 0.0) else {
             continue;
-        }
-        let page = &culling.pages[draw.page];
+        };
         let Geometry { vertices, indices, .. } = &**draw.geometry;
         let own = cmd.set(SplatBindings { vertices, indices, list: &page.list, splats: &page.splats })?;
         let (variant, [of_frame, of_mesh, of_look]) = frame.mesh_sets(cmd, draw)?;

@@ -33,6 +33,7 @@ pub(super) fn settle_surface(
         store.maxima.run(cmd, context, &voxels.shown)?;
     }
     let voxel_counts = voxels.trace(cmd)?;
+    voxels.patch(cmd, context)?;
     match context.settings.cull {
         _ if boxes.is_done() => {}
         CullMode::None => cmd.pass("all boxes", |cmd| boxes.draw(cmd, Phase::Everything))?,

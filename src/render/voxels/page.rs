@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{IVec3, Vec4};
+use glam::{IVec3, Vec3, Vec4};
 
 use super::clip::CellClip;
 use super::cut::CellCuts;
@@ -12,8 +12,8 @@ use crate::bindings::voxels::PageBindings;
 use crate::gpu::{Commands, Exceeded, GpuError, Image, Result, Set, Uploads};
 use crate::render::cuts::Cuts;
 use crate::render::projection::LayerView;
-use crate::scene::CellBox;
 use crate::scene::voxels::tree::Tree;
+use crate::scene::{CellBox, Voxels};
 use crate::shaders::shader_struct;
 
 shader_struct! {
@@ -29,7 +29,24 @@ shader_struct! {
         flat_axis: u32,
         clip_rows: [Vec4; 3],
         clip_reach: Vec4,
+        cell_size: Vec3,
+        record_bytes: u32,
+        value_offset: u32,
+        _padding: [u32; 3],
     }
+}
+
+/// What the pages of one layer share in a frame, however it is cut.
+pub(super) struct LayerBinding<'a> {
+    pub voxels: &'a Voxels,
+    pub view: LayerView,
+    pub clip: &'a CellClip,
+    /// It marks the layer's pixels.
+    pub word: u32,
+    /// The attribute that colours it.
+    pub attribute: Option<usize>,
+    /// Where tracing leaves each pixel's face.
+    pub faces: &'a Image,
 }
 
 pub(super) struct Page {
@@ -75,16 +92,8 @@ impl Page {
         Ok(Some(Self { tree: tree.clone(), ..self }))
     }
 
-    /// `word` marks the pixels of the page's layer. Tracing leaves each pixel's face in `faces`.
-    pub fn bind(
-        &self,
-        cmd: &mut Commands,
-        view: LayerView,
-        clip: &CellClip,
-        cuts: &CellCuts,
-        word: u32,
-        faces: &Image,
-    ) -> Result<PageBinding> {
+    pub fn bind(&self, cmd: &mut Commands, layer: &LayerBinding, cuts: &CellCuts) -> Result<PageBinding> {
+        let LayerBinding { voxels, view, clip, word, attribute, faces } = *layer;
         let cells = self.tree.bounds().intersection(cuts.cells);
         let corner = self.tree.corner;
         let CellBox { min, max } = if cells.is_empty() { CellBox::new(corner, corner) } else { cells };
@@ -100,6 +109,10 @@ impl Page {
             flat_axis: cuts.flat_axis,
             clip_rows,
             clip_reach,
+            cell_size: voxels.cell_size().as_vec3(),
+            record_bytes: voxels.material().record_bytes() as u32,
+            value_offset: attribute.map_or(0, |attribute| voxels.material().value_offset(attribute) as u32),
+            _padding: [0; 3],
         })?;
         let set = cmd.set(PageBindings { tree: &self.buffers.tree, page: &constants, faces })?;
         Ok(PageBinding { set, cells, turned_clip: clip.is_turned(), cut_planes: cuts.planes })

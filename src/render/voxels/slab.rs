@@ -38,6 +38,7 @@ shader_struct! {
         fan: f32,
         first_pixel: UVec2,
         to_pivot: f32,
+        pub row_pixels: u32,
     }
 }
 
@@ -212,6 +213,7 @@ impl CellRays {
             fan: if self.frustum.orthographic { 0.0 } else { 1.0 },
             first_pixel: UVec2::ZERO,
             to_pivot: (f64::from(pivot) + self.shift - start) as f32,
+            row_pixels: 0,
         }
     }
 }

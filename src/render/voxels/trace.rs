@@ -1,36 +1,26 @@
 //! The voxels' part of a frame: find each pixel's voxel, and later its colour.
 
-use glam::{UVec2, Vec3};
-
 use super::clip::{CellClip, world_from_cells};
 use super::cut::CellCuts;
 use super::filter::Filtering;
+use super::in_view::{PageInView, pages_in_view};
 use super::layer::VoxelLayer;
-use super::page::{Page, PageBinding};
+use super::page::{LayerBinding, Page};
+use super::patches::{Patch, Patches};
+use super::resolve::{Painting, Resolve};
 use super::scout::{self, Scout, Starts};
 use super::shown::ShownLayer;
 use super::slab::{CellRays, Slab};
-use crate::bindings::voxels::{ResolveBindings, TracerBindings};
+use crate::bindings::voxels::TracerBindings;
 use crate::gpu::{Access, Buffer, Commands, DeviceClass, Gpu, Readback, Result, Set, Slice};
 use crate::render::context::FrameContext;
-use crate::render::layers::{Layers, Open};
-use crate::render::look::GpuLook;
-use crate::render::settings::Shading;
+use crate::render::layers::{Layers, MANY_LAYERS, Open};
 use crate::render::surface::{ItemCode, Owner, PageTable};
+use crate::scene::Kept;
 use crate::scene::voxels::tree::Tree;
-use crate::scene::{Kept, Paint};
 use crate::shaders::voxels::page::{self, GROUP_SIDE};
-use crate::shaders::voxels::{resolve, trace, tracer};
-use crate::shaders::{Shader, Specialization, shader_struct};
-
-shader_struct! {
-    struct VoxelResolveConstants {
-        cell_size: Vec3,
-        record_bytes: u32,
-        first_pixel: UVec2,
-        value_offset: u32,
-    }
-}
+use crate::shaders::voxels::{trace, tracer};
+use crate::shaders::{Shader, Specialization};
 
 /// What tracing one frame took, summed over its rays.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -65,6 +55,7 @@ pub(crate) struct VoxelRenderer {
     /// Node loads and steps, for each thread of a workgroup.
     counters: Buffer,
     starts: Starts,
+    patch_pixels: Option<Buffer>,
 }
 
 /// The dispatches of one frame.
@@ -73,6 +64,7 @@ pub(crate) struct VoxelFrame {
     counters: Option<Buffer>,
     traces: Vec<Trace>,
     resolves: Vec<Resolve>,
+    patches: Option<Patches>,
     /// The layers that rays pass through or that cast shadows.
     pub shown: Vec<ShownLayer>,
 }
@@ -88,33 +80,10 @@ struct Trace {
     scout: Option<(Scout, Buffer)>,
 }
 
-/// The colours of one page.
-struct Resolve {
-    sets: [Set; 4],
-    variant: Specialization,
-    constants: VoxelResolveConstants,
-    groups: [u32; 2],
-}
-
-/// A page that may show in the picture.
-struct PageInView<'a> {
-    page: &'a Page,
-    binding: &'a PageBinding,
-    /// The first pixel, and one past the last.
-    pixels: [UVec2; 2],
-    nearest: f64,
-}
-
-impl PageInView<'_> {
-    fn groups(&self) -> [u32; 2] {
-        (self.pixels[1] - self.pixels[0]).to_array().map(|pixels| pixels.div_ceil(GROUP_SIDE))
-    }
-}
-
 impl VoxelRenderer {
     pub fn new(gpu: &Gpu) -> Result<Self> {
         let counters = Buffer::of::<[u32; 2]>(gpu, "voxel counters", (GROUP_SIDE * GROUP_SIDE) as usize)?;
-        Ok(Self { comparison: None, counters, starts: Starts::default() })
+        Ok(Self { comparison: None, counters, starts: Starts::default(), patch_pixels: None })
     }
 
     /// Brings every visible layer's filters up to date, and plans its dispatches.
@@ -127,7 +96,10 @@ impl VoxelRenderer {
     ) -> Result<VoxelFrame> {
         let mut traces = Vec::new();
         let mut resolves = Vec::new();
+        let mut patches = Vec::new();
         let mut shown = Vec::new();
+        let is_measured = self.comparison.is_some() || context.settings.statistics;
+        let may_patch = !is_measured && layers.visible::<VoxelLayer>().count() >= MANY_LAYERS;
         // Voxels trace their shadows.
         let mut drawn = layers.visible::<VoxelLayer>().filter(|_| !context.is_the_suns).peekable();
         if drawn.peek().is_some() {
@@ -136,15 +108,24 @@ impl VoxelRenderer {
         for Open { number, items: layer, transform, look } in drawn {
             let word = pages.add(Owner::Layer(number), ItemCode::Voxels { space: layer.voxels.id_space() })?;
             let clip = CellClip::new(&layer.voxels, transform, look.clip());
-            let view = context.view.for_layer(transform);
+            let shared = LayerBinding {
+                voxels: &layer.voxels,
+                view: context.view.for_layer(transform),
+                clip: &clip,
+                word,
+                attribute: look.colors.as_ref().map(|table| table.attribute),
+                faces: context.scratch,
+            };
             let to_world = world_from_cells(&layer.voxels, transform);
             let bind = |cmd: &mut Commands, pages: &[Page], kept: &Kept| {
                 let cuts = CellCuts::new(kept, &context.view, transform, &to_world, clip.cells);
-                let bindings = pages.iter().map(|page| page.bind(cmd, view, &clip, &cuts, word, context.scratch));
+                let bindings = pages.iter().map(|page| page.bind(cmd, &shared, &cuts));
                 bindings.collect::<Result<Vec<_>>>().map(|bindings| (bindings, cuts))
             };
             // Filters and their counts take no notice of cuts.
             let whole = bind(cmd, &layer.pages, &Kept::default())?;
+            let kept = &look.resolved.kept;
+            let cut = (!kept.is_all()).then(|| bind(cmd, &layer.pages, kept)).transpose()?;
             for (page, binding) in layer.pages.iter_mut().zip(&whole.0).filter(|_| look.resolved.hides_any()) {
                 let records = &page.buffers.records.clone();
                 Filtering { frame: context, binding, material: layer.voxels.material(), tests: &look.filters, records }
@@ -152,8 +133,7 @@ impl VoxelRenderer {
             }
             layer.guide(cmd, context, look, &whole.0)?;
 
-            let kept = &look.resolved.kept;
-            let (bindings, cuts) = if kept.is_all() { whole } else { bind(cmd, &layer.pages, kept)? };
+            let (bindings, cuts) = cut.unwrap_or(whole);
             let rays = CellRays::new(&context.view, &to_world);
             if !layer.matters.all.is_empty() || context.settings.casts_shadows() {
                 let highlight = context.settings.highlight.filter(|id| id.layer == number);
@@ -166,12 +146,23 @@ impl VoxelRenderer {
             if in_view.is_empty() || !layer.matters.has_solids() {
                 continue;
             }
+            if let [page] = &in_view[..]
+                && may_patch
+                && Patch::suits(page, context.settings.tuning.patch_pixels)
+                && let [depths] = rays.slab_depths(cuts.cells, is_on_cpu(cmd), &[])[..]
+            {
+                let painting = Painting::new(cmd, context, layer, look, page)?;
+                patches.push(Patch::new(painting, page, rays.slab(depths, cuts.cuts.pivot)));
+                continue;
+            }
             traces.extend(self.plan_traces(cmd, context, &rays, &cuts, &in_view)?);
             for page in &in_view {
-                resolves.push(Resolve::new(cmd, context, layer, look, page)?);
+                resolves.push(Resolve::new(Painting::new(cmd, context, layer, look, page)?, page));
             }
         }
-        Ok(VoxelFrame { counters: context.settings.statistics.then(|| self.counters.clone()), traces, resolves, shown })
+        let patches = Patches::new(cmd.gpu(), patches, &mut self.patch_pixels)?;
+        let counters = context.settings.statistics.then(|| self.counters.clone());
+        Ok(VoxelFrame { counters, traces, resolves, patches, shown })
     }
 
     /// From front to back, so that a pixel which has its voxel costs later dispatches next to nothing.
@@ -184,7 +175,7 @@ impl VoxelRenderer {
         in_view: &[PageInView],
     ) -> Result<Vec<Trace>> {
         let size = context.surface.size();
-        let on_cpu = cmd.gpu().adapter().class == DeviceClass::Cpu;
+        let on_cpu = is_on_cpu(cmd);
         let mut slabs = rays.slab_depths(cuts.cells, on_cpu, &[]);
         let slab_count = slabs.len();
         let scout_of =
@@ -250,53 +241,8 @@ impl VoxelRenderer {
     }
 }
 
-/// Nearest first.
-fn pages_in_view<'a>(rays: &CellRays, layer: &'a VoxelLayer, bindings: &'a [PageBinding]) -> Vec<PageInView<'a>> {
-    let in_view = |(page, binding): (&'a Page, &'a PageBinding)| {
-        let cells = Some(binding.cells).filter(|cells| !cells.is_empty())?;
-        Some(PageInView { page, binding, pixels: rays.pixels(cells)?, nearest: rays.depths(cells)[0] })
-    };
-    let mut pages: Vec<_> = layer.pages.iter().zip(bindings).filter_map(in_view).collect();
-    pages.sort_by(|a, b| {
-        a.nearest.total_cmp(&b.nearest).then(a.page.tree.corner.to_array().cmp(&b.page.tree.corner.to_array()))
-    });
-    pages
-}
-
-impl Resolve {
-    fn new(
-        cmd: &mut Commands,
-        context: &FrameContext,
-        layer: &VoxelLayer,
-        look: &GpuLook,
-        page: &PageInView,
-    ) -> Result<Self> {
-        let material = layer.voxels.material();
-        let table = look.colors.as_ref();
-        let bound = table.unwrap_or(&context.blanks.table).bind(cmd, &page.page.buffers.records)?;
-        let colors = cmd.set(ResolveBindings { colors: look.solid.as_ref().unwrap_or(&layer.own_colors) })?;
-        let coloring = match (table, &material.paint) {
-            (Some(_), _) => resolve::COLOR_BY_ATTRIBUTE,
-            _ if look.solid.is_some() => resolve::SHARED_COLOR,
-            (None, Paint::Shared(_)) => resolve::SHARED_COLOR,
-            (None, Paint::Palette(_)) => resolve::PALETTE,
-            (None, Paint::Rgb) => resolve::OWN_COLORS,
-        };
-        let constants = VoxelResolveConstants {
-            cell_size: layer.voxels.cell_size().as_vec3(),
-            record_bytes: material.record_bytes() as u32,
-            first_pixel: page.pixels[0],
-            value_offset: table.map_or(0, |table| material.value_offset(table.attribute) as u32),
-        };
-        let gradient = look.resolved.volume.gradient && context.settings.shading != Shading::Flat;
-        let of_page = page::Variant { turned_clip: false, cut_planes: page.binding.cut_planes };
-        Ok(Self {
-            sets: [context.set, page.binding.set, bound.set, colors],
-            variant: (of_page, resolve::Variant { coloring, gradient }, bound.variant).into(),
-            constants,
-            groups: page.groups(),
-        })
-    }
+fn is_on_cpu(cmd: &Commands) -> bool {
+    cmd.gpu().adapter().class == DeviceClass::Cpu
 }
 
 impl VoxelFrame {
@@ -323,17 +269,17 @@ impl VoxelFrame {
         counters.map(|counters| cmd.read(&counters)).transpose()
     }
 
+    /// Settles the layers that `trace` has left out, with their normals and colours.
+    pub fn patch(&self, cmd: &mut Commands, context: &FrameContext) -> Result<()> {
+        let Some(patches) = &self.patches else { return Ok(()) };
+        cmd.pass("patch voxels", |cmd| patches.draw(cmd, context))
+    }
+
     /// Gives the voxels that nothing has hidden their normals and colours.
     pub fn resolve(&self, cmd: &mut Commands) -> Result<()> {
         if self.resolves.is_empty() {
             return Ok(());
         }
-        cmd.pass("color voxels", |cmd| {
-            for Resolve { sets, variant, constants, groups } in &self.resolves {
-                cmd.compute_with(&resolve::CS_MAIN, *variant, sets)?.push(constants).dispatch(*groups);
-                cmd.barrier(Access::COMPUTE, Access::COMPUTE);
-            }
-            Ok(())
-        })
+        cmd.pass("color voxels", |cmd| self.resolves.iter().try_for_each(|resolve| resolve.run(cmd)))
     }
 }

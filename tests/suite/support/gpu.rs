@@ -85,6 +85,11 @@ impl Checked {
         surface
     }
 
+    /// Whether the last frame that has finished had a pass of this name.
+    pub fn had_pass(&mut self, name: &str) -> bool {
+        self.take_timings().pop().unwrap().passes.iter().any(|pass| pass.name == name)
+    }
+
     /// Draws the frame again, and says whether it shades any vertex.
     fn rasterizes(&mut self, camera: &Camera, size: [u32; 2]) -> bool {
         let counted = std::mem::replace(&mut self.settings_mut().statistics, true);
