@@ -169,11 +169,14 @@ uint3 marks_at(uint cluster, uint slot) {
     return uint3(codes[3 * cluster], codes[3 * cluster + 1], codes[3 * cluster + 2]) + offsets;
 }
 
+float3 center_of(uint3 marks) {
+    return float3(centers[marks.x].x, centers[marks.y].y, centers[marks.z].z);
+}
+
 // A box's rounded centre. Given the `cluster`, a thread with several of its boxes reads what they share only once.
 float3 center_in(uint cluster, uint slot) {
     if (CENTER_UNITS > 0) {
-        uint3 marks = marks_at(cluster, slot);
-        return float3(centers[marks.x].x, centers[marks.y].y, centers[marks.z].z);
+        return center_of(marks_at(cluster, slot));
     }
     return unpack(centers[slot]);
 }

@@ -11,6 +11,8 @@
 static const uint THREADS = 128;
 // Boxes lie far apart if they span this share of their page.
 static const float SCATTERED = 0.3;
+// A residual is at most this share of its rounded coordinate.
+static const float MOST_RESIDUAL = 6e-8;
 
 [[vk::constant_id(6)]] const bool ALL_NODES = false;
 // Whether a box counts as its sphere. That spares reading its rotation, where boxes are refitted in every frame.
@@ -139,14 +141,40 @@ Node gather(Extent extent, uint lane) {
     return node;
 }
 
-Extent extent_of_box(uint cluster, uint slot) {
-    uint item = item_of(slot);
-    float3 box_reach = length(half_size_of(item));
+// How far a box reaches from its rounded centre.
+float3 reach_of(uint item, float3 residual) {
+    float3 reach = length(half_size_of(item));
     if (!AS_SPHERES) {
-        box_reach = mul(half_size_of(item), magnitudes(axes_of(item)));
+        reach = mul(half_size_of(item), magnitudes(axes_of(item)));
     }
-    box_reach = (box_reach + abs(residual_at(slot))) * (1 + 4 * ROUNDING);
+    return (reach + abs(residual)) * (1 + 4 * ROUNDING);
+}
+
+Extent extent_of_box(uint cluster, uint slot) {
+    float3 box_reach = reach_of(item_of(slot), residual_at(slot));
     return extent_around(center_in(cluster, slot), box_reach, box_reach, 1);
+}
+
+// The same for all boxes of a word, from `slot` on, if they have codes and reach equally far. Marks rise with their
+// numbers, so only the lowest and the highest are looked up.
+Extent extent_of_codes(uint cluster, uint slot, uint mask) {
+    uint count = countbits(mask);
+    uint3 low = 0xffffffff;
+    uint3 high = 0;
+    while (mask != 0) {
+        [unroll] for (uint load = 0; load < 8; load++) {
+            uint3 marks = marks_at(cluster, min(slot, page.count - 1));
+            low = (mask & 1) != 0 ? min(low, marks) : low;
+            high = (mask & 1) != 0 ? max(high, marks) : high;
+            mask >>= 1;
+            slot += MASK_WORDS;
+        }
+    }
+    float3 least = center_of(low);
+    float3 most = center_of(high);
+    float3 box_reach = reach_of(0, RESIDUALS ? MOST_RESIDUAL * max(abs(least), abs(most)) : 0);
+    Extent extent = {least - box_reach, most + box_reach, box_reach, count};
+    return extent;
 }
 
 [numthreads(THREADS, 1, 1)]
@@ -166,6 +194,12 @@ void cs_clusters(uint3 group : SV_GroupID, uint lane : SV_GroupIndex) {
             extent = extent_around(refit.center, refit.half_size, first.box_reach, countbits(mask));
             mask = 0;
         }
+    }
+    if (CENTER_UNITS > 0 && !OWN_SIZES && !CODED_SIZES && ROTATION != OWN_ROTATIONS) {
+        if (mask != 0) {
+            extent = extent_of_codes(cluster, first_slot(cluster, lane), mask);
+        }
+        mask = 0;
     }
     for (uint slot = first_slot(cluster, lane); mask != 0; mask >>= 1, slot += MASK_WORDS) {
         if ((mask & 1) != 0) {

@@ -10,7 +10,7 @@ use super::{LabError, LoadedScene, Technique};
 use crate::gpu::{DeviceClass, FrameTiming, GpuError, PassTime};
 use crate::reference::spread_pixels;
 use crate::render::{Error, Frame, Shading};
-use crate::scene::{Camera, Voxels};
+use crate::scene::{Camera, Look, Voxels};
 
 /// How far the camera orbits in each frame.
 const ORBIT_DEGREES: f64 = 0.2;
@@ -45,6 +45,9 @@ pub struct Measurement {
     pub frame_ms: f64,
     /// The same for a frame with no history.
     pub first_frame_ms: f64,
+    /// The same for the frame that first shows the filters, where the scene has any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub new_filter_ms: Option<f64>,
     /// The 99th percentile of the frames.
     pub p99_ms: f64,
     /// The CPU's time to record a frame and submit it.
@@ -119,6 +122,7 @@ struct Run {
     frames: u32,
     samples: Vec<Sample>,
     first_frames_ms: Vec<f64>,
+    new_filters_ms: Vec<f64>,
     outcome: Option<Outcome>,
 }
 
@@ -189,10 +193,29 @@ impl Bench {
         for number in first + 1..=first + count {
             run.samples.push(self.draw(loaded, number)?);
         }
+        run.new_filters_ms.extend(self.time_new_filters(loaded, first + count)?);
         if round + 1 == rounds {
             run.outcome = Some(Outcome::Measured(self.conclude(loaded, run, first + count + 1)?));
         }
         Ok(())
+    }
+
+    /// Draws a frame without the scene's filters, if it has any, and times one with them.
+    fn time_new_filters(&self, loaded: &mut LoadedScene, number: u32) -> Result<Option<f64>, LabError> {
+        let mut filtered = Vec::new();
+        for &id in &loaded.ids {
+            let look = loaded.renderer.look(id)?.clone();
+            if !look.filters.is_empty() {
+                loaded.renderer.set_look(id, Look { filters: Vec::new(), ..look.clone() })?;
+                filtered.push((id, look));
+            }
+        }
+        if filtered.is_empty() {
+            return Ok(None);
+        }
+        self.draw(loaded, number)?;
+        filtered.into_iter().try_for_each(|(id, look)| loaded.renderer.set_look(id, look))?;
+        Ok(Some(self.draw(loaded, number)?.frame_ms))
     }
 
     /// Draws one more frame with counters on, which would have slowed the timed ones, and judges it.
@@ -214,6 +237,7 @@ impl Bench {
         Ok(Measurement {
             frame_ms: quantile(frames_ms(), 0.5),
             first_frame_ms: quantile(run.first_frames_ms.iter().copied(), 0.5),
+            new_filter_ms: (!run.new_filters_ms.is_empty()).then(|| quantile(run.new_filters_ms.iter().copied(), 0.5)),
             p99_ms: quantile(frames_ms(), 0.99),
             cpu_ms: quantile(run.samples.iter().map(|sample| sample.cpu_ms), 0.5),
             update_ms: quantile(run.samples.iter().map(|sample| sample.update_ms), 0.5),

@@ -37,6 +37,16 @@ fn json_has_every_figure_for_each_technique_in_the_order_given() {
 }
 
 #[test]
+fn new_filter_is_timed_only_where_there_is_one_and_the_picture_keeps_it() {
+    let [whole, filtered] = ["", "--filter grade>1"].map(|filter| {
+        Folder::new().json(&format!("bench demo:blocks:1k --technique auto,static18 --frames 2 --size 90x60 {filter}"))
+    });
+    assert_eq!(column(&whole, "new_filter_ms"), json!([null, null]));
+    assert!(filtered["results"][0]["new_filter_ms"].as_f64().unwrap() > 0.0);
+    assert_eq!(column(&filtered, "wrong_pixels"), json!([0, 0]));
+}
+
+#[test]
 fn animated_scene_is_judged_where_it_has_moved_to() {
     let report = Folder::new().json("bench demo:swarm:500 --technique auto,static18 --time 7 --frames 2 --size 90x60");
     assert_eq!(column(&report, "wrong_pixels"), json!([0, 0]));
