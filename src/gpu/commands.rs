@@ -12,6 +12,7 @@ use bytemuck::Pod;
 
 use super::arena::Arena;
 use super::description::{Description, Formats};
+use super::objects::Pipeline;
 use super::pipeline::PUSH_CONSTANT_BYTES;
 use super::timing::FrameTiming;
 use super::{Buffer, Gpu, Result, Set, Slice};
@@ -24,6 +25,8 @@ pub struct Commands {
     pub(super) raw: vk::CommandBuffer,
     pub(super) arena: Arena,
     pub(super) timing: FrameTiming,
+    /// The pipeline last bound, if it is sure to be bound still. Between passes, an application may bind its own.
+    pub(super) bound: Option<(Description, Pipeline)>,
     /// The layout of the pipeline last bound.
     pub(super) layout: vk::PipelineLayout,
     /// The size of its push constants.
@@ -46,7 +49,8 @@ impl Commands {
 
     pub(super) fn new(gpu: &Gpu, raw: vk::CommandBuffer, arena: Arena, timing: FrameTiming) -> Self {
         let layout = vk::PipelineLayout::null();
-        Self { gpu: gpu.clone(), raw, arena, timing, layout, push_bytes: 0, formats: Formats::default(), depth: 0 }
+        let formats = Formats::default();
+        Self { gpu: gpu.clone(), raw, arena, timing, bound: None, layout, push_bytes: 0, formats, depth: 0 }
     }
 
     /// The command buffer, outside any render pass.
@@ -73,8 +77,10 @@ impl Commands {
         }
         let span = self.arena.begin_span(name, self.depth);
         self.depth += 1;
+        self.bound = None;
         let recorded = record(self);
         self.depth -= 1;
+        self.bound = None;
         self.arena.end_span(span, self.raw);
         if let Some(debug) = &self.gpu.0.debug {
             // SAFETY: this ends the label begun above.
@@ -104,7 +110,16 @@ impl Commands {
         description: &Description,
         sets: &[Set],
     ) -> Result<&mut Self> {
-        let pipeline = self.gpu.pipeline(description)?;
+        let pipeline = match &self.bound {
+            Some((bound, pipeline)) if bound == description => *pipeline,
+            _ => {
+                let pipeline = self.gpu.pipeline(description)?;
+                // SAFETY: the pipeline lives as long as the device.
+                unsafe { self.gpu.raw().cmd_bind_pipeline(self.raw, point, pipeline.raw) };
+                self.bound = (self.depth > 0).then_some((*description, pipeline));
+                pipeline
+            }
+        };
         let mut layouts = [vk::DescriptorSetLayout::null(); 4];
         let mut raw_sets = [vk::DescriptorSet::null(); 4];
         for set in sets {
@@ -114,19 +129,10 @@ impl Commands {
         let shader = description.first_shader();
         let is_complete = layouts == pipeline.sets && sets.len() == shader.sets.len();
         assert!(is_complete, "{} declares the sets {:?}, and was given others", shader.name, shader.sets);
-        // SAFETY: the sets have the pipeline's layouts, and the pipeline lives as long as the device.
-        unsafe {
-            self.gpu.raw().cmd_bind_pipeline(self.raw, point, pipeline.raw);
-            if !sets.is_empty() {
-                self.gpu.raw().cmd_bind_descriptor_sets(
-                    self.raw,
-                    point,
-                    pipeline.layout,
-                    0,
-                    &raw_sets[..sets.len()],
-                    &[],
-                );
-            }
+        if !sets.is_empty() {
+            let raw_sets = &raw_sets[..sets.len()];
+            // SAFETY: the sets have the pipeline's layouts.
+            unsafe { self.gpu.raw().cmd_bind_descriptor_sets(self.raw, point, pipeline.layout, 0, raw_sets, &[]) };
         }
         self.layout = pipeline.layout;
         self.push_bytes = description.push_bytes();

@@ -87,6 +87,7 @@ impl Commands {
             self.gpu.raw().cmd_set_scissor(self.raw, 0, &[area]);
         }
         let recorded = record(self);
+        self.bound = None;
         // SAFETY: this ends the render pass begun above.
         unsafe { self.gpu.0.rendering.cmd_end_rendering(self.raw) };
         recorded

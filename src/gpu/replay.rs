@@ -15,6 +15,8 @@ impl Commands {
         if self.arena.counts_vertices {
             return record(self);
         }
+        // A secondary command buffer starts with nothing bound, and leaves the primary one so.
+        self.bound = None;
         let number = self.arena.replays.next(&self.gpu)?;
         let start = self.arena.mark();
         key.extend([start.stamps, self.depth].map(u64::from));
@@ -48,6 +50,7 @@ impl Commands {
         let primary = std::mem::replace(&mut self.raw, commands);
         let recorded = record(self);
         self.raw = primary;
+        self.bound = None;
         // SAFETY: this ends what was begun above.
         unsafe { self.gpu.raw().end_command_buffer(commands) }.to("end a command buffer").and(recorded)
     }

@@ -27,9 +27,14 @@ fn drawn(layers: &[Layer], camera: &Camera, pass: &str, tune: impl Fn(&mut Tunin
     let mut renderer = Checked::new();
     tune(&mut renderer.settings_mut().tuning);
     renderer.settings_mut().shading = Shading::Full;
+    renderer.settings_mut().shadows = true;
     renderer.show(layers);
     let surface = renderer.surface(camera, SIZE);
     (surface, renderer.read_picture().unwrap().pixels, renderer.had_pass(pass))
+}
+
+fn look_alike(a: &[Color], b: &[Color]) -> bool {
+    a.iter().zip(b).all(|(a, b)| (0..3).all(|channel| a.0[channel].abs_diff(b.0[channel]) <= 1))
 }
 
 /// Layers of voxels with every kind of look, of which the last is a copy of the first, and one of boxes.
@@ -69,15 +74,17 @@ fn patches_show_what_the_reference_does() {
 
 #[test]
 fn patches_change_no_id_and_no_light_in_several_batches_or_beside_larger_layers() {
-    let layers = voxel_project(140);
+    let mut layers = voxel_project(140);
+    layers[6].look = Look::default().absorption(0.4);
+    layers[9].look.ghost = 0.3;
+    layers[13].look.on_top = true;
     let [camera, ..] = cameras();
     let [apart, mixed, patched] =
         [0, 600, u32::MAX].map(|pixels| drawn(&layers, &camera, "patch voxels", |tuning| tuning.patch_pixels = pixels));
     assert!(!apart.2 && mixed.2 && patched.2);
     assert!(apart.0.ids.iter().flatten().any(|id| (128..140).contains(&id.layer)));
     assert!(mixed.0.ids == apart.0.ids && patched.0.ids == apart.0.ids);
-    let is_near = |(a, b): (&Color, &Color)| (0..3).all(|channel| a.0[channel].abs_diff(b.0[channel]) <= 1);
-    assert!([mixed.1, patched.1].iter().all(|pixels| pixels.iter().zip(&apart.1).all(is_near)));
+    assert!(look_alike(&mixed.1, &apart.1) && look_alike(&patched.1, &apart.1));
 }
 
 /// Layers of up to three instances each, of which the last is a copy of the second.
@@ -98,12 +105,15 @@ fn mesh_project() -> Vec<Layer> {
 
 #[test]
 fn small_layers_of_meshes_are_not_culled_and_show_the_same() {
-    let layers = mesh_project();
+    let mut layers = mesh_project();
+    layers[3].look = Look::default().opacity(0.5);
+    layers[5].look.solid = Some(Color::rgb(0, 200, 90));
     for camera in cameras() {
         let [culled, whole] =
             [0, u32::MAX].map(|most| drawn(&layers, &camera, "cull meshes", |tuning| tuning.unculled_triangles = most));
         assert!(culled.2 && !whole.2 && covered(&whole.0) > 100, "{camera:?}");
         assert!(culled.0.ids == whole.0.ids && whole.0.ids.iter().flatten().all(|id| id.layer != 15), "{camera:?}");
+        assert!(look_alike(&culled.1, &whole.1), "{camera:?}");
     }
 }
 

@@ -102,13 +102,12 @@ impl CellRays {
         let corners = self.corners(cells);
         // The box less what is before the near plane: its corners beyond that, and where its edges cross it.
         let edges = (0..8).flat_map(|from| [1, 2, 4].map(|axis| (corners[from], corners[from ^ axis])));
-        let points = edges.filter(|(from, _)| from.z >= near).map(|(from, to)| match to.z < near {
-            true => from.lerp(to, (from.z - near) / (from.z - to.z)).with_z(near),
-            false => to,
-        });
+        let crossing = edges.filter(|(from, to)| from.z >= near && to.z < near);
+        let points = crossing.map(|(from, to)| from.lerp(to, (from.z - near) / (from.z - to.z)).with_z(near));
+        let step = self.frustum.pixel_step();
         let to_pixel = |point: DVec3| {
             let across = if orthographic { point.truncate() } else { point.truncate() / point.z };
-            ((across - DVec2::new(min.x, max.y)) / self.frustum.pixel_step()).extend(0.0)
+            ((across - DVec2::new(min.x, max.y)) / step).extend(0.0)
         };
         let in_front = corners.into_iter().filter(|corner| corner.z >= near);
         let covered: Bounds = points.chain(in_front).map(to_pixel).collect();
