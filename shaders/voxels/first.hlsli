@@ -4,7 +4,7 @@
 
 #include "voxels/descent.hlsli"
 
-// The children of a node that hold a voxel which passes the filters. A shader that uses `find_voxel` defines it.
+// The children of a node that hold a voxel which passes the filters. `search.hlsli` defines it.
 uint2 shown_mask(Node node, uint address);
 
 // Walks on to the first voxel that the ray enters, and returns whether there is one.

@@ -3,22 +3,15 @@
 #include "voxels/paint.hlsli"
 #include "voxels/patch_pixel.hlsli"
 
-[[vk::constant_id(2)]] const bool FILTERED = false;
-
 [[vk::binding(0, 3)]] StructuredBuffer<uint> colors;
-// As in `tracer.hlsli`.
 [[vk::binding(1, 3)]] StructuredBuffer<uint> shown;
-[[vk::binding(2, 3)]] RWStructuredBuffer<PatchPixel> pixels;
+[[vk::binding(2, 3)]] RWStructuredBuffer<uint> counts;
+[[vk::binding(3, 3)]] RWStructuredBuffer<PatchPixel> pixels;
+
+#include "voxels/search.hlsli"
 
 uint own_color(uint index) {
     return colors[index];
-}
-
-uint2 shown_mask(Node node, uint address) {
-    if (FILTERED) {
-        return uint2(shown[address], shown[address + 1]);
-    }
-    return node.mask;
 }
 
 // A patch has a pixel for every thread.
@@ -32,11 +25,10 @@ void cs_main(uint3 thread : SV_DispatchThreadID, uint lane : SV_GroupIndex) {
         return;
     }
     Work work = {0, 0};
-    if (!find_voxel(walk, lane, work)) {
-        return;
-    }
+    bool is_found = find_voxel(walk, lane, work);
+    count_work(lane, work);
     int3 cell = walk.cell ^ walk.flip;
-    if (is_in_range(cell)) {
+    if (is_found && is_in_range(cell)) {
         uint depth = entry_depth(pixel, walk.t, walk.axis);
         PatchPixel hit = {id_words(cell), material_of(pixel, cell, entry_face(walk), depth), depth, 0};
         pixels[place] = hit;

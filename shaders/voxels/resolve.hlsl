@@ -1,4 +1,4 @@
-// Gives each pixel that a page has won its normal and colour. This is the only read of a voxel's record in a frame.
+// Gives each pixel that a page has won its normal and colour. So only the records of voxels that show are read.
 #include "voxels/paint.hlsli"
 
 [[vk::binding(0, 3)]] StructuredBuffer<uint> colors;

@@ -87,6 +87,23 @@ fn patches_change_no_id_and_no_light_in_several_batches_or_beside_larger_layers(
     assert!(look_alike(&mixed.1, &apart.1) && look_alike(&patched.1, &apart.1));
 }
 
+#[test]
+fn patches_count_their_work_and_give_their_room_back() {
+    let mut renderer = Checked::new();
+    renderer.settings_mut().statistics = true;
+    renderer.settings_mut().tuning.patch_pixels = u32::MAX;
+    let ids = renderer.show(&voxel_project(14));
+    let [camera, ..] = cameras();
+    renderer.surface(&camera, SIZE);
+    assert!(renderer.had_pass("patch voxels") && renderer.voxel_counts().unwrap().node_loads > 1000);
+    let with_patches = renderer.gpu().memory_used();
+    ids[..8].iter().for_each(|&id| renderer.set_visible(id, false).unwrap());
+    for _ in 0..4 {
+        renderer.surface(&camera, SIZE);
+    }
+    assert!(renderer.gpu().memory_used() + 100_000 < with_patches);
+}
+
 /// Layers of up to three instances each, of which the last is a copy of the second.
 fn mesh_project() -> Vec<Layer> {
     let mut rng = Rng::with_seed(5);

@@ -9,6 +9,7 @@ use super::shape::Geometry;
 use super::trace::draw_trace;
 use crate::bindings::meshes::{DrawFetchingBindings, DrawWiresBindings};
 use crate::gpu::{Buffer, Commands, DrawCommand, Raster, Result, Slice};
+use crate::render::settings::CullMode;
 use crate::shaders::meshes::{draw, draw_fetching, draw_wires};
 
 pub(super) fn draw(cmd: &mut Commands, frame: &MeshFrame, draws: &[Draw], culling: &Culling) -> Result<()> {
@@ -33,7 +34,7 @@ pub(super) fn draw(cmd: &mut Commands, frame: &MeshFrame, draws: &[Draw], cullin
 /// Draws every instance of `draw` from its placement, unless its layer is out of view.
 fn draw_whole(cmd: &mut Commands, frame: &MeshFrame, draw: &Draw) -> Result<()> {
     let page = &frame.pages[draw.page];
-    if page.layer.is_out_of_view {
+    if page.layer.is_out_of_view && frame.context.settings.cull != CullMode::None {
         return Ok(());
     }
     let set = cmd.set(DrawFetchingBindings { vertices: &draw.geometry.vertices, list: &page.placements })?;

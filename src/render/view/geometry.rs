@@ -32,8 +32,7 @@ pub(super) fn settle_surface(
     if !context.is_the_suns {
         store.maxima.run(cmd, context, &voxels.shown)?;
     }
-    let voxel_counts = voxels.trace(cmd)?;
-    voxels.patch(cmd, context)?;
+    let voxel_counts = voxels.trace(cmd, context)?;
     match context.settings.cull {
         _ if boxes.is_done() => {}
         CullMode::None => cmd.pass("all boxes", |cmd| boxes.draw(cmd, Phase::Everything))?,

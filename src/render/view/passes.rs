@@ -121,6 +121,7 @@ impl View {
         cmd.pass("clear", |cmd| surface.clear(cmd, context.set))?;
         let Settled { pages, voxel_counts, voxels } = settle_in_tiers(store, cmd, &context, &mut self.boxes, upper)?;
         store.maxima.keep_for(&voxels);
+        store.voxel_renderer.keep_for(&mut store.layers);
         self.voxel_counts = voxel_counts;
         let haze = store.haze.run(cmd, &context, &voxels)?;
         let sunlight = self.shadows.run(store, cmd, &context, &voxels, haze.as_ref())?;

@@ -9,7 +9,7 @@ use crate::bindings::voxels::{LayBindings, PatchBindings};
 use crate::gpu::{Access, Buffer, Commands, Gpu, Result, Slice};
 use crate::render::context::FrameContext;
 use crate::shaders::voxels::page::{self, GROUP_SIDE};
-use crate::shaders::voxels::{lay, patch};
+use crate::shaders::voxels::{lay, patch, search};
 use crate::shaders::{Specialization, shader_struct};
 
 /// The most pixels of the patches that are laid together.
@@ -62,7 +62,7 @@ impl Patch {
         let PageInView { page, binding, pixels: [first_pixel, _], .. } = *in_view;
         let shown = page.filter.solid_masks().cloned();
         let of_page = page::Variant { turned_clip: binding.turned_clip, cut_planes: binding.cut_planes };
-        let variant = (painting.variant, of_page, patch::Variant { filtered: shown.is_some() }).into();
+        let variant = (painting.variant, of_page).into();
         let size = size_of_patch(in_view);
         let mut slab = slab.for_page(page.tree.corner, first_pixel);
         slab.row_pixels = size.x;
@@ -73,11 +73,12 @@ impl Patch {
         self.size.element_product()
     }
 
-    fn draw(&self, cmd: &mut Commands, frame: &FrameContext, pixels: &Slice) -> Result<()> {
+    fn draw(&self, cmd: &mut Commands, frame: &FrameContext, counts: Option<&Buffer>, pixels: &Slice) -> Result<()> {
         let Painting { sets: [of_frame, of_page, of_look], ref colors, .. } = self.painting;
         let shown = self.shown.as_ref().unwrap_or(&frame.blanks.buffer);
-        let own = cmd.set(PatchBindings { colors, shown, pixels })?;
-        cmd.compute_with(&patch::CS_MAIN, self.variant, &[of_frame, of_page, of_look, own])?
+        let search = search::Variant { filtered: self.shown.is_some(), counted: counts.is_some() };
+        let own = cmd.set(PatchBindings { colors, shown, counts: counts.unwrap_or(&frame.blanks.unused), pixels })?;
+        cmd.compute_with(&patch::CS_MAIN, (self.variant, search), &[of_frame, of_page, of_look, own])?
             .push(&self.slab)
             .dispatch((self.size / GROUP_SIDE).into());
         Ok(())
@@ -106,8 +107,8 @@ impl Patches {
         Ok(Some(Self { all, pixels: room.insert(pixels).clone() }))
     }
 
-    /// Settles all of the surface where a patch has the nearest voxel.
-    pub fn draw(&self, cmd: &mut Commands, frame: &FrameContext) -> Result<()> {
+    /// Settles all of the surface where a patch has the nearest voxel. The work is added to `counts`.
+    pub fn draw(&self, cmd: &mut Commands, frame: &FrameContext, counts: Option<&Buffer>) -> Result<()> {
         let mut waiting = self.all.iter().peekable();
         while waiting.peek().is_some() {
             let mut places = Vec::new();
@@ -116,7 +117,7 @@ impl Patches {
                 && let Some(patch) = waiting.next_if(|patch| start + patch.pixels() <= BATCH_PIXELS)
             {
                 let end = start + patch.pixels();
-                patch.draw(cmd, frame, &Slice::from(&self.pixels).values::<PatchPixel>(start..end))?;
+                patch.draw(cmd, frame, counts, &Slice::from(&self.pixels).values::<PatchPixel>(start..end))?;
                 places.push(PatchPlace { first_pixel: patch.first_pixel, size: patch.size, start, _padding: 0 });
                 start = end;
             }

@@ -11,7 +11,7 @@ use crate::render::context::FrameContext;
 use crate::render::light::Receivers;
 use crate::shaders::Specialization;
 use crate::shaders::voxels::page::GROUP_SIDE;
-use crate::shaders::voxels::{dim, shadow, tracer};
+use crate::shaders::voxels::{dim, search, shadow};
 
 impl ShownLayer {
     /// Dims the sunlight of `receivers` by what lies on their way `toward_sun`. A maximum casts no shadow.
@@ -34,8 +34,7 @@ impl ShownLayer {
                 let shown = page.solids.as_ref().unwrap_or(&frame.blanks.buffer);
                 let masks =
                     cmd.set(TracerBindings { shown, counts: &frame.blanks.unused, starts: &frame.blanks.unused })?;
-                let variant =
-                    (page.variant, tracer::Variant { filtered: page.solids.is_some(), counted: false, scouted: false });
+                let variant = (page.variant, search::Variant { filtered: page.solids.is_some(), counted: false });
                 cmd.compute_with(&shadow::CS_MAIN, variant, &[receivers.set, page.set, masks, own])?
                     .dispatch(size.map(|pixels| pixels.div_ceil(GROUP_SIDE)));
                 cmd.barrier(Access::COMPUTE, Access::COMPUTE);

@@ -19,7 +19,7 @@ use crate::render::surface::{ItemCode, Owner, PageTable};
 use crate::scene::Kept;
 use crate::scene::voxels::tree::Tree;
 use crate::shaders::voxels::page::{self, GROUP_SIDE};
-use crate::shaders::voxels::{trace, tracer};
+use crate::shaders::voxels::{search, trace, tracer};
 use crate::shaders::{Shader, Specialization};
 
 /// What tracing one frame took, summed over its rays.
@@ -86,6 +86,13 @@ impl VoxelRenderer {
         Ok(Self { comparison: None, counters, starts: Starts::default(), patch_pixels: None })
     }
 
+    /// Frees the patches' buffer, unless `layers` has enough of voxels to need it.
+    pub fn keep_for(&mut self, layers: &mut Layers) {
+        if layers.visible::<VoxelLayer>().count() < MANY_LAYERS {
+            self.patch_pixels = None;
+        }
+    }
+
     /// Brings every visible layer's filters up to date, and plans its dispatches.
     pub fn begin(
         &mut self,
@@ -98,8 +105,7 @@ impl VoxelRenderer {
         let mut resolves = Vec::new();
         let mut patches = Vec::new();
         let mut shown = Vec::new();
-        let is_measured = self.comparison.is_some() || context.settings.statistics;
-        let may_patch = !is_measured && layers.visible::<VoxelLayer>().count() >= MANY_LAYERS;
+        let may_patch = self.comparison.is_none() && layers.visible::<VoxelLayer>().count() >= MANY_LAYERS;
         // Voxels trace their shadows.
         let mut drawn = layers.visible::<VoxelLayer>().filter(|_| !context.is_the_suns).peekable();
         if drawn.peek().is_some() {
@@ -224,11 +230,8 @@ impl VoxelRenderer {
         }
         let variant = Specialization::from((
             page::Variant { turned_clip: binding.turned_clip, cut_planes: binding.cut_planes },
-            tracer::Variant {
-                filtered: masks.is_some(),
-                counted: context.settings.statistics,
-                scouted: scout.is_some(),
-            },
+            search::Variant { filtered: masks.is_some(), counted: context.settings.statistics },
+            tracer::Variant { scouted: scout.is_some() },
         ));
         Ok(Trace {
             shader,
@@ -245,10 +248,22 @@ fn is_on_cpu(cmd: &Commands) -> bool {
     cmd.gpu().adapter().class == DeviceClass::Cpu
 }
 
+impl Trace {
+    fn run(&self, cmd: &mut Commands) -> Result<()> {
+        let Self { shader, variant, sets, slab, groups, scout } = self;
+        if let Some((scout, starts)) = scout {
+            scout.run(cmd, starts, *variant, sets, slab)?;
+        }
+        cmd.compute_with(shader, *variant, sets)?.push(slab).dispatch(*groups);
+        cmd.barrier(Access::COMPUTE, Access::COMPUTE | Access::DRAW);
+        Ok(())
+    }
+}
+
 impl VoxelFrame {
     /// Settles the depth and id of each pixel that shows a voxel. Gives the counts of its work, if they are wanted.
-    pub fn trace(&self, cmd: &mut Commands) -> Result<Option<Readback>> {
-        if self.traces.is_empty() {
+    pub fn trace(&self, cmd: &mut Commands, context: &FrameContext) -> Result<Option<Readback>> {
+        if self.traces.is_empty() && self.patches.is_none() {
             return Ok(None);
         }
         let counters = self.counters.as_ref().map(Slice::from);
@@ -256,23 +271,13 @@ impl VoxelFrame {
             cmd.fill(counters, 0);
             cmd.barrier(Access::TRANSFER, Access::COMPUTE);
         }
-        cmd.pass("trace voxels", |cmd| {
-            for Trace { shader, variant, sets, slab, groups, scout } in &self.traces {
-                if let Some((scout, starts)) = scout {
-                    scout.run(cmd, starts, *variant, sets, slab)?;
-                }
-                cmd.compute_with(shader, *variant, sets)?.push(slab).dispatch(*groups);
-                cmd.barrier(Access::COMPUTE, Access::COMPUTE | Access::DRAW);
-            }
-            Ok(())
-        })?;
+        if !self.traces.is_empty() {
+            cmd.pass("trace voxels", |cmd| self.traces.iter().try_for_each(|trace| trace.run(cmd)))?;
+        }
+        if let Some(patches) = &self.patches {
+            cmd.pass("patch voxels", |cmd| patches.draw(cmd, context, self.counters.as_ref()))?;
+        }
         counters.map(|counters| cmd.read(&counters)).transpose()
-    }
-
-    /// Settles the layers that `trace` has left out, with their normals and colours.
-    pub fn patch(&self, cmd: &mut Commands, context: &FrameContext) -> Result<()> {
-        let Some(patches) = &self.patches else { return Ok(()) };
-        cmd.pass("patch voxels", |cmd| patches.draw(cmd, context))
     }
 
     /// Gives the voxels that nothing has hidden their normals and colours.
