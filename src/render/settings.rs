@@ -144,7 +144,7 @@ tuning! {
     finds_shells_at_once,
     /// A page gets coarse centres if it is this many times wider than its boxes, for layers added from now on.
     coarse_ratio,
-    /// A page of up to this many boxes gets neither codes nor coarse centres, for layers added from now on.
+    /// A page of up to this many boxes gets no codes, coarse centres or shell, for layers added from now on.
     plain_page_boxes,
     /// A layer of up to this many boxes gets no codes, if it is added from now on.
     uncoded_layer_boxes,
@@ -210,7 +210,8 @@ impl Tuning {
             cull_threads: if class == DeviceClass::Cpu { 1 } else { 1 << 18 },
             finds_shells_at_once: (class == DeviceClass::Cpu).into(),
             coarse_ratio: 2048,
-            plain_page_boxes: 1 << 17,
+            // A shell adds dispatches, which cost a GPU more than a small page's buried boxes do.
+            plain_page_boxes: if class == DeviceClass::Cpu { 1 << 14 } else { 1 << 17 },
             // Looking codes up makes a CPU driver's frame up to a sixth longer, which only much memory is worth.
             uncoded_layer_boxes: if class == DeviceClass::Cpu && !gpu.has_memory_limit() { 1 << 24 } else { 0 },
             gpu_sorted_boxes: if class == DeviceClass::Discrete { 1 << 21 } else { u32::MAX },
@@ -232,8 +233,9 @@ impl Tuning {
             // A mesh's vertex writes at most 80 bytes.
             mesh_vertices_per_render_pass: if limits.tile_based { 1 << 21 } else { u32::MAX },
             page_instances: u32::MAX,
-            // Fetching is faster on an H200. A tile-based GPU gains from knowing which attribute is the position.
-            mesh_fetches: (!limits.tile_based).into(),
+            // Fetching is faster on an H200, and a fifth slower on lavapipe. A tile-based GPU gains from knowing which
+            // attribute is the position.
+            mesh_fetches: (!limits.tile_based && class != DeviceClass::Cpu).into(),
             triangle_pixels: match class {
                 _ if is_hopper => 64,
                 DeviceClass::Discrete => 8,

@@ -93,6 +93,10 @@ fn ways() -> Vec<Way> {
                 settings.tuning.splatted_triangles = 0;
             })
         },
+        Way {
+            kind: Some(Kind::Meshes),
+            ..auto("meshes' vertices read the other way", |settings| settings.tuning.mesh_fetches ^= 1)
+        },
         Way { minimal: true, ..auto("minimal device", |_| {}) },
         Way {
             minimal: true,

@@ -111,15 +111,15 @@ fn is_drawn_whole(gpu: &Gpu, frame: &MeshFrame, draws: &[Draw]) -> bool {
     let layer = &page.layer;
     let most = frame.context.settings.tuning.unculled_triangles;
     let triangles: u64 = draws.iter().map(|draw| draw.instances.len() as u64 * draw.indices.len() as u64 / 3).sum();
-    // One instance has the bounds of its layer, which the CPU tests.
-    let is_small = triangles <= most.into() || (page.count == 1 && most > 0);
+    // One instance has the bounds of its layer, which the CPU tests. It may be large, so fetching must suit the device.
+    let is_small = triangles <= most.into() || (page.count == 1 && most > 0 && frame.fetches(gpu, &draws[0]));
     let leaves_some_out = layer.clips || layer.filters_instances || layer.cut_planes > 0 || layer.is_traced;
     let needs_list = page.first_item > 0 || page.slots.is_some() || layer.long_lens || layer.is_wireframe();
     frame.pages.len() >= MANY_LAYERS
         && is_small
         && !leaves_some_out
         && !needs_list
-        && draws.iter().all(|draw| frame.fetches(gpu, draw) && frame.small_below(gpu, draw) == 0.0)
+        && draws.iter().all(|draw| draw.can_fetch(gpu) && frame.small_below(gpu, draw) == 0.0)
 }
 
 /// One run for each stretch of instances among a page's `draws`.

@@ -143,6 +143,13 @@ pub(crate) struct Draw<'a> {
     part: usize,
 }
 
+impl Draw<'_> {
+    /// Whether its vertices fit a storage binding.
+    pub(super) fn can_fetch(&self, gpu: &Gpu) -> bool {
+        self.geometry.vertices.size() <= gpu.limits().max_storage_bytes
+    }
+}
+
 /// The pages of the visible layers, during one frame.
 pub(crate) struct MeshFrame<'a> {
     pub context: &'a FrameContext<'a>,
@@ -270,8 +277,7 @@ impl<'a> MeshFrame<'a> {
 
     /// Whether the vertex shader of `draw` reads buffers, and gets no attributes.
     pub(super) fn fetches(&self, gpu: &Gpu, draw: &Draw) -> bool {
-        self.context.settings.tuning.mesh_fetches != 0
-            && draw.geometry.vertices.size() <= gpu.limits().max_storage_bytes
+        self.context.settings.tuning.mesh_fetches != 0 && draw.can_fetch(gpu)
     }
 
     /// The splat takes an instance of `draw` if a unit of its mesh covers fewer pixels than this. With 0 it takes none.

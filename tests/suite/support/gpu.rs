@@ -46,6 +46,8 @@ impl Checked {
         let gpu = gpu.unwrap_or_else(|error| panic!("{error}"));
         let mut renderer = Renderer::new(&gpu).unwrap();
         renderer.settings_mut().shading = Shading::Faces;
+        // As on a desktop card. The tests of the program and of Python keep the device's own way.
+        renderer.settings_mut().tuning.mesh_fetches = 1;
         Self { renderer, _log: Silent(gpu.validation_log()), _turn: turn }
     }
 
