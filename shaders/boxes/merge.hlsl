@@ -22,7 +22,7 @@ static const uint THREADS = 64;
 [[vk::binding(7, 3)]] RWStructuredBuffer<float4> new_rotations;
 [[vk::binding(8, 3)]] RWStructuredBuffer<float> new_strengths;
 
-struct MergeConstants {
+struct MergeLayerConstants {
     // The page's origin in the merged one, as a rounded part and the rest.
     float3 origin_high;
     // Where its stretch starts. That is whole clusters long, and the mask hides the slots that it does not fill.
@@ -31,7 +31,7 @@ struct MergeConstants {
     uint first_item;
     uint color;
 };
-[[vk::push_constant]] ConstantBuffer<MergeConstants> stretch;
+[[vk::push_constant]] ConstantBuffer<MergeLayerConstants> stretch;
 
 Packed3 pack(float3 v) {
     Packed3 packed = {v.x, v.y, v.z};

@@ -37,7 +37,7 @@ const FREE_PARTS: u64 = 4;
 const IDLE_TURNS: u32 = 64;
 
 shader_struct! {
-    struct MergeConstants {
+    struct MergeLayerConstants {
         origin_high: Vec3,
         first_slot: u32,
         origin_low: Vec3,
@@ -297,7 +297,7 @@ fn copy(cmd: &mut Commands, refit: &Refit, member: &Member, origin: DVec3, to: (
         (binding.unseen(), own, colors.variant),
         &[frame.set, binding.set, colors.set, set],
     )?
-    .push(&MergeConstants { origin_high, first_slot, origin_low, first_item, color: colors.shared })
+    .push(&MergeLayerConstants { origin_high, first_slot, origin_low, first_item, color: colors.shared })
     .dispatch_flat(member.slots() / merge::THREADS);
     cmd.barrier(Access::COMPUTE, Access::COMPUTE | Access::VERTEX | Access::PIXEL);
     Ok(())
