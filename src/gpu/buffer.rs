@@ -59,6 +59,15 @@ impl Buffer {
         Self::new(gpu, name, count as u64 * size_of::<T>() as u64, Memory::Device)
     }
 
+    /// The same, unless `kept` holds one that is large enough. `kept` then has it for the next call.
+    pub fn at_least<T>(gpu: &Gpu, name: &str, count: usize, kept: &mut Option<Self>) -> Result<Self> {
+        let buffer = match kept.take().filter(|buffer| buffer.size() >= count as u64 * size_of::<T>() as u64) {
+            Some(buffer) => buffer,
+            None => Self::of::<T>(gpu, name, count)?,
+        };
+        Ok(kept.insert(buffer).clone())
+    }
+
     pub fn raw(&self) -> vk::Buffer {
         self.0.raw
     }

@@ -210,7 +210,7 @@ impl Tuning {
             cull_threads: if class == DeviceClass::Cpu { 1 } else { 1 << 18 },
             finds_shells_at_once: (class == DeviceClass::Cpu).into(),
             coarse_ratio: 2048,
-            // A shell adds dispatches, which cost a GPU more than a small page's buried boxes do.
+            // On lavapipe, a shell halves the first frame of a grid of 20,000 boxes.
             plain_page_boxes: if class == DeviceClass::Cpu { 1 << 14 } else { 1 << 17 },
             // Looking codes up makes a CPU driver's frame up to a sixth longer, which only much memory is worth.
             uncoded_layer_boxes: if class == DeviceClass::Cpu && !gpu.has_memory_limit() { 1 << 24 } else { 0 },

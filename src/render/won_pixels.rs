@@ -37,9 +37,8 @@ impl WonPixels {
         if covered <= LISTING_COST * pixels || 4 * words > cmd.gpu().limits().max_storage_bytes {
             return Ok(None);
         }
-        let kept = room.take().filter(|lists| lists.size() >= 4 * words);
-        let lists = room.insert(kept.map_or_else(|| Buffer::of::<u32>(cmd.gpu(), "won pixels", words as usize), Ok)?);
-        let sets = [frame.set, cmd.set(WonPixelsBindings { lists: &*lists })?];
+        let lists = &Buffer::at_least::<u32>(cmd.gpu(), "won pixels", words as usize, room)?;
+        let sets = [frame.set, cmd.set(WonPixelsBindings { lists })?];
         let visit = |cmd: &mut Commands, writes: bool| -> Result<()> {
             cmd.compute_with(&won_pixels::CS_VISIT, won_pixels::Variant { writes }, &sets)?
                 .dispatch_pixels([width.div_ceil(won_pixels::RUN_PIXELS), height]);
@@ -47,7 +46,7 @@ impl WonPixels {
             Ok(())
         };
         cmd.barrier(Access::COMPUTE | Access::INDIRECT, Access::TRANSFER);
-        cmd.fill(&Slice::from(&*lists).values::<u32>(0..heads * WON_HEAD_WORDS), 0);
+        cmd.fill(&Slice::from(lists).values::<u32>(0..heads * WON_HEAD_WORDS), 0);
         cmd.barrier(Access::TRANSFER, Access::COMPUTE);
         visit(cmd, false)?;
         cmd.compute(&won_pixels::CS_PLACE, &sets)?.push(&WonConstants { heads }).dispatch([1, 1]);

@@ -135,7 +135,7 @@ fn occlusion_is_tested_only_now_and_then_while_it_hides_nothing() {
         let first = renderer.surface(&camera, [96, 64]);
         let is_tested = |_: &u32| {
             assert!(renderer.surface(&camera, [96, 64]) == first);
-            renderer.take_timings().pop().unwrap().passes.iter().any(|pass| pass.name == "newly visible")
+            renderer.had_pass("newly visible")
         };
         (0..16).filter(is_tested).count()
     };

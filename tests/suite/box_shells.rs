@@ -123,7 +123,7 @@ fn the_shell_of_a_new_filter_can_wait_for_a_frame_with_no_change() {
     let steps = [None, Some(1), Some(0), Some(1), None, None].map(|least: Option<u8>| {
         least.into_iter().for_each(|least| renderer.set_look(layer, Look::default().filter("rock", least..)).unwrap());
         let surface = renderer.surface(&outside(), SIZE);
-        (surface, renderer.take_timings().pop().unwrap().passes.iter().any(|pass| pass.name == "find shell"))
+        (surface, renderer.had_pass("find shell"))
     });
     assert_eq!(steps.each_ref().map(|step| step.1), [true, false, false, false, true, false]);
     assert!(steps[0].0 != steps[1].0 && [3, 4, 5].iter().all(|&step| steps[step].0 == steps[1].0));

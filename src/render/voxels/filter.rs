@@ -148,7 +148,7 @@ impl Filtering<'_> {
         let mut reads = Vec::new();
         for (corner, subtree) in page.tree.pieces() {
             let bounds = subtree.bounds.moved(corner);
-            if masks.is_none() && !self.binding.turned_clip && cells.holds(bounds) {
+            if masks.is_none() && !self.binding.variant.turned_clip && cells.holds(bounds) {
                 known += subtree.count;
             } else if !bounds.intersection(cells).is_empty() {
                 page.layout.block(subtree).families(&mut |family| {
@@ -192,7 +192,8 @@ impl Filtering<'_> {
             value_offset: job.test.map_or(0, |test| test.offset as u32),
             value_stride: job.test.map_or(0, |test| test.stride as u32),
         };
-        let of_page = page::Variant { turned_clip: self.binding.turned_clip && job.counts.is_some(), cut_planes: 0 };
+        let of_page =
+            page::Variant { turned_clip: self.binding.variant.turned_clip && job.counts.is_some(), cut_planes: 0 };
         let variant = (of_page, filter::Variant { filtered: job.is_filtered }, table.variant);
         cmd.compute_with(job.shader, variant, &[self.frame.set, self.binding.set, table.set, set])?
             .push(&constants)

@@ -199,10 +199,7 @@ impl Blending<'_> {
         let shape = list_shape(cmd.gpu(), parts.len() as u64, self.frame.surface.size());
         let heads = (shape.count * shape.side * shape.side) as usize;
         let entries = heads * (shape.capacity as usize + 1);
-        let lists = match kept.take().filter(|lists| lists.size() >= (entries * size_of::<Stretch>()) as u64) {
-            Some(lists) => &*kept.insert(lists),
-            None => &*kept.insert(Buffer::of::<Stretch>(cmd.gpu(), "voxel lists", entries)?),
-        };
+        let lists = &Buffer::at_least::<Stretch>(cmd.gpu(), "voxel lists", entries, kept)?;
         cmd.barrier(Access::COMPUTE, Access::TRANSFER);
         cmd.fill(&lists.slice(0, (heads * size_of::<Stretch>()) as u64), 0);
         cmd.barrier(Access::TRANSFER, Access::COMPUTE);

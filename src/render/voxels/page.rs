@@ -15,6 +15,7 @@ use crate::render::projection::LayerView;
 use crate::scene::voxels::tree::Tree;
 use crate::scene::{CellBox, Voxels};
 use crate::shaders::shader_struct;
+use crate::shaders::voxels::page;
 
 shader_struct! {
     /// `voxels/page.hlsli` describes the fields.
@@ -62,8 +63,7 @@ pub(super) struct PageBinding {
     pub set: Set,
     /// The cells that may be shown.
     pub cells: CellBox,
-    pub turned_clip: bool,
-    pub cut_planes: u32,
+    pub variant: page::Variant,
 }
 
 impl Page {
@@ -115,6 +115,10 @@ impl Page {
             _padding: [0; 3],
         })?;
         let set = cmd.set(PageBindings { tree: &self.buffers.tree, page: &constants, faces })?;
-        Ok(PageBinding { set, cells, turned_clip: clip.is_turned(), cut_planes: cuts.planes })
+        Ok(PageBinding {
+            set,
+            cells,
+            variant: page::Variant { turned_clip: clip.is_turned(), cut_planes: cuts.planes },
+        })
     }
 }

@@ -8,7 +8,7 @@ use super::slab::Slab;
 use crate::bindings::voxels::{LayBindings, PatchBindings};
 use crate::gpu::{Access, Buffer, Commands, Gpu, Result, Slice};
 use crate::render::context::FrameContext;
-use crate::shaders::voxels::page::{self, GROUP_SIDE};
+use crate::shaders::voxels::page::GROUP_SIDE;
 use crate::shaders::voxels::{lay, patch, search};
 use crate::shaders::{Specialization, shader_struct};
 
@@ -61,8 +61,7 @@ impl Patch {
     pub fn new(painting: Painting, in_view: &PageInView, slab: Slab) -> Self {
         let PageInView { page, binding, pixels: [first_pixel, _], .. } = *in_view;
         let shown = page.filter.solid_masks().cloned();
-        let of_page = page::Variant { turned_clip: binding.turned_clip, cut_planes: binding.cut_planes };
-        let variant = (painting.variant, of_page).into();
+        let variant = (painting.variant, binding.variant).into();
         let size = size_of_patch(in_view);
         let mut slab = slab.for_page(page.tree.corner, first_pixel);
         slab.row_pixels = size.x;
@@ -102,9 +101,8 @@ impl Patches {
             return Ok(None);
         }
         let count = all.iter().fold(0, |sum, patch| (sum + patch.pixels()).min(BATCH_PIXELS)).next_power_of_two();
-        let kept = room.take().filter(|pixels| pixels.size() >= u64::from(count) * size_of::<PatchPixel>() as u64);
-        let pixels = kept.map_or_else(|| Buffer::of::<PatchPixel>(gpu, "voxel patches", count as usize), Ok)?;
-        Ok(Some(Self { all, pixels: room.insert(pixels).clone() }))
+        let pixels = Buffer::at_least::<PatchPixel>(gpu, "voxel patches", count as usize, room)?;
+        Ok(Some(Self { all, pixels }))
     }
 
     /// Settles all of the surface where a patch has the nearest voxel. The work is added to `counts`.

@@ -46,7 +46,7 @@ impl Painting {
             (None, Paint::Rgb) => paint::OWN_COLORS,
         };
         let gradient = look.resolved.volume.gradient && context.settings.shading != Shading::Flat;
-        let of_page = page::Variant { turned_clip: false, cut_planes: page.binding.cut_planes };
+        let of_page = page::Variant { turned_clip: false, ..page.binding.variant };
         Ok(Self {
             sets: [context.set, page.binding.set, bound.set],
             variant: (of_page, paint::Variant { coloring, gradient }, bound.variant).into(),

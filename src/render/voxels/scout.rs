@@ -56,7 +56,7 @@ impl Scout {
         let is_dust = root.tree_bytes >= DUST_BYTES * root.count && cells.size().min_element() >= THINNEST;
         let row_start = |row: u32| u64::from(row) * u64::from(width) * size_of::<f32>() as u64;
         let can_dispatch = chunks * u64::from(stride.pow(2)) <= MAX_GROUPS;
-        (is_dust && can_dispatch && binding.cut_planes == 0 && items * slabs as u64 <= ITEMS_PER_RAY * rays)
+        (is_dust && can_dispatch && binding.variant.cut_planes == 0 && items * slabs as u64 <= ITEMS_PER_RAY * rays)
             .then(|| Self { bytes: row_start(pixels[0].y)..row_start(pixels[1].y), chunks: chunks as u32, stride })
     }
 
@@ -92,9 +92,6 @@ impl Starts {
         if bytes > gpu.limits().max_storage_bytes {
             return Ok(None);
         }
-        if self.0.as_ref().is_none_or(|held| held.size() < bytes) {
-            self.0 = Some(Buffer::of::<f32>(gpu, "ray starts", pixels)?);
-        }
-        Ok(self.0.clone())
+        Buffer::at_least::<f32>(gpu, "ray starts", pixels, &mut self.0).map(Some)
     }
 }

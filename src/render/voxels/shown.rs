@@ -121,7 +121,7 @@ impl ShownLayer {
         let pages = bound.map(|(page, binding)| ShownPage {
             tree: page.tree.clone(),
             set: binding.set,
-            variant: page::Variant { turned_clip: binding.turned_clip, cut_planes: binding.cut_planes },
+            variant: binding.variant,
             cells: binding.cells,
             pixels: rays.pixels(binding.cells),
             records: page.buffers.records.clone(),

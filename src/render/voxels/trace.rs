@@ -18,7 +18,7 @@ use crate::render::layers::{Layers, MANY_LAYERS, Open};
 use crate::render::surface::{ItemCode, Owner, PageTable};
 use crate::scene::Kept;
 use crate::scene::voxels::tree::Tree;
-use crate::shaders::voxels::page::{self, GROUP_SIDE};
+use crate::shaders::voxels::page::GROUP_SIDE;
 use crate::shaders::voxels::{search, trace, tracer};
 use crate::shaders::{Shader, Specialization};
 
@@ -229,7 +229,7 @@ impl VoxelRenderer {
             shader = other;
         }
         let variant = Specialization::from((
-            page::Variant { turned_clip: binding.turned_clip, cut_planes: binding.cut_planes },
+            binding.variant,
             search::Variant { filtered: masks.is_some(), counted: context.settings.statistics },
             tracer::Variant { scouted: scout.is_some() },
         ));
